@@ -1,0 +1,279 @@
+//! Interned constants, specialisation constants among them.
+
+use std::hash::BuildHasher;
+
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
+
+use crate::{Context, Op, Scalar, Shape, Symbol, Type, TypeKind};
+
+/// A constant. Two are the same exactly when they are equal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Const(pub(crate) u32);
+
+impl Const {
+    /// The largest number that [`Const::literal`] takes.
+    pub const MAX_LITERAL: u32 = Const::LITERAL - 1;
+    const LITERAL: u32 = 1 << 29;
+
+    /// An operand that SPIR-V holds in the instruction itself, such as an index or a mask.
+    pub const fn literal(number: u32) -> Const {
+        assert!(number <= Const::MAX_LITERAL);
+        Const(Const::LITERAL | number)
+    }
+
+    /// The number of a [`Const::literal`].
+    #[inline]
+    pub const fn as_literal(self) -> Option<u32> {
+        self.0.checked_sub(Const::LITERAL)
+    }
+
+    /// For all but a literal, a small number that no other constant has, for side tables.
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// What a [`Const`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ConstKind<'a> {
+    /// The bits of a [`Scalar`].
+    Scalar(u64),
+    /// The components, columns, elements or members. With the type `void`, a tuple of anything.
+    Composite(&'a [Const]),
+    /// All zeros, for an array, a struct or an opaque type. Zeros of a numeric type are spelled out.
+    Null,
+    /// Any value of its type.
+    Undefined,
+    /// A scalar that the application may override.
+    Specialization {
+        /// The `SpecId`.
+        id: u32,
+        /// Its name in the source.
+        name: Symbol,
+        /// Its value unless overridden.
+        default: Const,
+    },
+    /// The result of an op on constants of which some are specialisable.
+    Operation {
+        /// What is computed.
+        op: Op,
+        /// From what.
+        operands: &'a [Const],
+        /// The result when nothing is overridden.
+        default: Const,
+    },
+    /// See [`Const::literal`].
+    Literal(u32),
+    /// Text, as an operand of `debugPrintfEXT` and the like.
+    String(Symbol),
+    /// No value: the constant's type is itself the operand.
+    Type,
+}
+
+struct Entry {
+    ty: Type,
+    /// The kind with its list of constants emptied; `parts` has those.
+    kind: ConstKind<'static>,
+    parts: (u32, u32),
+    is_specializable: bool,
+}
+
+/// The constants of one compile.
+#[derive(Default)]
+pub struct Constants {
+    entries: Vec<Entry>,
+    parts: Vec<Const>,
+    interned: HashTable<(u64, Const)>,
+}
+
+impl Constants {
+    /// The constant of this type and kind.
+    pub fn intern(&mut self, ty: Type, kind: ConstKind) -> Const {
+        let hash = FxBuildHasher.hash_one((ty, kind));
+        if let Some(&(_, known)) =
+            self.interned.find(hash, |&(_, c)| self.ty(c) == ty && self.kind(c) == kind)
+        {
+            return known;
+        }
+        let (kind, parts): (_, &[Const]) = match kind {
+            ConstKind::Literal(number) => return Const::literal(number),
+            ConstKind::Composite(parts) => (ConstKind::Composite(&[]), parts),
+            ConstKind::Operation { op, operands, default } => {
+                (ConstKind::Operation { op, operands: &[], default }, operands)
+            }
+            ConstKind::Specialization { id, name, default } => {
+                (ConstKind::Specialization { id, name, default }, &[])
+            }
+            ConstKind::Scalar(bits) => (ConstKind::Scalar(bits), &[]),
+            ConstKind::String(text) => (ConstKind::String(text), &[]),
+            ConstKind::Null => (ConstKind::Null, &[]),
+            ConstKind::Undefined => (ConstKind::Undefined, &[]),
+            ConstKind::Type => (ConstKind::Type, &[]),
+        };
+        let is_specializable = matches!(kind, ConstKind::Specialization { .. } | ConstKind::Operation { .. })
+            || parts.iter().any(|&part| self.is_specializable(part));
+        let start = self.parts.len() as u32;
+        self.parts.extend_from_slice(parts);
+        let constant = Const(self.entries.len() as u32);
+        self.entries.push(Entry { ty, kind, parts: (start, self.parts.len() as u32), is_specializable });
+        self.interned.insert_unique(hash, (hash, constant), |&(hash, _)| hash);
+        constant
+    }
+
+    /// What `constant` is.
+    #[inline]
+    pub fn kind(&self, constant: Const) -> ConstKind<'_> {
+        let Some(entry) = self.entries.get(constant.index()) else {
+            return ConstKind::Literal(constant.0 - Const::LITERAL);
+        };
+        let parts = || &self.parts[entry.parts.0 as usize..entry.parts.1 as usize];
+        match entry.kind {
+            ConstKind::Composite(_) => ConstKind::Composite(parts()),
+            ConstKind::Operation { op, default, .. } => {
+                ConstKind::Operation { op, operands: parts(), default }
+            }
+            kind => kind,
+        }
+    }
+
+    /// Its type. A literal's is `void`.
+    #[inline]
+    pub fn ty(&self, constant: Const) -> Type {
+        self.entries.get(constant.index()).map_or(Type::VOID, |entry| entry.ty)
+    }
+
+    /// Whether its value depends on a specialisation constant.
+    #[inline]
+    pub fn is_specializable(&self, constant: Const) -> bool {
+        self.entries.get(constant.index()).is_some_and(|entry| entry.is_specializable)
+    }
+
+    /// The constants that it is made of or computed from.
+    pub fn parts(&self, constant: Const) -> &[Const] {
+        match self.kind(constant) {
+            ConstKind::Composite(parts) | ConstKind::Operation { operands: parts, .. } => parts,
+            _ => &[],
+        }
+    }
+
+    /// A scalar with these bits, cut to its width.
+    pub fn scalar(&mut self, scalar: Scalar, bits: u64) -> Const {
+        self.intern(Type::of(scalar), ConstKind::Scalar(scalar.truncate(bits)))
+    }
+
+    /// A `bool`.
+    pub fn bool(&mut self, value: bool) -> Const {
+        self.scalar(Scalar::Bool, value.into())
+    }
+
+    /// An `int`.
+    pub fn i32(&mut self, value: i32) -> Const {
+        self.scalar(Scalar::I32, value as u64)
+    }
+
+    /// A `uint`.
+    pub fn u32(&mut self, value: u32) -> Const {
+        self.scalar(Scalar::U32, value.into())
+    }
+
+    /// A composite of these parts.
+    pub fn composite(&mut self, ty: Type, parts: &[Const]) -> Const {
+        self.intern(ty, ConstKind::Composite(parts))
+    }
+
+    /// A list of constants of any types, as the parameters of an opaque type.
+    pub fn tuple(&mut self, parts: &[Const]) -> Const {
+        self.composite(Type::VOID, parts)
+    }
+
+    /// Any value of `ty`.
+    pub fn undefined(&mut self, ty: Type) -> Const {
+        self.intern(ty, ConstKind::Undefined)
+    }
+
+    /// The numeric type `ty` with `scalar` in every component.
+    pub fn splat(&mut self, ty: Type, scalar: Const) -> Const {
+        let (part, count) = match ty.shape() {
+            Some(Shape::Vector { size }) => (scalar, size),
+            Some(Shape::Matrix { columns, rows }) => {
+                (self.splat(ty.with_shape(Shape::Vector { size: rows }), scalar), columns)
+            }
+            _ => return scalar,
+        };
+        self.composite(ty, &[part; 4][..count.into()])
+    }
+
+    /// The numeric type `ty` with `value` in every component.
+    pub fn number(&mut self, ty: Type, value: f64) -> Const {
+        let scalar = ty.scalar().expect("a numeric type");
+        let component = self.scalar(scalar, scalar.encode(value));
+        self.splat(ty, component)
+    }
+
+    /// All zeros, of any type.
+    pub fn zero(&mut self, ty: Type) -> Const {
+        if ty.scalar().is_some() { self.number(ty, 0.0) } else { self.intern(ty, ConstKind::Null) }
+    }
+
+    /// The bits of a scalar that cannot be specialised.
+    #[inline]
+    pub fn bits(&self, constant: Const) -> Option<u64> {
+        let ConstKind::Scalar(bits) = self.kind(constant) else { return None };
+        Some(bits)
+    }
+
+    /// The value of an integer that cannot be specialised.
+    pub fn integer(&self, constant: Const) -> Option<i64> {
+        let scalar = self.ty(constant).scalar().filter(|scalar| scalar.is_integer())?;
+        self.bits(constant)
+            .map(|bits| if scalar.is_signed() { scalar.sign_extend(bits) } else { bits as i64 })
+    }
+
+    /// The value of an integer when no specialisation constant is overridden.
+    pub fn default_integer(&self, constant: Const) -> Option<i64> {
+        match self.kind(constant) {
+            ConstKind::Specialization { default, .. } | ConstKind::Operation { default, .. } => {
+                self.integer(default)
+            }
+            _ => self.integer(constant),
+        }
+    }
+
+    /// The value of `constant` when no specialisation constant is overridden.
+    pub fn default_value(&mut self, constant: Const) -> Const {
+        match self.kind(constant) {
+            ConstKind::Specialization { default, .. } | ConstKind::Operation { default, .. } => default,
+            ConstKind::Composite(parts) if self.is_specializable(constant) => {
+                let mut parts: SmallVec<[Const; 4]> = parts.into();
+                for part in &mut parts {
+                    *part = self.default_value(*part);
+                }
+                self.composite(self.ty(constant), &parts)
+            }
+            _ => constant,
+        }
+    }
+}
+
+impl Context {
+    /// How many components, columns, elements or members `ty` has, unless that is unknown or specialisable.
+    pub fn part_count(&self, ty: Type) -> Option<u32> {
+        match self.types.kind(ty) {
+            TypeKind::Numeric {
+                shape: Shape::Vector { size: count } | Shape::Matrix { columns: count, .. },
+                ..
+            } => Some(count.into()),
+            TypeKind::Array { length, .. } => self.constants.integer(length?)?.try_into().ok(),
+            TypeKind::Struct { id } => Some(self.types[id].members.len() as u32),
+            _ => None,
+        }
+    }
+
+    /// An array type of `length` elements. Every fixed length is a `uint`, so that equal arrays are one type.
+    pub fn array_of(&mut self, element: Type, length: u32) -> Type {
+        let length = self.constants.u32(length);
+        self.types.array(element, Some(length))
+    }
+}

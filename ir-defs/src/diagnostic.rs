@@ -1,0 +1,67 @@
+//! Errors and warnings, as data. The command line decides how they look.
+
+use crate::Span;
+
+/// Whether a diagnostic stops the compile.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Severity {
+    /// No module is produced.
+    Error,
+    /// The module is produced all the same. The warning has this name, by which users can turn it off.
+    Warning(&'static str),
+}
+
+/// One message about the shader.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    /// Whether it stops the compile.
+    pub severity: Severity,
+    /// What it is about.
+    pub span: Span,
+    /// One line that makes sense alone, in lower case and with no full stop.
+    pub message: String,
+    /// Other places that explain it, such as an earlier declaration.
+    pub labels: Vec<(Span, String)>,
+    /// What the user could change.
+    pub help: Vec<String>,
+}
+
+impl Diagnostic {
+    /// Points at another place that explains this one.
+    pub fn label(&mut self, span: Span, text: impl Into<String>) -> &mut Diagnostic {
+        self.labels.push((span, text.into()));
+        self
+    }
+
+    /// Adds advice on what to change.
+    pub fn help(&mut self, text: impl Into<String>) -> &mut Diagnostic {
+        self.help.push(text.into());
+        self
+    }
+}
+
+/// The diagnostics of one compile, in the order that they were reported.
+#[derive(Debug, Default)]
+pub struct Diagnostics {
+    all: Vec<Diagnostic>,
+    errors: usize,
+}
+
+impl Diagnostics {
+    /// Reports a diagnostic, and returns it so that details can be added.
+    #[cold]
+    pub fn report(&mut self, severity: Severity, span: Span, message: String) -> &mut Diagnostic {
+        self.errors += usize::from(severity == Severity::Error);
+        self.all.push_mut(Diagnostic { severity, span, message, labels: Vec::new(), help: Vec::new() })
+    }
+
+    /// How many are errors.
+    pub fn error_count(&self) -> usize {
+        self.errors
+    }
+
+    /// All of them.
+    pub fn as_slice(&self) -> &[Diagnostic] {
+        &self.all
+    }
+}

@@ -1,0 +1,62 @@
+//! Forms: the constructs that passes introduce, demand absent and remove.
+//!
+//! A *language* is an IR together with the forms that it permits. Each IR's `forms` module says exactly
+//! which nodes are of which form.
+
+bitflags::bitflags! {
+    /// A set of forms.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Forms: u128 {
+        /// Something that failed to parse or to check.
+        const Error = 1 << 0;
+        /// A call to a function of the module.
+        const Call = 1 << 1;
+
+        // Expressions of the typed tree.
+
+        /// `a += b`, `a++` and their like.
+        const CompoundAssign = 1 << 8;
+        /// `==` or `!=` on matrices, arrays or structs.
+        const AggregateCompare = 1 << 9;
+        /// A place that is several components of a vector.
+        const SwizzledPlace = 1 << 10;
+        /// A place that is a texel of an image.
+        const TexelPlace = 1 << 11;
+        /// An argument that is copied back after the call.
+        const CopyOutArgument = 1 << 12;
+        /// A member function whose object is not one of its parameters.
+        const ImplicitThis = 1 << 13;
+        /// A global whose first value is computed at run time.
+        const GlobalInitializer = 1 << 14;
+        /// A variable, member or function result of relaxed precision.
+        const RelaxedDeclaration = 1 << 15;
+        /// A variable, member or function result that is `precise`.
+        const PreciseDeclaration = 1 << 16;
+
+        // The interface of the typed tree.
+
+        /// An entry point with parameters or a result.
+        const EntryParameter = 1 << 40;
+        /// A stage variable that is a struct of semantics.
+        const IoStruct = 1 << 41;
+        /// A stage variable with an HLSL semantic.
+        const Semantic = 1 << 42;
+        /// A fragment input that cannot be interpolated, and is not `Flat`.
+        const IntegerInputNotFlat = 1 << 43;
+        /// A stage variable that is no builtin and has no location.
+        const UnlocatedIo = 1 << 44;
+        /// A resource without a binding or a descriptor set.
+        const UnboundResource = 1 << 45;
+        /// A uniform outside any block.
+        const LooseUniform = 1 << 46;
+        /// A block of builtins, such as `gl_in`.
+        const BuiltinBlock = 1 << 47;
+        /// An array that takes its size from its uses.
+        const ImplicitArraySize = 1 << 48;
+
+        // SSA.
+
+        /// A `Variable` instruction.
+        const LocalVariable = 1 << 80;
+    }
+}

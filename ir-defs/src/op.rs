@@ -1,0 +1,129 @@
+//! The op table, which the typed tree, SSA, the folder and the emitter share.
+#![allow(non_upper_case_globals)]
+
+use std::fmt;
+
+use crate::spv::{Capability, Requirement};
+use crate::text::{Field, Ir, Reader, Result, Writer};
+
+/// An operation: a core SPIR-V instruction, an extended one, or one of the compiler's own.
+///
+/// Operands are in SPIR-V's order, with a literal given as [`Const::literal`](crate::Const::literal).
+/// `ops.def` states what each op may be assumed to do.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Op(u16);
+
+/// How an op is written in a module.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Encoding {
+    /// Under this opcode.
+    Core(u16),
+    /// As `OpExtInst`.
+    Extended {
+        /// The name of the instruction set.
+        set: &'static str,
+        /// The instruction's number in it.
+        number: u32,
+    },
+    /// Not at all: a pass removes it first.
+    Internal,
+}
+
+bitflags::bitflags! {
+    /// What is known of an op. One with none of the first three is pure.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Properties: u16 {
+        /// Its result depends on memory that can change.
+        const READS = 1 << 0;
+        /// It has an effect, so it stays even if its result is unused.
+        const WRITES = 1 << 1;
+        /// It depends on which invocations execute it, so it must not move across control flow.
+        const CONVERGENT = 1 << 2;
+        /// It ends the invocation, and with it the block.
+        const TERMINATOR = 1 << 3;
+        /// Each component of the result depends only on the same component of the operands.
+        const COMPONENTWISE = 1 << 4;
+        /// Its two operands may be swapped.
+        const COMMUTATIVE = 1 << 5;
+        /// `OpSpecConstantOp` permits it in a shader.
+        const SPECIALIZABLE = 1 << 6;
+        /// Its SPIR-V instruction has a result id.
+        const HAS_RESULT = 1 << 7;
+        /// Its SPIR-V instruction has a result type.
+        const HAS_TYPE = 1 << 8;
+    }
+}
+
+struct Row {
+    name: &'static str,
+    encoding: Encoding,
+    requirement: Requirement,
+}
+
+macro_rules! ops {
+    ($($doc:literal $name:ident = $index:literal, $encoding:expr, [$($flag:ident)*], $requirement:expr;)*) => {
+        impl Op {
+            $(#[doc = $doc] pub const $name: Op = Op($index);)*
+        }
+
+        static ROWS: &[Row] = &[$(Row { name: stringify!($name), encoding: $encoding, requirement: $requirement }),*];
+        static PROPERTIES: &[Properties] = &[$(Properties::empty()$(.union(Properties::$flag))*),*];
+    };
+}
+
+include!(concat!(env!("OUT_DIR"), "/ops.rs"));
+
+impl Op {
+    /// Every op.
+    pub fn all() -> impl Iterator<Item = Op> {
+        (0..ROWS.len() as u16).map(Op)
+    }
+
+    /// The op whose SPIR-V name, less any `Op` prefix, is `name`.
+    pub fn from_name(name: &str) -> Option<Op> {
+        Op::all().find(|op| op.name() == name)
+    }
+
+    /// Its SPIR-V name, less any `Op` prefix.
+    pub fn name(self) -> &'static str {
+        ROWS[self.0 as usize].name
+    }
+
+    /// How it is written in a module.
+    pub fn encoding(self) -> Encoding {
+        ROWS[self.0 as usize].encoding
+    }
+
+    /// What the grammar says that a module must declare to use it.
+    pub fn requirement(self) -> Requirement {
+        ROWS[self.0 as usize].requirement
+    }
+
+    /// Whether it has any of these properties.
+    #[inline]
+    pub fn is(self, properties: Properties) -> bool {
+        PROPERTIES[self.0 as usize].intersects(properties)
+    }
+
+    /// Whether its result depends on its operands alone, and it does nothing else.
+    #[inline]
+    pub fn is_pure(self) -> bool {
+        !self.is(Properties::READS | Properties::WRITES | Properties::CONVERGENT)
+    }
+}
+
+impl fmt::Debug for Op {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+impl<M: Ir> Field<M> for Op {
+    fn write(&self, w: &mut Writer<M>) {
+        w.atom(self.name());
+    }
+
+    fn read(r: &mut Reader<M>) -> Result<Self> {
+        r.parse("an op", Op::from_name)
+    }
+}

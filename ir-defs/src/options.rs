@@ -1,0 +1,265 @@
+//! Everything that a user can ask of a compile. Each command-line personality is a table onto [`Options`].
+
+use crate::spv::ExecutionModel;
+
+ir_record! {
+    /// How to compile one shader. Start from `Options::default()`, and set the fields that differ.
+    #[derive(Clone, Debug, PartialEq)]
+    pub struct Options {
+        /// The source language.
+        pub language: Language = Language::Glsl,
+        /// The stage. GLSL may give it by `#pragma shader_stage` instead; HLSL without one is a library.
+        pub stage: Option<Stage> = None,
+        /// The entry point's name in the module. The default is `main`.
+        pub entry_point: Option<String> = None,
+        /// The entry point's name in HLSL source, if that is different.
+        pub source_entry_point: Option<String> = None,
+        /// The API that will consume the module.
+        pub api: Api = Api::Vulkan,
+        /// The SPIR-V version.
+        pub spirv: Version = Version::new(1, 0),
+        /// Macros to define and undefine before the source is read, in order.
+        pub macros: Vec<Macro> = Vec::new(),
+        /// Whether GLSL may use `#include` without enabling an extension for it.
+        pub implicit_includes: bool = true,
+        /// How hard to optimise.
+        pub optimization: Optimization = Optimization::Default,
+        /// Whether GLSL stage variables without a location get one. Otherwise they are errors.
+        pub auto_locations: bool = false,
+        /// Whether resources without a binding get one. Otherwise they are errors, except under DXC's ABI.
+        pub auto_bindings: bool = false,
+        /// Offsets added to binding numbers.
+        pub shifts: Vec<Shift> = Vec::new(),
+        /// What concerns HLSL alone.
+        pub hlsl: HlslOptions = HlslOptions::default(),
+    }
+}
+
+impl Options {
+    /// The entry point's name in the module.
+    pub fn entry_name(&self) -> &str {
+        self.entry_point.as_deref().unwrap_or("main")
+    }
+
+    /// Whether the source is HLSL.
+    pub fn is_hlsl(&self) -> bool {
+        self.language == Language::Hlsl
+    }
+
+    /// Whether the source is HLSL, and is to get DXC's bindings, locations, packing and names.
+    pub fn follows_dxc(&self) -> bool {
+        self.is_hlsl() && self.hlsl.abi == Abi::Dxc
+    }
+}
+
+ir_record! {
+    /// The options that concern HLSL alone.
+    #[derive(Clone, Debug, PartialEq)]
+    pub struct HlslOptions {
+        /// Whose bindings, locations, packing and names to follow.
+        pub abi: Abi = Abi::Dxc,
+        /// The year of the language version.
+        pub version: u32 = 2021,
+        /// The shader model.
+        pub shader_model: Version = Version::new(6, 0),
+        /// Whether `half` and the minimum-precision types really have 16 bits.
+        pub native_16bit_types: bool = false,
+        /// Whether matrices are row-major unless declared otherwise.
+        pub row_major: bool = false,
+    }
+}
+
+ir_enum! {
+    /// A source language.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub enum Language {
+        /// The OpenGL Shading Language.
+        Glsl,
+        /// The High-Level Shading Language.
+        Hlsl,
+    }
+}
+
+ir_enum! {
+    /// The two established ways to map HLSL onto Vulkan.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub enum Abi {
+        /// That of `dxc -spirv`.
+        Dxc,
+        /// That of `glslang -D`.
+        Glslang,
+    }
+}
+
+ir_enum! {
+    /// A graphics API.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub enum Api {
+        /// Vulkan.
+        Vulkan,
+        /// OpenGL with `ARB_gl_spirv`.
+        Opengl,
+    }
+}
+
+ir_enum! {
+    /// How hard to optimise.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub enum Optimization {
+        /// Only what is quick, and what HLSL needs to be legal.
+        Default,
+        /// For the time that the shader takes.
+        Speed,
+        /// For the size of the module.
+        Size,
+    }
+}
+
+ir_enum! {
+    /// A change to the predefined macros.
+    #[derive(Clone, Debug, PartialEq, Eq)]
+    pub enum Macro {
+        /// As `#define name value`. The name may have a parameter list.
+        Define { name: String, value: String },
+        /// As `#undef name`.
+        Undefine { name: String },
+    }
+}
+
+ir_record! {
+    /// An offset for the binding numbers of one kind of resource.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Shift {
+        /// The resources that it applies to.
+        pub kind: ResourceKind = ResourceKind::UniformBuffer,
+        /// The descriptor set that it applies to, or all of them.
+        pub set: Option<u32> = None,
+        /// What to add.
+        pub amount: u32 = 0,
+    }
+}
+
+ir_enum! {
+    /// The kinds of resource that can be shifted separately.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub enum ResourceKind {
+        /// Samplers; HLSL's `s` registers.
+        Sampler,
+        /// Sampled images; HLSL's `t` registers.
+        Texture,
+        /// Storage images.
+        Image,
+        /// Uniform buffers; HLSL's `b` registers.
+        UniformBuffer,
+        /// Storage buffers.
+        StorageBuffer,
+        /// HLSL's unordered-access views; its `u` registers.
+        Uav,
+    }
+}
+
+/// A version number of two parts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Version {
+    /// The part before the dot.
+    pub major: u8,
+    /// The part after it.
+    pub minor: u8,
+}
+
+impl Version {
+    /// The version `major.minor`.
+    pub const fn new(major: u8, minor: u8) -> Version {
+        Version { major, minor }
+    }
+}
+
+impl std::fmt::Display for Version {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{}.{}", self.major, self.minor)
+    }
+}
+
+impl std::str::FromStr for Version {
+    type Err = std::num::ParseIntError;
+
+    fn from_str(text: &str) -> Result<Version, Self::Err> {
+        let (major, minor) = text.split_once('.').unwrap_or((text, ""));
+        Ok(Version::new(major.parse()?, minor.parse()?))
+    }
+}
+
+ir_enum! {
+    /// A pipeline stage.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    pub enum Stage {
+        /// The vertex stage.
+        Vertex,
+        /// Tessellation control; HLSL's hull shader.
+        TessControl,
+        /// Tessellation evaluation; HLSL's domain shader.
+        TessEvaluation,
+        /// The geometry stage.
+        Geometry,
+        /// The fragment stage; HLSL's pixel shader.
+        Fragment,
+        /// The compute stage.
+        Compute,
+        /// The task stage; HLSL's amplification shader.
+        Task,
+        /// The mesh stage.
+        Mesh,
+        /// Ray generation.
+        RayGeneration,
+        /// Ray intersection.
+        Intersection,
+        /// Any hit of a ray.
+        AnyHit,
+        /// The closest hit of a ray.
+        ClosestHit,
+        /// A ray's miss.
+        Miss,
+        /// A callable shader.
+        Callable,
+    }
+}
+
+/// Each stage with its file extension and its execution model.
+const STAGES: [(Stage, &str, ExecutionModel); 14] = [
+    (Stage::Vertex, "vert", ExecutionModel::Vertex),
+    (Stage::TessControl, "tesc", ExecutionModel::TessellationControl),
+    (Stage::TessEvaluation, "tese", ExecutionModel::TessellationEvaluation),
+    (Stage::Geometry, "geom", ExecutionModel::Geometry),
+    (Stage::Fragment, "frag", ExecutionModel::Fragment),
+    (Stage::Compute, "comp", ExecutionModel::GLCompute),
+    (Stage::Task, "task", ExecutionModel::TaskEXT),
+    (Stage::Mesh, "mesh", ExecutionModel::MeshEXT),
+    (Stage::RayGeneration, "rgen", ExecutionModel::RayGenerationKHR),
+    (Stage::Intersection, "rint", ExecutionModel::IntersectionKHR),
+    (Stage::AnyHit, "rahit", ExecutionModel::AnyHitKHR),
+    (Stage::ClosestHit, "rchit", ExecutionModel::ClosestHitKHR),
+    (Stage::Miss, "rmiss", ExecutionModel::MissKHR),
+    (Stage::Callable, "rcall", ExecutionModel::CallableKHR),
+];
+
+impl Stage {
+    /// Every stage.
+    pub fn all() -> impl Iterator<Item = Stage> {
+        STAGES.iter().map(|&(stage, ..)| stage)
+    }
+
+    /// The stage whose GLSL files have this extension.
+    pub fn from_extension(extension: &str) -> Option<Stage> {
+        Stage::all().find(|stage| stage.extension() == extension)
+    }
+
+    /// The extension of its GLSL files, such as `frag`.
+    pub fn extension(self) -> &'static str {
+        STAGES[self as usize].1
+    }
+
+    /// Its name in SPIR-V.
+    pub fn execution_model(self) -> ExecutionModel {
+        STAGES[self as usize].2
+    }
+}

@@ -1,0 +1,218 @@
+//! Source locations.
+//!
+//! Every file, and every expansion of a macro, gets its own region of one address space. A [`Span`] is a
+//! range of that space, so it is small, and still says which expansion a token came from. Lines are worked
+//! out only when someone asks.
+
+use std::cell::OnceCell;
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::Symbol;
+
+/// A range of the [`SourceMap`]'s addresses. The default is [`Span::NONE`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Span {
+    /// The first address.
+    pub start: u32,
+    /// One past the last address.
+    pub end: u32,
+}
+
+impl Span {
+    /// The location of what has none, such as a command-line option.
+    pub const NONE: Span = Span { start: 0, end: 0 };
+}
+
+/// A place as messages and debug information give it: after `#line`, and outside any macro.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Location<'a> {
+    /// The file's name.
+    pub file: &'a str,
+    /// Counted from 1, unless `#line` says otherwise.
+    pub line: u32,
+    /// In bytes, counted from 1.
+    pub column: u32,
+}
+
+/// A file that the compile has read.
+pub struct File {
+    /// Its name, as given or as the include resolver found it.
+    pub name: Arc<str>,
+    /// Its contents.
+    pub text: Arc<str>,
+    /// The `#include` that brought it in, or [`Span::NONE`].
+    pub included_from: Span,
+    renumberings: Vec<Renumbering>,
+    line_starts: OnceCell<Vec<u32>>,
+}
+
+/// The effect of a `#line`.
+struct Renumbering {
+    offset: u32,
+    line: u32,
+    name: Arc<str>,
+}
+
+/// One use of a macro.
+#[derive(Clone, Copy, Debug)]
+pub struct Expansion {
+    /// The macro.
+    pub name: Symbol,
+    /// Its replacement text, which the expansion's addresses mirror.
+    pub body: Span,
+    /// Where it was used.
+    pub call: Span,
+}
+
+enum Region {
+    File(Box<File>),
+    Expansion(Expansion),
+    /// A line that a dump mentions, whose text is not known.
+    Line(Arc<str>, u32),
+}
+
+/// What each address stands for.
+#[derive(Default)]
+pub struct SourceMap {
+    /// Each region with its first address, in order.
+    regions: Vec<(u32, Region)>,
+    last_address: u32,
+}
+
+impl SourceMap {
+    /// Gives a file its addresses and returns the first, or `None` when there are none left.
+    pub fn add_file(&mut self, name: Arc<str>, text: Arc<str>, included_from: Span) -> Option<u32> {
+        let size = u32::try_from(text.len()).ok()?;
+        let file = File { name, text, included_from, renumberings: Vec::new(), line_starts: OnceCell::new() };
+        self.add(size, Region::File(Box::new(file)))
+    }
+
+    /// Gives an expansion addresses that mirror those of its macro's body, and returns the first.
+    pub fn add_expansion(&mut self, expansion: Expansion) -> Option<u32> {
+        self.add(expansion.body.end - expansion.body.start, Region::Expansion(expansion))
+    }
+
+    /// A span that stands for a whole line of a file whose text is not at hand.
+    pub fn add_line(&mut self, file: Arc<str>, line: u32) -> Span {
+        self.add(0, Region::Line(file, line)).map_or(Span::NONE, |start| Span { start, end: start })
+    }
+
+    fn add(&mut self, size: u32, region: Region) -> Option<u32> {
+        let start = self.last_address.checked_add(1)?;
+        self.last_address = start.checked_add(size)?;
+        self.regions.push((start, region));
+        Some(start)
+    }
+
+    /// Records a `#line`: the line that holds `address` is `line` of the file `name`, or of the same file.
+    pub fn renumber(&mut self, address: u32, line: u32, name: Option<Arc<str>>) {
+        let index = self.regions.partition_point(|&(start, _)| start <= address);
+        if let Some((start, Region::File(file))) = self.regions[..index].last_mut() {
+            let name = name
+                .unwrap_or_else(|| file.renumberings.last().map_or(&file.name, |last| &last.name).clone());
+            file.renumberings.push(Renumbering { offset: address - *start, line, name });
+        }
+    }
+
+    /// The files in the order that they were read, the main one first.
+    pub fn files(&self) -> impl Iterator<Item = &File> {
+        self.regions.iter().filter_map(|(_, region)| match region {
+            Region::File(file) => Some(&**file),
+            _ => None,
+        })
+    }
+
+    fn region(&self, span: Span) -> Option<(u32, &Region)> {
+        let index = self.regions.partition_point(|&(start, _)| start <= span.start);
+        self.regions[..index].last().map(|(start, region)| (span.start - start, region))
+    }
+
+    /// The macro use that produced the text at `span`, and where in the macro's body that text stands.
+    pub fn expansion(&self, span: Span) -> Option<(Expansion, Span)> {
+        let (offset, &Region::Expansion(expansion)) = self.region(span)? else { return None };
+        let start = expansion.body.start + offset;
+        Some((expansion, Span { start, end: start + (span.end - span.start) }))
+    }
+
+    /// `span` itself, or the outermost macro use that produced it.
+    pub fn outermost(&self, mut span: Span) -> Span {
+        while let Some((expansion, _)) = self.expansion(span) {
+            span = expansion.call;
+        }
+        span
+    }
+
+    /// The file and the bytes of it that [`outermost`](Self::outermost) covers.
+    pub fn text(&self, span: Span) -> Option<(&File, Range<usize>)> {
+        let span = self.outermost(span);
+        let (offset, Region::File(file)) = self.region(span)? else { return None };
+        let end = offset as usize + span.end.saturating_sub(span.start) as usize;
+        Some((file, offset as usize..end.min(file.text.len())))
+    }
+
+    /// Where `span` starts.
+    pub fn locate(&self, span: Span) -> Option<Location<'_>> {
+        match self.region(self.outermost(span))? {
+            (offset, Region::File(file)) => Some(file.locate(offset)),
+            (_, Region::Line(file, line)) => Some(Location { file, line: *line, column: 1 }),
+            (_, Region::Expansion(_)) => None,
+        }
+    }
+}
+
+impl File {
+    fn locate(&self, offset: u32) -> Location<'_> {
+        let (index, line_start) = self.physical_line(offset);
+        let earlier = self.renumberings.partition_point(|each| each.offset <= offset);
+        let (file, line) = match self.renumberings[..earlier].last() {
+            Some(last) => (&last.name, last.line.wrapping_add(index - self.physical_line(last.offset).0)),
+            None => (&self.name, index + 1),
+        };
+        Location { file, line, column: offset - line_start + 1 }
+    }
+
+    /// The index of the line that holds `offset`, and the offset of its start. A line ends at LF, CR or CRLF.
+    fn physical_line(&self, offset: u32) -> (u32, u32) {
+        let starts = self.line_starts.get_or_init(|| {
+            let bytes = self.text.as_bytes();
+            let ends =
+                memchr::memchr2_iter(b'\n', b'\r', bytes).filter(|&at| !bytes[at..].starts_with(b"\r\n"));
+            std::iter::once(0).chain(ends.map(|at| at as u32 + 1)).collect()
+        });
+        let index = starts.partition_point(|&start| start <= offset) - 1;
+        (index as u32, starts[index])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn at(start: u32) -> Span {
+        Span { start, end: start + 1 }
+    }
+
+    #[test]
+    fn lines_follow_every_ending_and_renumbering() {
+        let mut map = SourceMap::default();
+        let base = map.add_file("a".into(), "x\r\ny\rz\nu\n v".into(), Span::NONE).unwrap();
+        map.renumber(base + 7, 40, Some("b".into()));
+        let located = [0, 3, 5, 10].map(|offset| map.locate(at(base + offset)).unwrap());
+        assert_eq!(
+            located.map(|l| (l.file, l.line, l.column)),
+            [("a", 1, 1), ("a", 2, 1), ("a", 3, 1), ("b", 41, 2)]
+        );
+        assert_eq!(map.locate(Span::NONE), None);
+    }
+
+    #[test]
+    fn an_expansion_is_located_at_its_call_and_remembers_its_body() {
+        let mut map = SourceMap::default();
+        let base = map.add_file("a".into(), "#define M xy\nM".into(), Span::NONE).unwrap();
+        let body = Span { start: base + 10, end: base + 12 };
+        let start = map.add_expansion(Expansion { name: Symbol::EMPTY, body, call: at(base + 13) }).unwrap();
+        assert_eq!(map.locate(at(start + 1)).unwrap().line, 2);
+        assert_eq!(map.expansion(at(start + 1)).unwrap().1, at(base + 11));
+    }
+}

@@ -1,0 +1,122 @@
+//! SPIR-V's enumerants, as numbers with names.
+//!
+//! Each kind is a plain number rather than a Rust enum, since inline SPIR-V may use values that no grammar
+//! lists. The tables are built from rspirv's grammar and `supplement.def`.
+#![allow(non_upper_case_globals)]
+
+use std::fmt;
+
+use crate::text::{Field, Ir, Reader, Result, Writer};
+
+/// What a module must declare in order to use something: one of the capabilities and one of the extensions.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Requirement {
+    /// Any one of these will do.
+    pub capabilities: &'static [Capability],
+    /// Any one of these will do, and none is needed in a SPIR-V version that includes it.
+    pub extensions: &'static [&'static str],
+}
+
+struct Row {
+    value: u32,
+    name: &'static str,
+    requirement: Requirement,
+}
+
+fn find(rows: &'static [Row], value: u32) -> Option<&'static Row> {
+    rows.binary_search_by_key(&value, |row| row.value).ok().map(|index| &rows[index])
+}
+
+macro_rules! enumerants {
+    ($kind:ident: $($doc:literal $name:ident = $value:literal, $requirement:expr;)*) => {
+        #[doc = concat!("A SPIR-V `", stringify!($kind), "`.")]
+        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $kind(pub u32);
+
+        impl $kind {
+            $(#[doc = $doc] pub const $name: $kind = $kind($value);)*
+
+            fn rows() -> &'static [Row] {
+                static ROWS: &[Row] =
+                    &[$(Row { value: $value, name: stringify!($name), requirement: $requirement }),*];
+                ROWS
+            }
+
+            /// The enumerant that the specification calls `name`.
+            pub fn from_name(name: &str) -> Option<$kind> {
+                Self::rows().iter().find(|row| row.name == name).map(|row| $kind(row.value))
+            }
+
+            /// Its name in the specification, if the grammar has it.
+            pub fn name(self) -> Option<&'static str> {
+                find(Self::rows(), self.0).map(|row| row.name)
+            }
+
+            /// What the grammar says it needs. For a capability, the capabilities are those it implies.
+            pub fn requirement(self) -> Requirement {
+                find(Self::rows(), self.0).map(|row| row.requirement).unwrap_or_default()
+            }
+        }
+
+        impl fmt::Debug for $kind {
+            fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                match self.name() {
+                    Some(name) => f.write_str(name),
+                    None => self.0.fmt(f),
+                }
+            }
+        }
+
+        /// By name or by number.
+        impl std::str::FromStr for $kind {
+            type Err = std::num::ParseIntError;
+
+            fn from_str(text: &str) -> std::result::Result<Self, Self::Err> {
+                Self::from_name(text).map_or_else(|| text.parse().map($kind), Ok)
+            }
+        }
+
+        impl<M: Ir> Field<M> for $kind {
+            fn write(&self, w: &mut Writer<M>) {
+                w.atom(format!("{self:?}"));
+            }
+
+            fn read(r: &mut Reader<M>) -> Result<Self> {
+                r.parse(stringify!($kind), |text| text.parse().ok())
+            }
+        }
+    };
+}
+
+include!(concat!(env!("OUT_DIR"), "/enumerants.rs"));
+
+impl Decoration {
+    /// Whether this is a note between passes, which the emitter leaves out.
+    pub fn is_internal(self) -> bool {
+        self >= Decoration::Precise
+    }
+}
+
+impl StorageClass {
+    /// Whether variables of this class pass between pipeline stages.
+    pub fn is_stage_io(self) -> bool {
+        matches!(self, Self::Input | Self::Output)
+    }
+
+    /// Whether variables of this class are bound through descriptors.
+    pub fn is_resource(self) -> bool {
+        matches!(self, Self::UniformConstant | Self::Uniform | Self::StorageBuffer | Self::AtomicCounter)
+    }
+
+    /// Whether the host sees this memory, so that its types need offsets and strides.
+    pub fn is_laid_out(self) -> bool {
+        matches!(
+            self,
+            Self::Uniform
+                | Self::StorageBuffer
+                | Self::PushConstant
+                | Self::PhysicalStorageBuffer
+                | Self::ShaderRecordBufferKHR
+        )
+    }
+}

@@ -1,0 +1,258 @@
+//! SSA: a control-flow graph whose terminators own their blocks, with no trace of the source language.
+//!
+//! - Every block but the entry has one owner: an `If`, `Switch`, `Loop` or `Scope`. Its *inner* blocks start
+//!   the regions of the construct, and its `merge` block continues the region that the construct stands in.
+//! - A `Jump` goes to the merge or continuing block of an enclosing construct, or to the next case.
+//! - A value leaves a construct only as a block argument. So an instruction sees what precedes it in its block,
+//!   and what the block's owner saw; a continuing block also sees the parameters of its loop's body.
+//! - A `Variable` instruction stands where its local comes into scope, and the emitter hoists it.
+//!
+//! Constructs may nest a thousand deep and follow one another without limit, so nothing recurses on blocks.
+
+use cranelift_entity::packed_option::ReservedValue;
+use cranelift_entity::{EntityList, EntityRef, ListPool, PrimaryMap, entity_impl};
+
+use crate::spv::{FunctionControl, LoopControl, SelectionControl};
+use crate::{
+    Annotations, Const, Decorations, EntryPoint, Flags, Forms, Metadata, Op, Span, Symbol, Type, Variable,
+};
+
+/// A global in a [`Module`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct GlobalId(u32);
+entity_impl!(GlobalId);
+
+/// A function in a [`Module`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct FunctionId(u32);
+entity_impl!(FunctionId);
+
+/// A block in a [`Function`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct BlockId(u32);
+entity_impl!(BlockId);
+
+/// An instruction or a block parameter in a [`Function`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct InstId(u32);
+entity_impl!(InstId);
+
+/// An operand: a [`ValueKind`] packed into a word.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Value(u32);
+
+/// What a [`Value`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ValueKind {
+    /// The result of an instruction, or a block parameter.
+    Inst(InstId),
+    /// A constant, or a literal operand.
+    Const(Const),
+    /// The address of a global.
+    Global(GlobalId),
+    /// A function, as the first operand of `FunctionCall`.
+    Function(FunctionId),
+}
+
+impl Value {
+    /// What it is.
+    #[inline]
+    pub fn kind(self) -> ValueKind {
+        let index = self.0 >> 2;
+        match self.0 & 3 {
+            0 => ValueKind::Inst(InstId(index)),
+            1 => ValueKind::Const(Const(index)),
+            2 => ValueKind::Global(GlobalId(index)),
+            _ => ValueKind::Function(FunctionId(index)),
+        }
+    }
+}
+
+macro_rules! value_kinds {
+    ($($tag:literal $variant:ident $id:ident $accessor:ident,)*) => {$(
+        impl From<$id> for Value {
+            #[inline]
+            fn from(id: $id) -> Value {
+                Value(id.0 << 2 | $tag)
+            }
+        }
+
+        impl Value {
+            #[doc = concat!("Its [`", stringify!($id), "`], if it is a [`ValueKind::", stringify!($variant), "`].")]
+            #[inline]
+            pub fn $accessor(self) -> Option<$id> {
+                let ValueKind::$variant(id) = self.kind() else { return None };
+                Some(id)
+            }
+        }
+    )*};
+}
+
+value_kinds! {
+    0 Inst InstId as_inst,
+    1 Const Const as_const,
+    2 Global GlobalId as_global,
+    3 Function FunctionId as_function,
+}
+
+impl EntityRef for Value {
+    fn new(bits: usize) -> Value {
+        Value(bits as u32)
+    }
+
+    fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl ReservedValue for Value {
+    fn reserved_value() -> Value {
+        Value(u32::MAX)
+    }
+
+    fn is_reserved_value(&self) -> bool {
+        self.0 == u32::MAX
+    }
+}
+
+/// A list of values in [`Function::lists`]. A copy aliases the original.
+pub type Values = EntityList<Value>;
+
+/// A shader in SSA form.
+#[derive(Clone, Debug, Default)]
+pub struct Module {
+    /// What it says of itself.
+    pub metadata: Metadata,
+    /// Its entry points.
+    pub entry_points: Vec<EntryPoint<FunctionId>>,
+    /// The globals that the SPIR-V module will declare, used or not, in order.
+    pub interface: Vec<GlobalId>,
+    /// Every global, including any that has been dropped from the interface.
+    pub globals: PrimaryMap<GlobalId, Global>,
+    /// Every function. Only those that an entry point reaches are emitted.
+    pub functions: PrimaryMap<FunctionId, Function>,
+    /// The forms that it may contain.
+    pub forms: Forms,
+}
+
+/// A variable outside any function.
+#[derive(Clone, Debug)]
+pub struct Global {
+    /// The variable.
+    pub variable: Variable,
+    /// The type of its address.
+    pub pointer: Type,
+}
+
+/// A function. Its parameters are those of its entry block.
+#[derive(Clone, Debug)]
+pub struct Function {
+    /// Its name, which need not be unique.
+    pub name: Symbol,
+    /// The type that it returns.
+    pub result: Type,
+    /// Its decorations, such as the precision of its result.
+    pub decorations: Decorations,
+    /// Hints, such as `DontInline`.
+    pub control: Annotations<FunctionControl>,
+    /// Where it is declared.
+    pub span: Span,
+    /// The block where it starts.
+    pub entry: BlockId,
+    /// Every block, including any that has lost its owner.
+    pub blocks: PrimaryMap<BlockId, Block>,
+    /// Every instruction, including any that no block lists.
+    pub insts: PrimaryMap<InstId, Inst>,
+    /// The operands of instructions and the arguments of edges.
+    pub lists: ListPool<Value>,
+}
+
+/// An instruction. Every one has this shape.
+#[derive(Clone, Copy, Debug)]
+pub struct Inst {
+    /// What it does.
+    pub op: Op,
+    /// How it must do it.
+    pub flags: Flags,
+    /// The type of its result, or `void`.
+    pub ty: Type,
+    /// Its operands, in SPIR-V's order. `Variable` has just its initialiser, if any.
+    pub operands: Values,
+    /// The source variable that it is or holds, or the empty name.
+    pub name: Symbol,
+    /// Where it comes from.
+    pub span: Span,
+}
+
+/// A run of instructions.
+#[derive(Clone, Debug)]
+pub struct Block {
+    /// Its parameters, each with the op `Parameter`.
+    pub parameters: Vec<InstId>,
+    /// Its instructions, in order.
+    pub insts: Vec<InstId>,
+    /// What happens after them.
+    pub terminator: Terminator,
+    /// Where the terminator comes from.
+    pub span: Span,
+}
+
+/// A transfer of control.
+#[derive(Clone, Copy, Debug)]
+pub struct Edge {
+    /// Where it goes.
+    pub target: BlockId,
+    /// One for each parameter of the target.
+    pub arguments: Values,
+}
+
+/// An arm of a switch.
+#[derive(Clone, Debug)]
+pub struct Case {
+    /// The values of the selector that pick it.
+    pub values: Vec<Const>,
+    /// Whether all other values pick it. Exactly one case of a switch is the default.
+    pub is_default: bool,
+    /// Its block, which has parameters only if the case before it falls through.
+    pub entry: Edge,
+}
+
+/// How a [`Block`] ends.
+#[derive(Clone, Debug)]
+#[allow(missing_docs)]
+pub enum Terminator {
+    /// Runs `then` or `otherwise`, which have no parameters, as `condition` says. Then goes on at `merge`.
+    If { condition: Value, then: BlockId, otherwise: BlockId, merge: BlockId, hint: Option<SelectionControl> },
+    /// Runs the one of `cases` that `selector` picks. Then goes on at `merge`.
+    Switch { selector: Value, merge: BlockId, hint: Option<SelectionControl>, cases: Vec<Case> },
+    /// Repeats `body` and `continuing` until a jump to `merge`. The body's parameters are the loop's variables.
+    Loop { body: Edge, continuing: BlockId, merge: BlockId, hints: Annotations<LoopControl> },
+    /// Runs `body` once. A jump to `merge` leaves it early.
+    Scope { body: BlockId, merge: BlockId },
+    /// Takes `edge`.
+    Jump { edge: Edge },
+    /// Ends a continuing region by taking `repeat` to the loop's body.
+    BackEdge { repeat: Edge },
+    /// Ends a continuing region by taking `repeat` if `condition` holds, and otherwise `exit` to the loop's merge.
+    BackEdgeIf { condition: Value, repeat: Edge, exit: Edge },
+    /// Leaves the function with `value`.
+    Return { value: Option<Value> },
+    /// Ends the invocation by `op`, such as `Kill`, with `operands`.
+    Exit { op: Op, operands: Values },
+    /// Control never gets here.
+    Unreachable,
+}
+
+impl Module {
+    /// The forms that it may contain.
+    pub fn possible_forms(&self) -> Forms {
+        self.forms
+    }
+
+    /// Takes a pass's word that these forms are gone.
+    pub fn forget_forms(&mut self, forms: Forms) {
+        self.forms -= forms;
+    }
+}
+
+const _: () = assert!(size_of::<Inst>() <= 24);

@@ -1,0 +1,158 @@
+//! The text form of the IRs, which parses back.
+//!
+//! ```text
+//! function &brighten :f32x4 @4
+//!   in ($color :f32x4)
+//!   block
+//!     return (FMul $color (f32x4 2.0 2.0 2.0 1.0)) @5
+//! ```
+//!
+//! A node is a head, its fields, and notes: `:type`, `!decoration`, `=initializer` and `@line`. Fields follow
+//! on the same line, or each on an indented line of its own; parentheses do the same job as a line. A list is
+//! in brackets unless it is the last field, `_` is an absent field, and `;` starts a comment. A type is left
+//! out where the fields imply it, and a location where it is the enclosing node's.
+//!
+//! An IR's nodes get their syntax and their traversal from their definitions, through the macros of
+//! `derive.rs` and one [`Field`] impl for each type of field. Children are never visited by recursion:
+//! the [`Writer`] and the [`Reader`] defer them to a work list, so a tree may be of any depth.
+
+#[macro_use]
+mod derive;
+mod constants;
+mod fields;
+mod layout;
+mod reader;
+mod syntax;
+mod tree;
+mod types;
+mod writer;
+
+use std::fmt;
+
+pub(crate) use derive::{is_head, to_head};
+pub(crate) use fields::{Pooled, read_variable, write_variable};
+pub use reader::Reader;
+pub use writer::Writer;
+
+use crate::symbol::Predefined;
+use crate::{Context, Level, Options, Program, Span, hir, typed};
+
+/// The version of the text form. A reader takes every version up to its own.
+pub const FORMAT_VERSION: u32 = 1;
+
+/// The first word of every dump.
+const MAGIC: &str = "nanoshade-ir";
+
+/// An IR that has a text form.
+pub trait Ir: Default + 'static {
+    /// A reference to any kind of node.
+    type Child: Copy;
+
+    /// Writes the module's items.
+    fn write_items(w: &mut Writer<Self>);
+
+    /// Reads one item into the module.
+    fn read_item(r: &mut Reader<Self>) -> Result<()>;
+
+    /// Works out what the text leaves unsaid, once all of it is read.
+    fn finish(&mut self, _: &Context) {}
+}
+
+/// Something that a node of the IR `M` can hold.
+pub trait Field<M: Ir>: Sized {
+    /// Writes it as exactly one item.
+    fn write(&self, w: &mut Writer<M>);
+
+    /// Reads it from the next item.
+    fn read(r: &mut Reader<M>) -> Result<Self>;
+
+    /// Visits the nodes that it refers to, in order.
+    fn children(&self, _module: &M, _visit: &mut impl FnMut(M::Child)) {}
+}
+
+/// Why some text is not a dump.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error {
+    /// Counted from 1.
+    pub line: u32,
+    /// In bytes, counted from 1.
+    pub column: u32,
+    /// What was expected there.
+    pub message: String,
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}:{}: {}", self.line, self.column, self.message)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// The result of reading text.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// A compile as it stood after some pass.
+pub struct Dump {
+    /// The pass.
+    pub after: String,
+    /// The options, and all that the program refers to.
+    pub cx: Context,
+    /// The program.
+    pub program: Program<'static>,
+}
+
+/// The lines that open a dump, and say where in the pipeline it was made and under which options.
+pub fn header(cx: &Context, level: Level, after: &str) -> String {
+    let module = hir::Module::default();
+    let mut w = Writer::new(cx, &module);
+    w.list(MAGIC, |w| {
+        FORMAT_VERSION.write(w);
+        level.write(w);
+        w.list("after", |w| w.atom(after));
+        w.list("file", |w| w.atom(cx.sources.files().next().map_or("", |file| &file.name)));
+    });
+    cx.options.write(&mut w);
+    w.finish()
+}
+
+/// The text of a program that is in one of the IRs. After a [`header`], it is a dump.
+pub fn print(cx: &Context, program: &Program) -> Option<String> {
+    fn items<M: Ir>(cx: &Context, module: &M) -> String {
+        let mut w = Writer::new(cx, module);
+        M::write_items(&mut w);
+        w.finish()
+    }
+    match program {
+        Program::Hir(module) => Some(items(cx, module)),
+        Program::Typed(module) => Some(items(cx, module)),
+        _ => None,
+    }
+}
+
+/// Reads a dump. The program is well formed as text, but has yet to be verified.
+pub fn parse(text: &str, predefined: &'static Predefined) -> Result<Dump> {
+    let tree = syntax::parse(text)?;
+    let mut cx = Context::new(Options::default(), predefined);
+    let mut r = Reader::<hir::Module>::new(&mut cx, &tree, tree.top_level());
+    let (level, after) = r.named(MAGIC, |r| {
+        r.parse("a format version that this release reads", |text| {
+            text.parse().ok().filter(|&v: &u32| v <= FORMAT_VERSION)
+        })?;
+        let level = Level::read(r)?;
+        let after = r.named("after", String::read)?;
+        let file = r.named("file", String::read)?;
+        r.cx.sources.add_file(file.into(), "".into(), Span::NONE);
+        Ok((level, after))
+    })?;
+    r.cx.options = Options::read(&mut r)?;
+    let rest = &tree.top_level()[tree.top_level().len() - r.items_left()..];
+    let not_an_ir = r.error("only `hir`, `typed` and `ssa` can be read back");
+    drop(r);
+    let program = match level {
+        Level::Hir => Program::Hir(Reader::new(&mut cx, &tree, rest).module()?),
+        Level::Typed => Program::Typed(Reader::<typed::Module>::new(&mut cx, &tree, rest).module()?),
+        _ => return Err(not_an_ir),
+    };
+    Ok(Dump { after, cx, program })
+}

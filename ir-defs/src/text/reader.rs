@@ -1,0 +1,264 @@
+//! Builds a module from its [`Tree`].
+
+use std::mem;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::tree::{Kind, Node, NodeId, Tree};
+use super::{Error, Field, Ir, Result};
+use crate::{Context, Span, Symbol, limits};
+
+/// Only types and constants are read by recursion, and no compile makes any deeper than this.
+const MAX_DEPTH: u32 = limits::NESTING + 16;
+
+type Task<'a, M> = Box<dyn FnOnce(&mut Reader<'a, M>) -> Result<()> + 'a>;
+
+/// A place in the tree: the items that are still to be read of some node.
+#[derive(Clone)]
+struct Cursor<'a> {
+    parent: &'a Node,
+    items: &'a [NodeId],
+    file: Arc<str>,
+    span: Span,
+}
+
+/// Something that has a name, and may be mentioned before it is defined.
+struct Entity<'a> {
+    index: u32,
+    /// Its first mention, while it has no definition.
+    undefined_at: Option<&'a Node>,
+}
+
+/// Reads the nodes of a module of the IR `M`.
+pub struct Reader<'a, M> {
+    /// Receives what the module refers to.
+    pub cx: &'a mut Context,
+    /// The module so far.
+    pub module: M,
+    tree: &'a Tree,
+    cursor: Cursor<'a>,
+    depth: u32,
+    deferred: Vec<(Cursor<'a>, Task<'a, M>)>,
+    bottom_up: Vec<(Cursor<'a>, Task<'a, M>)>,
+    entities: FxHashMap<&'a str, Entity<'a>>,
+}
+
+impl<'a, M: Ir> Reader<'a, M> {
+    pub(super) fn new(cx: &'a mut Context, tree: &'a Tree, items: &'a [NodeId]) -> Self {
+        let file = cx.sources.files().next().map_or("".into(), |file| file.name.clone());
+        Reader {
+            cx,
+            module: M::default(),
+            tree,
+            cursor: Cursor { parent: &tree[Tree::ROOT], items, file, span: Span::NONE },
+            depth: 0,
+            deferred: Vec::new(),
+            bottom_up: Vec::new(),
+            entities: FxHashMap::default(),
+        }
+    }
+
+    pub(super) fn module(mut self) -> Result<M> {
+        while !self.at_end() {
+            match self.peek() {
+                Some("struct") => self.struct_definition()?,
+                Some("constant") => self.constant_definition()?,
+                _ => M::read_item(&mut self)?,
+            }
+        }
+        while let Some((cursor, task)) = self.deferred.pop() {
+            self.cursor = cursor;
+            task(&mut self)?;
+        }
+        let undefined =
+            self.entities.iter().filter_map(|(name, entity)| Some((entity.undefined_at?.position, name)));
+        if let Some(((line, column), name)) = undefined.min() {
+            return Err(Error { line, column, message: format!("`{name}` is never defined") });
+        }
+        while let Some((cursor, task)) = self.bottom_up.pop() {
+            self.cursor = cursor;
+            task(&mut self)?;
+        }
+        self.module.finish(self.cx);
+        Ok(self.module)
+    }
+
+    pub(super) fn items_left(&self) -> usize {
+        self.cursor.items.len()
+    }
+
+    fn next(&self) -> Option<&'a Node> {
+        self.cursor.items.first().map(|&item| &self.tree[item])
+    }
+
+    /// Whether the open node has no more items.
+    pub fn at_end(&self) -> bool {
+        self.cursor.items.is_empty()
+    }
+
+    /// The head of the next item.
+    pub fn peek(&self) -> Option<&'a str> {
+        self.next().filter(|node| node.kind == Kind::Headed).map(|node| node.head.as_str())
+    }
+
+    /// An error at the next item, or at the open node if it has no more.
+    pub fn error(&self, message: impl Into<String>) -> Error {
+        let (line, column) = self.next().unwrap_or(self.cursor.parent).position;
+        Error { line: line.max(1), column: column.max(1), message: message.into() }
+    }
+
+    /// An error that says what should have come next.
+    pub fn expected(&self, what: &str) -> Error {
+        match self.peek() {
+            Some(head) => self.error(format!("expected {what}, found `{head}`")),
+            None => self.error(format!("expected {what}")),
+        }
+    }
+
+    /// Reads all of `items`, which belong to `parent`.
+    fn within<T>(
+        &mut self,
+        parent: &'a Node,
+        items: &'a [NodeId],
+        read: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        if self.depth == MAX_DEPTH {
+            return Err(self.error("this nests too deeply"));
+        }
+        let outer =
+            (mem::replace(&mut self.cursor.parent, parent), mem::replace(&mut self.cursor.items, items));
+        self.depth += 1;
+        let value = read(self)?;
+        if !self.at_end() {
+            return Err(self.expected("no more fields"));
+        }
+        self.depth -= 1;
+        (self.cursor.parent, self.cursor.items) = outer;
+        Ok(value)
+    }
+
+    /// Reads the next item, given its head.
+    pub fn list<T>(&mut self, read_fields: impl FnOnce(&mut Self, &'a str) -> Result<T>) -> Result<T> {
+        let node = self
+            .next()
+            .filter(|node| node.kind == Kind::Headed)
+            .ok_or_else(|| self.expected("another field"))?;
+        let value = self.within(node, &node.items, |r| read_fields(r, &node.head))?;
+        self.cursor.items = &self.cursor.items[1..];
+        Ok(value)
+    }
+
+    /// Reads the next item, which must have this head.
+    pub fn named<T>(&mut self, head: &str, read_fields: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        if self.peek() != Some(head) {
+            return Err(self.expected(&format!("`{head}`")));
+        }
+        self.list(|r, _| read_fields(r))
+    }
+
+    /// Reads a lone head, which `parse` must understand as `what`.
+    pub fn parse<T>(&mut self, what: &str, parse: impl FnOnce(&'a str) -> Option<T>) -> Result<T> {
+        let value = self.peek().and_then(parse).ok_or_else(|| self.expected(what))?;
+        self.list(|_, _| Ok(value))
+    }
+
+    /// Skips a `_`, and says whether the next field is absent.
+    pub fn absent(&mut self) -> bool {
+        let is_placeholder = self.next().is_some_and(|node| node.kind == Kind::Absent);
+        self.cursor.items = &self.cursor.items[usize::from(is_placeholder)..];
+        is_placeholder || self.at_end()
+    }
+
+    /// Reads a list: the items in the brackets that come next, or else all that remain.
+    pub fn many<T>(&mut self, mut read: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+        let mut read_all = |r: &mut Self| std::iter::from_fn(|| (!r.at_end()).then(|| read(r))).collect();
+        let Some(node) = self.next().filter(|node| node.kind == Kind::Brackets) else {
+            return read_all(self);
+        };
+        self.cursor.items = &self.cursor.items[1..];
+        self.within(node, &node.items, read_all)
+    }
+
+    /// Reads each note of the next item that has this `sigil`.
+    pub fn notes<T: Field<M>>(&mut self, sigil: char) -> Result<Vec<T>> {
+        self.notes_with(sigil, T::read)
+    }
+
+    fn notes_with<T>(&mut self, sigil: char, read: impl Fn(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+        let Some(node) = self.next() else { return Ok(Vec::new()) };
+        let notes = node.notes.iter().filter(|(each, _)| *each == sigil);
+        notes.map(|(_, note)| self.within(node, std::slice::from_ref(note), &read)).collect()
+    }
+
+    /// Reads the note of the next item that has this `sigil`, if there is one.
+    pub fn note<T: Field<M>>(&mut self, sigil: char) -> Result<Option<T>> {
+        Ok(self.notes(sigil)?.pop())
+    }
+
+    /// Reads the next item, given its location.
+    pub fn at<T>(&mut self, read: impl FnOnce(&mut Self, Span) -> Result<T>) -> Result<T> {
+        let location = |r: &mut Self| {
+            let line =
+                r.peek().and_then(|head| head.parse().ok()).ok_or_else(|| r.expected("a line number"))?;
+            r.list(|r, _| Ok((line, Option::<String>::read(r)?)))
+        };
+        let outer = (self.cursor.file.clone(), self.cursor.span);
+        if let Some((line, file)) = self.notes_with('@', location)?.pop() {
+            let file = file.map_or(outer.0.clone(), Arc::from);
+            self.cursor.span =
+                if line == 0 { Span::NONE } else { self.cx.sources.add_line(file.clone(), line) };
+            self.cursor.file = file;
+        }
+        let value = read(self, self.cursor.span)?;
+        (self.cursor.file, self.cursor.span) = outer;
+        Ok(value)
+    }
+
+    fn next_alone(&self) -> Result<Cursor<'a>> {
+        let items = self.cursor.items.get(..1).ok_or_else(|| self.expected("another field"))?;
+        Ok(Cursor { items, ..self.cursor.clone() })
+    }
+
+    /// Skips the next item, and reads it later.
+    pub fn defer(&mut self, read: impl FnOnce(&mut Self) -> Result<()> + 'a) -> Result<()> {
+        self.deferred.push((self.next_alone()?, Box::new(read)));
+        self.cursor.items = &self.cursor.items[1..];
+        Ok(())
+    }
+
+    /// Runs `finish` for the next item once everything is read, and after the same for all items inside it.
+    pub fn bottom_up(&mut self, finish: impl FnOnce(&mut Self) -> Result<()> + 'a) -> Result<()> {
+        self.bottom_up.push((self.next_alone()?, Box::new(finish)));
+        Ok(())
+    }
+
+    /// The index of the entity `name`, which `create` makes at its first mention.
+    pub fn mention(&mut self, name: &'a str, create: impl FnOnce(&mut Self) -> u32) -> u32 {
+        if let Some(entity) = self.entities.get(name) {
+            return entity.index;
+        }
+        let entity = Entity { index: create(self), undefined_at: self.next().or(Some(self.cursor.parent)) };
+        self.entities.entry(name).or_insert(entity).index
+    }
+
+    /// Like [`mention`](Self::mention), for the one place that defines the entity.
+    pub fn define(&mut self, name: &'a str, create: impl FnOnce(&mut Self) -> u32) -> Result<u32> {
+        let index = self.mention(name, create);
+        match self.entities.get_mut(name).and_then(|entity| entity.undefined_at.take()) {
+            Some(_) => Ok(index),
+            None => Err(self.error(format!("`{name}` is defined twice"))),
+        }
+    }
+
+    /// The index of the entity `name`, if its definition has been read.
+    pub fn defined(&self, name: &str) -> Option<u32> {
+        self.entities.get(name).filter(|entity| entity.undefined_at.is_none()).map(|entity| entity.index)
+    }
+
+    /// The source name in a name that [`Writer::name`](super::Writer::name) made.
+    pub fn source_name(&mut self, sigil: &str, name: &str) -> Symbol {
+        let name = name.strip_prefix(sigil).unwrap_or(name);
+        self.cx.symbols.intern(name.rsplit_once('#').map_or(name, |(source_name, _)| source_name))
+    }
+}

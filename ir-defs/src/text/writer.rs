@@ -1,0 +1,192 @@
+//! Builds the [`Tree`] of a module.
+
+use std::mem;
+
+use rustc_hash::FxHashMap;
+
+use super::layout;
+use super::tree::{Kind, Node, NodeId, Tree};
+use crate::{Context, Span, StructId};
+
+/// A file and a line. Line 0 means no location.
+type Line<'a> = (&'a str, u32);
+
+type Deferred<'a, M> = (NodeId, Line<'a>, Box<dyn FnOnce(&mut Writer<'a, M>) + 'a>);
+
+/// Writes the nodes of a module of the IR `M`.
+pub struct Writer<'a, M> {
+    /// What the module refers to.
+    pub cx: &'a Context,
+    /// The module.
+    pub module: &'a M,
+    tree: Tree,
+    /// The node that items are being added to.
+    open: NodeId,
+    /// The structs and constants that the text has mentioned, each after those that it needs.
+    definitions: NodeId,
+    /// Structs that only a pointer has mentioned so far.
+    pub(super) pointees: Vec<StructId>,
+    deferred: Vec<Deferred<'a, M>>,
+    line: Line<'a>,
+    names: FxHashMap<(&'static str, usize), String>,
+    name_counts: FxHashMap<String, u32>,
+}
+
+impl<'a, M: super::Ir> Writer<'a, M> {
+    pub(super) fn new(cx: &'a Context, module: &'a M) -> Self {
+        let mut tree = Tree::new();
+        let definitions = tree.add(Node::default());
+        Writer {
+            cx,
+            module,
+            tree,
+            open: Tree::ROOT,
+            definitions,
+            pointees: Vec::new(),
+            deferred: Vec::new(),
+            line: (cx.sources.files().next().map_or("", |file| &file.name), 0),
+            names: FxHashMap::default(),
+            name_counts: FxHashMap::default(),
+        }
+    }
+
+    pub(super) fn finish(mut self) -> String {
+        // Reversing each batch makes the stack yield nodes in the order of the text.
+        let mut settled = 0;
+        loop {
+            self.deferred[settled..].reverse();
+            let Some((slot, line, write)) = self.deferred.pop() else { break };
+            (settled, self.line) = (self.deferred.len(), line);
+            let item = self.detached(write);
+            self.tree[slot] = mem::take(&mut self.tree[item]);
+        }
+        while let Some(id) = self.pointees.pop() {
+            self.define_struct(id);
+        }
+        let definitions = mem::take(&mut self.tree[self.definitions].items);
+        self.tree[Tree::ROOT].items.splice(..0, definitions);
+        layout::render(&self.tree)
+    }
+
+    fn add(&mut self, kind: Kind, head: String) -> NodeId {
+        let id = self.tree.add(Node { kind, head, ..Node::default() });
+        self.tree[self.open].items.push(id);
+        id
+    }
+
+    fn within(&mut self, node: NodeId, write: impl FnOnce(&mut Self)) {
+        let outer = mem::replace(&mut self.open, node);
+        write(self);
+        self.open = outer;
+    }
+
+    /// The one item that `write` writes, as part of nothing.
+    fn detached(&mut self, write: impl FnOnce(&mut Self)) -> NodeId {
+        write(self);
+        self.tree[self.open].items.pop().expect("a field writes one item")
+    }
+
+    /// Writes a node that is just a head.
+    pub fn atom(&mut self, head: impl Into<String>) {
+        self.add(Kind::Headed, head.into());
+    }
+
+    /// Writes `_`.
+    pub fn absent(&mut self) {
+        self.add(Kind::Absent, String::new());
+    }
+
+    /// Writes a list in brackets.
+    pub fn brackets(&mut self, write_items: impl FnOnce(&mut Self)) {
+        let node = self.add(Kind::Brackets, String::new());
+        self.within(node, write_items);
+    }
+
+    /// Writes a node with fields. Absent fields at its end are dropped, and so are the brackets of a last list.
+    pub fn list(&mut self, head: impl Into<String>, write_fields: impl FnOnce(&mut Self)) {
+        let node = self.add(Kind::Headed, head.into());
+        self.within(node, write_fields);
+        while let Some(&last) = self.tree[node].items.last()
+            && self.tree[last].kind != Kind::Headed
+        {
+            let inner = mem::take(&mut self.tree[last].items);
+            self.tree[node].items.pop();
+            self.tree[node].items.extend(inner);
+        }
+    }
+
+    /// Goes back into the node that was just written, to add to it.
+    pub fn amend(&mut self, write: impl FnOnce(&mut Self)) {
+        self.within(*self.tree[self.open].items.last().expect("a node to amend"), write);
+    }
+
+    /// Adds a note to the open node.
+    pub fn note(&mut self, sigil: char, write: impl FnOnce(&mut Self)) {
+        let note = self.detached(write);
+        self.tree[self.open].notes.push((sigil, note));
+    }
+
+    /// Makes the open node start a line.
+    pub fn start_line(&mut self) {
+        self.tree[self.open].starts_line = true;
+    }
+
+    /// Leaves room for one item, and writes it later.
+    pub fn defer(&mut self, write: impl FnOnce(&mut Self) + 'a) {
+        let slot = self.add(Kind::Headed, String::new());
+        self.deferred.push((slot, self.line, Box::new(write)));
+    }
+
+    /// Writes one item among the definitions that precede the module.
+    pub(super) fn definition(&mut self, write: impl FnOnce(&mut Self)) {
+        let top_level = (self.cx.sources.files().next().map_or("", |file| &file.name), 0);
+        let outer = mem::replace(&mut self.line, top_level);
+        let item = self.detached(write);
+        self.tree[self.definitions].items.push(item);
+        self.line = outer;
+    }
+
+    fn line_of(&self, span: Span) -> Line<'a> {
+        self.cx.sources.locate(span).map_or((self.line.0, 0), |location| (location.file, location.line))
+    }
+
+    /// Whether `span` is on the line of the enclosing node, and so would not be written.
+    pub fn is_on_current_line(&self, span: Span) -> bool {
+        self.line_of(span) == self.line
+    }
+
+    /// Writes one node that stands at `span`.
+    pub fn at(&mut self, span: Span, write: impl FnOnce(&mut Self)) {
+        let (file, line) = self.line_of(span);
+        let outer = mem::replace(&mut self.line, (file, line));
+        write(self);
+        if file != outer.0 {
+            self.amend(|w| w.note('@', |w| w.list(line.to_string(), |w| w.atom(file))));
+        } else if line != outer.1 {
+            self.amend(|w| w.note('@', |w| w.atom(line.to_string())));
+        }
+        self.line = outer;
+    }
+
+    /// The unique name of entity `id` among those with this `sigil`, and whether this is its first mention.
+    /// It is the sigil and the source name, with `#2` and so on to tell namesakes apart.
+    pub fn name(&mut self, sigil: &'static str, id: usize, source_name: &str) -> (String, bool) {
+        if let Some(name) = self.names.get(&(sigil, id)) {
+            return (name.clone(), false);
+        }
+        let mut name = format!("{sigil}{source_name}");
+        let count = self.name_counts.entry(name.clone()).or_insert(0);
+        *count += 1;
+        let is_ambiguous = name.contains('#') || (sigil.is_empty() && super::types::is_reserved(&name));
+        if *count > 1 || source_name.is_empty() || is_ambiguous {
+            name += &format!("#{count}");
+        }
+        self.names.insert((sigil, id), name.clone());
+        (name, true)
+    }
+
+    /// Whether [`name`](Self::name) has been asked for this entity.
+    pub fn is_named(&self, sigil: &'static str, id: usize) -> bool {
+        self.names.contains_key(&(sigil, id))
+    }
+}

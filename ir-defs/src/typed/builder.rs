@@ -1,0 +1,289 @@
+//! Makes well-typed nodes, for the checker and for passes alike.
+
+use smallvec::SmallVec;
+
+use super::{
+    Expr, ExprId, ExprKind, Field, Function, FunctionId, Module, Place, PlaceId, PlaceKind, Stmt, StmtId,
+    StmtKind, Swizzle, Temp, VariableId, forms,
+};
+use crate::spv::StorageClass;
+use crate::{Const, Context, Flags, Op, Scalar, Shape, Span, Symbol, Type, Variable, fold};
+
+/// Expressions to evaluate ahead of a result; see [`Builder::sequence`].
+pub type Steps = SmallVec<[ExprId; 4]>;
+
+/// Adds nodes to a module, folding constants and noting forms as it goes.
+pub struct Builder<'a> {
+    /// The compile.
+    pub cx: &'a mut Context,
+    /// The module.
+    pub module: &'a mut Module,
+    /// The location that new nodes get.
+    pub span: Span,
+}
+
+impl<'a> Builder<'a> {
+    /// A builder whose nodes have no location until `span` is set.
+    pub fn new(cx: &'a mut Context, module: &'a mut Module) -> Builder<'a> {
+        Builder { cx, module, span: Span::NONE }
+    }
+
+    /// Replaces each expression of the module for which `rewrite` gives another, innermost first.
+    pub fn rewrite_exprs(&mut self, mut rewrite: impl FnMut(&mut Self, Expr) -> Option<ExprId>) {
+        for id in self.module.expr_ids() {
+            let expr = self.module[id];
+            self.span = expr.span;
+            if let Some(replacement) = rewrite(self, expr) {
+                self.module[id] = self.module[replacement];
+            }
+        }
+    }
+
+    /// The type of `expr`.
+    #[inline]
+    pub fn ty(&self, expr: ExprId) -> Type {
+        self.module[expr].ty
+    }
+
+    /// Adds a variable. A global must also be listed in [`Module::globals`], and a local be declared.
+    pub fn variable(&mut self, variable: Variable) -> VariableId {
+        self.module.forms |= forms::of_declaration(self.cx, variable.ty, &variable.decorations);
+        self.module.variables.alloc(variable)
+    }
+
+    /// Adds a variable to the end of the interface table.
+    pub fn global(&mut self, variable: Variable) -> VariableId {
+        let id = self.variable(variable);
+        self.module.globals.push(id);
+        id
+    }
+
+    /// Declares a new local among `steps`.
+    pub fn local(&mut self, name: Symbol, ty: Type, value: Option<ExprId>, steps: &mut Steps) -> PlaceId {
+        let variable = self.variable(Variable::new(name, ty, StorageClass::Function, self.span));
+        steps.push(self.expr(ExprKind::Declare { variable, value }, Type::VOID));
+        self.whole(variable)
+    }
+
+    /// Adds a function.
+    pub fn function(&mut self, function: Function) -> FunctionId {
+        self.module.forms |= forms::of_function(self.cx, &function);
+        self.module.functions.alloc(function)
+    }
+
+    /// Adds a statement.
+    pub fn stmt(&mut self, kind: StmtKind) -> StmtId {
+        self.module.stmts.alloc(Stmt { kind, span: self.span })
+    }
+
+    /// A statement that evaluates `expr`.
+    pub fn evaluate(&mut self, expr: ExprId) -> StmtId {
+        self.stmt(StmtKind::Do { expr })
+    }
+
+    /// A block of these statements.
+    pub fn block(&mut self, body: impl IntoIterator<Item = StmtId>) -> StmtId {
+        let body = self.module.stmt_lists.add(body);
+        self.stmt(StmtKind::Block { body })
+    }
+
+    /// Adds an expression as it is.
+    #[inline]
+    pub fn expr(&mut self, kind: ExprKind, ty: Type) -> ExprId {
+        self.module.forms |= forms::of_expr(kind);
+        self.module.exprs.alloc(Expr { kind, ty, flags: Flags::empty(), span: self.span })
+    }
+
+    /// An expression that stands for an error that has been reported.
+    pub fn error(&mut self) -> ExprId {
+        self.expr(ExprKind::Error, Type::ERROR)
+    }
+
+    /// A constant.
+    pub fn constant(&mut self, value: Const) -> ExprId {
+        self.expr(ExprKind::Const { value }, self.cx.constants.ty(value))
+    }
+
+    /// A constant of the numeric type `ty`, with `value` in every component.
+    pub fn number(&mut self, ty: Type, value: f64) -> ExprId {
+        let value = self.cx.constants.number(ty, value);
+        self.constant(value)
+    }
+
+    /// An operand that SPIR-V holds in the instruction itself.
+    pub fn literal(&mut self, number: u32) -> ExprId {
+        self.constant(Const::literal(number))
+    }
+
+    /// `op` applied to `operands`, or the constant that it gives.
+    pub fn op(&mut self, op: Op, ty: Type, operands: &[ExprId]) -> ExprId {
+        if op.is_pure() && operands.iter().all(|&operand| self.module.as_const(operand).is_some()) {
+            let constants: SmallVec<[Const; 4]> =
+                operands.iter().filter_map(|&each| self.module.as_const(each)).collect();
+            if let Some(value) = fold::evaluate(self.cx, op, ty, &constants) {
+                return self.constant(value);
+            }
+        }
+        let operands = self.module.expr_lists.add(operands.iter().copied());
+        self.expr(ExprKind::Op { op, operands }, ty)
+    }
+
+    /// A composite of these parts. A vector may also be made of smaller vectors.
+    pub fn construct(&mut self, ty: Type, parts: &[ExprId]) -> ExprId {
+        match *parts {
+            [only] if self.ty(only) == ty => only,
+            _ => self.op(Op::CompositeConstruct, ty, parts),
+        }
+    }
+
+    /// Component, column, element or member `index` of `base`. If that is a load, so is the result.
+    pub fn part(&mut self, base: ExprId, index: u32) -> ExprId {
+        if let Some(place) = self.module.as_load(base) {
+            let place = self.part_place(place, index);
+            return self.load(place);
+        }
+        if let ExprKind::Swizzle { .. } = self.module[base].kind {
+            return self.swizzle(base, Swizzle::new([index as u8]));
+        }
+        let ty = self.cx.types.part(self.ty(base), index).unwrap_or(Type::ERROR);
+        let index = self.literal(index);
+        self.op(Op::CompositeExtract, ty, &[base, index])
+    }
+
+    /// Some components of a vector or a scalar. A single one is a scalar.
+    pub fn swizzle(&mut self, base: ExprId, components: Swizzle) -> ExprId {
+        let Expr { kind, ty: base_ty, .. } = self.module[base];
+        let ty = base_ty.with_shape(Shape::of_size(components.len() as u8));
+        let indices = || components.iter().map(|&index| Const::literal(index.into()));
+        let folded = match (kind, &*components) {
+            _ if ty == base_ty && components.iter().copied().eq(0..components.len() as u8) => return base,
+            (ExprKind::Swizzle { base, components: inner }, _) => {
+                return self.swizzle(base, inner.then(components));
+            }
+            (ExprKind::Const { value }, _) if base_ty.is_scalar() => Some(self.cx.constants.splat(ty, value)),
+            (_, &[index]) => return self.part(base, index.into()),
+            (ExprKind::Const { value }, _) => {
+                let operands: SmallVec<[Const; 6]> = [value, value].into_iter().chain(indices()).collect();
+                fold::evaluate(self.cx, Op::VectorShuffle, ty, &operands)
+            }
+            _ => None,
+        };
+        self.expr(
+            folded.map_or(ExprKind::Swizzle { base, components }, |value| ExprKind::Const { value }),
+            ty,
+        )
+    }
+
+    /// What `place` holds.
+    pub fn load(&mut self, place: PlaceId) -> ExprId {
+        self.expr(ExprKind::Load { place }, self.module[place].ty)
+    }
+
+    /// A pointer to `place`.
+    pub fn address(&mut self, place: PlaceId) -> ExprId {
+        let ty = self.cx.types.pointer(self.module.class_of(self.cx, place), self.module[place].ty);
+        self.expr(ExprKind::Address { place }, ty)
+    }
+
+    /// Stores `value`, which has the type of `place`.
+    pub fn assign(&mut self, place: PlaceId, value: ExprId) -> ExprId {
+        self.expr(ExprKind::Assign { place, value }, self.module[place].ty)
+    }
+
+    /// Calls a function.
+    pub fn call(&mut self, function: FunctionId, arguments: &[ExprId]) -> ExprId {
+        let arguments = self.module.expr_lists.add(arguments.iter().copied());
+        self.expr(ExprKind::Call { function, arguments }, self.module[function].result)
+    }
+
+    /// Evaluates `steps`, and then `result`.
+    pub fn sequence(&mut self, steps: Steps, result: ExprId) -> ExprId {
+        if steps.is_empty() {
+            return result;
+        }
+        let steps = self.module.expr_lists.add(steps.into_iter().chain([result]));
+        self.expr(ExprKind::Sequence { steps }, self.ty(result))
+    }
+
+    /// Evaluates `value` among `steps`, and returns an expression for it that may be used any number of times.
+    pub fn share(&mut self, value: ExprId, steps: &mut Steps) -> ExprId {
+        if let ExprKind::Const { .. } | ExprKind::Temp { .. } | ExprKind::Error = self.module[value].kind {
+            return value;
+        }
+        let temp = Temp(self.module.temp_count);
+        self.module.temp_count += 1;
+        steps.push(self.expr(ExprKind::Let { temp, value }, Type::VOID));
+        self.expr(ExprKind::Temp { temp }, self.ty(value))
+    }
+
+    /// Evaluates the indices of `place` among `steps`, and returns the same memory as a place that may be used
+    /// any number of times.
+    pub fn stabilize(&mut self, place: PlaceId, steps: &mut Steps) -> PlaceId {
+        let Place { kind, ty } = self.module[place];
+        let kind = match kind {
+            PlaceKind::Variable { .. } | PlaceKind::This => return place,
+            PlaceKind::Copy { value } => return self.local(Symbol::EMPTY, ty, Some(value), steps),
+            PlaceKind::Member { base, field } => {
+                PlaceKind::Member { base: self.stabilize(base, steps), field }
+            }
+            PlaceKind::Components { base, components } => {
+                PlaceKind::Components { base: self.stabilize(base, steps), components }
+            }
+            PlaceKind::Index { base, index } => {
+                PlaceKind::Index { base: self.stabilize(base, steps), index: self.share(index, steps) }
+            }
+            PlaceKind::Pointee { pointer } => PlaceKind::Pointee { pointer: self.share(pointer, steps) },
+            PlaceKind::Texel { image, coordinate } => PlaceKind::Texel {
+                image: self.share(image, steps),
+                coordinate: self.share(coordinate, steps),
+            },
+        };
+        self.place_of_type(kind, ty)
+    }
+
+    /// Adds a place of any kind but `This`, which implies no type.
+    pub fn place(&mut self, kind: PlaceKind) -> PlaceId {
+        self.place_of_type(kind, self.module.place_type(self.cx, kind).unwrap_or(Type::ERROR))
+    }
+
+    /// Adds a place as it is.
+    #[inline]
+    pub fn place_of_type(&mut self, kind: PlaceKind, ty: Type) -> PlaceId {
+        self.module.forms |= forms::of_place(kind);
+        self.module.places.alloc(Place { kind, ty })
+    }
+
+    /// The whole of a variable.
+    pub fn whole(&mut self, variable: VariableId) -> PlaceId {
+        self.place_of_type(PlaceKind::Variable { variable }, self.module[variable].ty)
+    }
+
+    /// Component, column, element or member `index` of `base`.
+    pub fn part_place(&mut self, base: PlaceId, index: u32) -> PlaceId {
+        if let PlaceKind::Components { base, components } = self.module[base].kind {
+            return self.part_place(base, components[index as usize].into());
+        }
+        let kind = match self.cx.types.as_struct(self.module[base].ty) {
+            Some(owner) => PlaceKind::Member { base, field: Field { owner, index } },
+            None => {
+                let index = self.cx.constants.scalar(Scalar::I32, index.into());
+                PlaceKind::Index { base, index: self.constant(index) }
+            }
+        };
+        self.place(kind)
+    }
+
+    /// The memory that `expr` reads, if it is a load or a swizzle of a loaded vector.
+    pub fn as_place(&mut self, expr: ExprId) -> Option<PlaceId> {
+        let ExprKind::Swizzle { base, components } = self.module[expr].kind else {
+            return self.module.as_load(expr);
+        };
+        let base = self.module.as_load(base).filter(|&base| !self.module[base].ty.is_scalar())?;
+        Some(self.place(PlaceKind::Components { base, components }))
+    }
+
+    /// The memory that `expr` loads, or else a copy of its value.
+    pub fn in_memory(&mut self, expr: ExprId) -> PlaceId {
+        self.module.as_load(expr).unwrap_or_else(|| self.place(PlaceKind::Copy { value: expr }))
+    }
+}

@@ -1,0 +1,73 @@
+//! The types that nodes get from their children. The builder, the verifier and the text form share these rules.
+
+use super::{ExprKind, Module, PlaceId, PlaceKind, Swizzle};
+use crate::spv::StorageClass;
+use crate::{Context, Shape, Type};
+
+impl Module {
+    /// The type that an expression of this kind must have, where its fields settle that.
+    pub fn expr_type(&self, cx: &Context, kind: ExprKind) -> Option<Type> {
+        Some(match kind {
+            ExprKind::Error => Type::ERROR,
+            ExprKind::Const { value } => cx.constants.ty(value),
+            ExprKind::Load { place } | ExprKind::Assign { place, .. } | ExprKind::Update { place, .. } => {
+                self[place].ty
+            }
+            ExprKind::Swizzle { base, components } => swizzled(self[base].ty, components),
+            ExprKind::Equal { .. } | ExprKind::And { .. } | ExprKind::Or { .. } => Type::BOOL,
+            ExprKind::Conditional { then, .. } => self[then].ty,
+            ExprKind::Sequence { steps } => self[steps].last().map_or(Type::VOID, |&last| self[last].ty),
+            ExprKind::Let { .. } | ExprKind::Declare { .. } => Type::VOID,
+            ExprKind::Call { function, .. } => self[function].result,
+            ExprKind::Address { .. }
+            | ExprKind::Op { .. }
+            | ExprKind::Temp { .. }
+            | ExprKind::CopyOut { .. } => return None,
+        })
+    }
+
+    /// The type that a place of this kind must have. It is [`Type::ERROR`] if the fields make no sense.
+    pub fn place_type(&self, cx: &Context, kind: PlaceKind) -> Option<Type> {
+        let ty = match kind {
+            PlaceKind::This => return None,
+            PlaceKind::Variable { variable } => Some(self[variable].ty),
+            PlaceKind::Member { base, field } => {
+                let is_owner = cx.types.as_struct(self[base].ty) == Some(field.owner);
+                cx.types.part(self[base].ty, field.index).filter(|_| is_owner)
+            }
+            PlaceKind::Index { base, .. } => cx.types.part(self[base].ty, u32::MAX),
+            PlaceKind::Components { base, components } => Some(swizzled(self[base].ty, components)),
+            PlaceKind::Pointee { pointer } => {
+                cx.types.as_pointer(self[pointer].ty).map(|(_, pointee)| pointee)
+            }
+            PlaceKind::Texel { image, .. } => {
+                cx.types.as_image(self[image].ty).map(|image| Type::vector(image.texel, image.components))
+            }
+            PlaceKind::Copy { value } => Some(self[value].ty),
+        };
+        Some(ty.unwrap_or(Type::ERROR))
+    }
+
+    /// The memory that `place` is in.
+    pub fn class_of(&self, cx: &Context, place: PlaceId) -> StorageClass {
+        match self.root(place) {
+            PlaceKind::Variable { variable } => self[variable].class,
+            PlaceKind::Pointee { pointer }
+                if let Some((class, _)) = cx.types.as_pointer(self[pointer].ty) =>
+            {
+                class
+            }
+            PlaceKind::Texel { .. } => StorageClass::Image,
+            _ => StorageClass::Function,
+        }
+    }
+}
+
+fn swizzled(base: Type, components: Swizzle) -> Type {
+    match base.shape() {
+        Some(shape) if !base.is_matrix() && components.iter().all(|&index| index < shape.count()) => {
+            base.with_shape(Shape::of_size(components.len() as u8))
+        }
+        _ => Type::ERROR,
+    }
+}

@@ -1,0 +1,461 @@
+//! Interned types.
+//!
+//! A type says what values look like and nothing else: precision and qualifiers belong to variables and
+//! members, and offsets and strides appear only when buffers are laid out, just before emission.
+
+use std::ops::{Index, IndexMut};
+
+use cranelift_entity::{PrimaryMap, entity_impl};
+use rustc_hash::FxHashMap;
+
+use crate::spv::{Decoration, Dim, ImageFormat, StorageClass};
+use crate::{Const, Decorations, Op, Scalar, Span, Symbol};
+
+/// A type. Two are the same exactly when they are equal.
+///
+/// A scalar, vector or matrix type is encoded in the number itself, so it needs no [`Types`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Type(u32);
+
+ir_enum! {
+    /// How the scalars of a numeric type are arranged.
+    ///
+    /// SPIR-V lacks dimensions of 1 and matrices of integers; HLSL has them, until `legalize-shapes`.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    pub enum Shape {
+        /// One scalar.
+        Scalar,
+        /// `size` components, from 1 to 4.
+        Vector { size: u8 },
+        /// `columns` vectors of `rows` components. Indexing picks a column, so an HLSL row is a column here.
+        Matrix { columns: u8, rows: u8 },
+    }
+}
+
+impl Shape {
+    /// A scalar if `size` is 1, and otherwise a vector.
+    pub const fn of_size(size: u8) -> Shape {
+        if size == 1 { Shape::Scalar } else { Shape::Vector { size } }
+    }
+
+    /// How many scalars it holds.
+    pub const fn count(self) -> u8 {
+        match self {
+            Shape::Scalar => 1,
+            Shape::Vector { size } => size,
+            Shape::Matrix { columns, rows } => columns * rows,
+        }
+    }
+}
+
+impl Type {
+    /// The type of what failed to check. It converts to everything, so that one error does not cause more.
+    pub const ERROR: Type = Type(0o77);
+    /// No value.
+    pub const VOID: Type = Type(0o76);
+    /// `bool`.
+    pub const BOOL: Type = Type::of(Scalar::Bool);
+    /// `int`.
+    pub const I32: Type = Type::of(Scalar::I32);
+    /// `uint`.
+    pub const U32: Type = Type::of(Scalar::U32);
+    /// `float`.
+    pub const F32: Type = Type::of(Scalar::F32);
+
+    const FIRST_INTERNED: u32 = (Scalar::ALL.len() as u32) << 6;
+
+    /// A scalar, vector or matrix type.
+    pub const fn numeric(scalar: Scalar, shape: Shape) -> Type {
+        let (columns, rows) = match shape {
+            Shape::Scalar => (0, 0),
+            Shape::Vector { size } => (0, size),
+            Shape::Matrix { columns, rows } => (columns, rows),
+        };
+        debug_assert!(columns <= 4 && rows <= 4);
+        Type((scalar as u32) << 6 | (columns as u32) << 3 | rows as u32)
+    }
+
+    /// A scalar type.
+    pub const fn of(scalar: Scalar) -> Type {
+        Type::numeric(scalar, Shape::Scalar)
+    }
+
+    /// A vector type, or a scalar one if `size` is 1.
+    pub const fn vector(scalar: Scalar, size: u8) -> Type {
+        Type::numeric(scalar, Shape::of_size(size))
+    }
+
+    /// Its scalar and shape, if it is a scalar, vector or matrix type.
+    #[inline]
+    pub const fn as_numeric(self) -> Option<(Scalar, Shape)> {
+        let shape = match (self.0 as u8 >> 3 & 7, self.0 as u8 & 7) {
+            _ if self.0 >= Type::FIRST_INTERNED => return None,
+            (7, _) => return None,
+            (0, 0) => Shape::Scalar,
+            (0, size) => Shape::Vector { size },
+            (columns, rows) => Shape::Matrix { columns, rows },
+        };
+        Some((Scalar::ALL[self.0 as usize >> 6], shape))
+    }
+
+    /// The scalar of a numeric type.
+    #[inline]
+    pub fn scalar(self) -> Option<Scalar> {
+        self.as_numeric().map(|(scalar, _)| scalar)
+    }
+
+    /// The shape of a numeric type.
+    #[inline]
+    pub fn shape(self) -> Option<Shape> {
+        self.as_numeric().map(|(_, shape)| shape)
+    }
+
+    /// Whether it is a scalar type.
+    #[inline]
+    pub fn is_scalar(self) -> bool {
+        self.shape() == Some(Shape::Scalar)
+    }
+
+    /// Whether it is a matrix type.
+    #[inline]
+    pub fn is_matrix(self) -> bool {
+        matches!(self.shape(), Some(Shape::Matrix { .. }))
+    }
+
+    /// The same shape of another scalar. Any other type stays as it is.
+    pub fn with_scalar(self, scalar: Scalar) -> Type {
+        self.shape().map_or(self, |shape| Type::numeric(scalar, shape))
+    }
+
+    /// The same scalar in another shape. Any other type stays as it is.
+    pub fn with_shape(self, shape: Shape) -> Type {
+        self.scalar().map_or(self, |scalar| Type::numeric(scalar, shape))
+    }
+
+    /// A small number that no other type has, for side tables.
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+ir_enum! {
+    /// What a [`Type`] is.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    pub enum TypeKind {
+        /// See [`Type::ERROR`].
+        Error,
+        /// No value.
+        Void,
+        /// `scalar`s in some `shape`.
+        Numeric { scalar: Scalar, shape: Shape },
+        /// `length` times `element`, or an unknown number of times. Only a laid-out array has a `stride`.
+        Array { element: Type, length: Option<Const>, stride: Option<u32> },
+        /// The struct or block `id`. Structs are nominal.
+        Struct { id: StructId },
+        /// An `image` without a sampler.
+        Image { image: Image },
+        /// An `image` combined with a sampler.
+        SampledImage { image: Image },
+        /// A sampler. The sources tell those for depth `comparison` apart, though SPIR-V does not.
+        Sampler { comparison: bool },
+        /// The address of a `pointee` in `class` memory.
+        Pointer { class: StorageClass, pointee: Type },
+        /// Any other SPIR-V type: the `op` that declares it, and its operands as a tuple of `parameters`.
+        Opaque { op: Op, parameters: Const },
+    }
+}
+
+ir_record! {
+    /// The description of an image type.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    pub struct Image {
+        /// The scalar that reading it gives.
+        pub texel: Scalar = Scalar::F32,
+        /// How many of them the source sees in a texel. SPIR-V does not record this.
+        pub components: u8 = 4,
+        /// Its dimensionality.
+        pub dim: Dim = Dim::Dim2D,
+        /// Whether it has layers.
+        pub arrayed: bool = false,
+        /// Whether it has several samples in a texel.
+        pub multisampled: bool = false,
+        /// Whether it is meant for depth comparison.
+        pub depth: bool = false,
+        /// Whether it is read and written without a sampler.
+        pub storage: bool = false,
+        /// The format of its texels in memory.
+        pub format: ImageFormat = ImageFormat::Unknown,
+    }
+}
+
+impl Image {
+    /// How many coordinates pick a point in one layer.
+    pub fn dimensions(self) -> u8 {
+        match self.dim {
+            Dim::Dim1D | Dim::DimBuffer => 1,
+            Dim::Dim3D | Dim::DimCube => 3,
+            _ => 2,
+        }
+    }
+
+    /// How many components its size has, counting the layers.
+    pub fn size_components(self) -> u8 {
+        self.dimensions() - u8::from(self.dim == Dim::DimCube) + u8::from(self.arrayed)
+    }
+
+    /// Whether it can have more than one level of detail.
+    pub fn has_levels(self) -> bool {
+        !self.storage && !self.multisampled && !matches!(self.dim, Dim::DimRect | Dim::DimBuffer)
+    }
+}
+
+/// A struct in [`Types`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct StructId(u32);
+entity_impl!(StructId);
+
+/// A struct, or an interface block if it has the `Block` decoration.
+#[derive(Clone, Debug, Default)]
+pub struct Struct {
+    /// Its name, which need not be unique.
+    pub name: Symbol,
+    /// Its members, in order.
+    pub members: Vec<Member>,
+    /// Its decorations.
+    pub decorations: Decorations,
+    /// For a block in host-visible memory, the rules that lay out everything inside it.
+    pub packing: Option<Packing>,
+    /// Where it is declared.
+    pub span: Span,
+}
+
+/// A member of a [`Struct`].
+#[derive(Clone, Debug)]
+pub struct Member {
+    /// Its name.
+    pub name: Symbol,
+    /// Its type.
+    pub ty: Type,
+    /// Its decorations. `RowMajor` and `ColMajor` reach the matrices of nested structs that have neither.
+    pub decorations: Decorations,
+    /// Where it is declared.
+    pub span: Span,
+}
+
+ir_enum! {
+    /// A set of rules for offsets and strides.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    pub enum Packing {
+        /// GLSL's `std140`.
+        Std140,
+        /// GLSL's `std430`.
+        Std430,
+        /// `std140`, except that a vector needs only its scalar's alignment unless it would straddle 16 bytes.
+        RelaxedStd140,
+        /// Likewise for `std430`.
+        RelaxedStd430,
+        /// Everything aligned as its scalars are.
+        Scalar,
+        /// DirectX's constant buffers.
+        DirectXConstant,
+        /// DirectX's structured buffers.
+        DirectXStructured,
+    }
+}
+
+bitflags::bitflags! {
+    /// What can be found in a type, looking through arrays and structs but not pointers.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Contents: u8 {
+        /// Booleans.
+        const BOOL = 1 << 0;
+        /// Integers or 64-bit floats, which cannot be interpolated.
+        const DISCRETE = 1 << 1;
+        /// Matrices.
+        const MATRIX = 1 << 2;
+        /// A numeric type that SPIR-V lacks; see [`Shape`].
+        const DEGENERATE = 1 << 3;
+        /// An image, a sampler, a logical pointer or the like, which no ordinary variable may hold.
+        const HANDLE = 1 << 4;
+        /// An array without a length.
+        const UNSIZED = 1 << 5;
+        /// A member of relaxed precision.
+        const RELAXED = 1 << 6;
+        /// A `precise` member.
+        const PRECISE = 1 << 7;
+    }
+}
+
+/// The types of one compile. Indexing by a [`StructId`] gives the struct.
+#[derive(Default)]
+pub struct Types {
+    kinds: Vec<TypeKind>,
+    interned: FxHashMap<TypeKind, Type>,
+    structs: PrimaryMap<StructId, StructEntry>,
+}
+
+/// A struct with what is known of its members, so that queries need not descend into them.
+#[derive(Default)]
+struct StructEntry {
+    definition: Struct,
+    contents: Contents,
+    depth: u32,
+}
+
+impl Types {
+    /// The type of this kind.
+    pub fn intern(&mut self, kind: TypeKind) -> Type {
+        match kind {
+            TypeKind::Error => Type::ERROR,
+            TypeKind::Void => Type::VOID,
+            TypeKind::Numeric { scalar, shape } => Type::numeric(scalar, shape),
+            _ => *self.interned.entry(kind).or_insert_with(|| {
+                self.kinds.push(kind);
+                Type(Type::FIRST_INTERNED + self.kinds.len() as u32 - 1)
+            }),
+        }
+    }
+
+    /// What `ty` is.
+    #[inline]
+    pub fn kind(&self, ty: Type) -> TypeKind {
+        match (ty.0.checked_sub(Type::FIRST_INTERNED), ty.as_numeric()) {
+            (Some(index), _) => self.kinds[index as usize],
+            (_, Some((scalar, shape))) => TypeKind::Numeric { scalar, shape },
+            _ if ty == Type::VOID => TypeKind::Void,
+            _ => TypeKind::Error,
+        }
+    }
+
+    /// An array type without a layout.
+    pub fn array(&mut self, element: Type, length: Option<Const>) -> Type {
+        self.intern(TypeKind::Array { element, length, stride: None })
+    }
+
+    /// A pointer type.
+    pub fn pointer(&mut self, class: StorageClass, pointee: Type) -> Type {
+        self.intern(TypeKind::Pointer { class, pointee })
+    }
+
+    /// A new struct type, distinct from all others.
+    pub fn add_struct(&mut self, definition: Struct) -> Type {
+        let id = self.declare_struct();
+        self.define_struct(id, definition);
+        self.intern(TypeKind::Struct { id })
+    }
+
+    /// A new struct with no members yet, so that they can refer to it.
+    pub fn declare_struct(&mut self) -> StructId {
+        self.structs.push(StructEntry::default())
+    }
+
+    /// Sets a struct's definition. A change to its members' types must come through here.
+    pub fn define_struct(&mut self, id: StructId, definition: Struct) {
+        let (mut contents, mut depth) = (Contents::empty(), 1);
+        for Member { ty, decorations, .. } in &definition.members {
+            contents |= self.contents(*ty)
+                | only_if(decorations.has(Decoration::RelaxedPrecision), Contents::RELAXED)
+                | only_if(decorations.has(Decoration::Precise), Contents::PRECISE);
+            depth = depth.max(1 + self.depth(*ty));
+        }
+        self.structs[id] = StructEntry { definition, contents, depth };
+    }
+
+    /// The struct that `ty` is.
+    pub fn as_struct(&self, ty: Type) -> Option<StructId> {
+        let TypeKind::Struct { id } = self.kind(ty) else { return None };
+        Some(id)
+    }
+
+    /// The element and the length of an array type.
+    pub fn as_array(&self, ty: Type) -> Option<(Type, Option<Const>)> {
+        let TypeKind::Array { element, length, .. } = self.kind(ty) else { return None };
+        Some((element, length))
+    }
+
+    /// The storage class and the pointee of a pointer type.
+    pub fn as_pointer(&self, ty: Type) -> Option<(StorageClass, Type)> {
+        let TypeKind::Pointer { class, pointee } = self.kind(ty) else { return None };
+        Some((class, pointee))
+    }
+
+    /// The image of an image or sampled-image type.
+    pub fn as_image(&self, ty: Type) -> Option<Image> {
+        let (TypeKind::Image { image } | TypeKind::SampledImage { image }) = self.kind(ty) else {
+            return None;
+        };
+        Some(image)
+    }
+
+    /// `ty` without any array dimensions.
+    pub fn innermost(&self, mut ty: Type) -> Type {
+        while let Some((element, _)) = self.as_array(ty) {
+            ty = element;
+        }
+        ty
+    }
+
+    /// The type of component, column, element or member `index`. Only a struct looks at the index.
+    pub fn part(&self, ty: Type, index: u32) -> Option<Type> {
+        match self.kind(ty) {
+            TypeKind::Numeric { scalar, shape: Shape::Vector { .. } } => Some(Type::of(scalar)),
+            TypeKind::Numeric { shape: Shape::Matrix { rows, .. }, .. } => {
+                Some(ty.with_shape(Shape::Vector { size: rows }))
+            }
+            TypeKind::Array { element, .. } => Some(element),
+            TypeKind::Struct { id } => self[id].members.get(index as usize).map(|member| member.ty),
+            _ => None,
+        }
+    }
+
+    /// What can be found in `ty`.
+    pub fn contents(&self, ty: Type) -> Contents {
+        match self.kind(ty) {
+            TypeKind::Numeric { scalar, shape } => {
+                let is_degenerate = match shape {
+                    Shape::Matrix { columns, rows } => columns == 1 || rows == 1 || !scalar.is_float(),
+                    _ => shape == Shape::Vector { size: 1 },
+                };
+                only_if(scalar == Scalar::Bool, Contents::BOOL)
+                    | only_if(scalar.is_integer() || scalar == Scalar::F64, Contents::DISCRETE)
+                    | only_if(ty.is_matrix(), Contents::MATRIX)
+                    | only_if(is_degenerate, Contents::DEGENERATE)
+            }
+            TypeKind::Array { element, length, .. } => {
+                self.contents(element) | only_if(length.is_none(), Contents::UNSIZED)
+            }
+            TypeKind::Struct { id } => self.structs[id].contents,
+            TypeKind::Pointer { class: StorageClass::PhysicalStorageBuffer, .. } => Contents::DISCRETE,
+            TypeKind::Opaque { op, .. } => only_if(op == Op::TypeAccelerationStructureKHR, Contents::HANDLE),
+            TypeKind::Error | TypeKind::Void => Contents::empty(),
+            _ => Contents::HANDLE,
+        }
+    }
+
+    /// How many arrays and structs nest in `ty`. Front ends keep this within [`NESTING`](crate::limits::NESTING).
+    pub fn depth(&self, ty: Type) -> u32 {
+        match self.kind(ty) {
+            TypeKind::Array { element, .. } => 1 + self.depth(element),
+            TypeKind::Struct { id } => self.structs[id].depth,
+            _ => 0,
+        }
+    }
+}
+
+fn only_if(condition: bool, contents: Contents) -> Contents {
+    if condition { contents } else { Contents::empty() }
+}
+
+impl Index<StructId> for Types {
+    type Output = Struct;
+
+    fn index(&self, id: StructId) -> &Struct {
+        &self.structs[id].definition
+    }
+}
+
+impl IndexMut<StructId> for Types {
+    fn index_mut(&mut self, id: StructId) -> &mut Struct {
+        &mut self.structs[id].definition
+    }
+}

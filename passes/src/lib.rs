@@ -1,0 +1,1 @@
+//! The passes between the checker and the emitter, one to a file.

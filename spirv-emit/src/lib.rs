@@ -1,0 +1,1 @@
+//! Writes an SSA module as SPIR-V words.

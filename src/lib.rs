@@ -1,0 +1,1 @@
+//! GLSL and HLSL in, SPIR-V out.
