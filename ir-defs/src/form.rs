@@ -58,5 +58,21 @@ bitflags::bitflags! {
 
         /// A `Variable` instruction.
         const LocalVariable = 1 << 80;
+        /// A `Variable` instruction that holds a struct or an array, or a block parameter that is one with a handle.
+        const LocalAggregate = 1 << 81;
+        /// A global in `Private` memory.
+        const PrivateGlobal = 1 << 82;
+        /// A componentwise op that gives a matrix.
+        const MatrixOp = 1 << 83;
+        /// A product, transpose or determinant of integers, or of a shape that SPIR-V lacks.
+        const IrregularProduct = 1 << 84;
+        /// A vector of one component, or a matrix that is not of floats or has a dimension of 1.
+        const DegenerateShape = 1 << 85;
+        /// A resource or a logical pointer in a variable, a composite, a choice or a function's result.
+        const LooseHandle = 1 << 86;
+        /// An `ImageTexelPointer` that is given an image, and not its address.
+        const TexelOfValue = 1 << 87;
+        /// A jump out of more than SPIR-V lets one leave, or a continuing region with a dead end.
+        const FarJump = 1 << 88;
     }
 }

@@ -2,19 +2,35 @@
 //!
 //! - Every block but the entry has one owner: an `If`, `Switch`, `Loop` or `Scope`. Its *inner* blocks start
 //!   the regions of the construct, and its `merge` block continues the region that the construct stands in.
-//! - A `Jump` goes to the merge or continuing block of an enclosing construct, or to the next case.
+//! - A `Jump` goes to the merge or continuing block of an enclosing construct, or to the next case. Only the
+//!   end of an arm reaches an `If`'s merge or the next case, and no jump leaves a continuing region.
 //! - A value leaves a construct only as a block argument. So an instruction sees what precedes it in its block,
 //!   and what the block's owner saw; a continuing block also sees the parameters of its loop's body.
 //! - A `Variable` instruction stands where its local comes into scope, and the emitter hoists it.
 //!
 //! Constructs may nest a thousand deep and follow one another without limit, so nothing recurses on blocks.
+//! Read a function with [`Function::walk`], and change it with [`Module::edit`] or [`Module::rewrite`].
+
+mod builder;
+mod calls;
+mod composite;
+mod forms;
+mod rewrite;
+mod terminator;
+mod walk;
+
+use std::ops::{Index, IndexMut};
 
 use cranelift_entity::packed_option::ReservedValue;
 use cranelift_entity::{EntityList, EntityRef, ListPool, PrimaryMap, entity_impl};
 
+pub use self::builder::{Builder, Operands};
+pub use self::rewrite::Edit;
+pub use self::walk::{Event, Walk};
 use crate::spv::{FunctionControl, LoopControl, SelectionControl};
 use crate::{
-    Annotations, Const, Decorations, EntryPoint, Flags, Forms, Metadata, Op, Span, Symbol, Type, Variable,
+    Annotations, Const, Context, Decorations, EntryPoint, Flags, Forms, Metadata, Op, Span, Symbol, Type,
+    Variable,
 };
 
 /// A global in a [`Module`].
@@ -176,7 +192,7 @@ pub struct Inst {
     pub flags: Flags,
     /// The type of its result, or `void`.
     pub ty: Type,
-    /// Its operands, in SPIR-V's order. `Variable` has just its initialiser, if any.
+    /// Its operands, in SPIR-V's order. `Variable` has just its constant initialiser, if any.
     pub operands: Values,
     /// The source variable that it is or holds, or the empty name.
     pub name: Symbol,
@@ -185,7 +201,7 @@ pub struct Inst {
 }
 
 /// A run of instructions.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Block {
     /// Its parameters, each with the op `Parameter`.
     pub parameters: Vec<InstId>,
@@ -217,30 +233,32 @@ pub struct Case {
     pub entry: Edge,
 }
 
-/// How a [`Block`] ends.
-#[derive(Clone, Debug)]
-#[allow(missing_docs)]
-pub enum Terminator {
-    /// Runs `then` or `otherwise`, which have no parameters, as `condition` says. Then goes on at `merge`.
-    If { condition: Value, then: BlockId, otherwise: BlockId, merge: BlockId, hint: Option<SelectionControl> },
-    /// Runs the one of `cases` that `selector` picks. Then goes on at `merge`.
-    Switch { selector: Value, merge: BlockId, hint: Option<SelectionControl>, cases: Vec<Case> },
-    /// Repeats `body` and `continuing` until a jump to `merge`. The body's parameters are the loop's variables.
-    Loop { body: Edge, continuing: BlockId, merge: BlockId, hints: Annotations<LoopControl> },
-    /// Runs `body` once. A jump to `merge` leaves it early.
-    Scope { body: BlockId, merge: BlockId },
-    /// Takes `edge`.
-    Jump { edge: Edge },
-    /// Ends a continuing region by taking `repeat` to the loop's body.
-    BackEdge { repeat: Edge },
-    /// Ends a continuing region by taking `repeat` if `condition` holds, and otherwise `exit` to the loop's merge.
-    BackEdgeIf { condition: Value, repeat: Edge, exit: Edge },
-    /// Leaves the function with `value`.
-    Return { value: Option<Value> },
-    /// Ends the invocation by `op`, such as `Kill`, with `operands`.
-    Exit { op: Op, operands: Values },
-    /// Control never gets here.
-    Unreachable,
+ir_enum! {
+    /// How a [`Block`] ends.
+    #[derive(Clone, Debug, Default)]
+    pub enum Terminator {
+        /// Runs `then` or `otherwise`, which have no parameters, as `condition` says. Then goes on at `merge`.
+        If { condition: Value, then: BlockId, otherwise: BlockId, merge: BlockId, hint: Option<SelectionControl> },
+        /// Runs the one of `cases` that `selector` picks. Then goes on at `merge`.
+        Switch { selector: Value, merge: BlockId, hint: Option<SelectionControl>, cases: Vec<Case> },
+        /// Repeats `body` and `continuing` until a jump to `merge`. The body's parameters are the loop's variables.
+        Loop { body: Edge, continuing: BlockId, merge: BlockId, hints: Annotations<LoopControl> },
+        /// Runs `body` once. A jump to `merge` leaves it early.
+        Scope { body: BlockId, merge: BlockId },
+        /// Takes `edge`.
+        Jump { edge: Edge },
+        /// Ends a continuing region by taking `repeat` to the loop's body.
+        BackEdge { repeat: Edge },
+        /// Ends a continuing region by taking `repeat` if `condition` holds, and otherwise `exit` to the loop's merge.
+        BackEdgeIf { condition: Value, repeat: Edge, exit: Edge },
+        /// Leaves the function with `value`.
+        Return { value: Option<Value> },
+        /// Ends the invocation by `op`, such as `Kill`, with `operands`.
+        Exit { op: Op, operands: Values },
+        /// Control never gets here.
+        #[default]
+        Unreachable,
+    }
 }
 
 impl Module {
@@ -252,6 +270,108 @@ impl Module {
     /// Takes a pass's word that these forms are gone.
     pub fn forget_forms(&mut self, forms: Forms) {
         self.forms -= forms;
+    }
+
+    /// Adds a global to the end of the interface.
+    pub fn add_global(&mut self, cx: &mut Context, variable: Variable) -> GlobalId {
+        let pointer = cx.types.pointer(variable.class, variable.ty);
+        let global = Global { variable, pointer };
+        self.forms |= forms::of_global(cx, &global);
+        let id = self.globals.push(global);
+        self.interface.push(id);
+        id
+    }
+
+    /// Adds a function whose one block is empty. Give it parameters and code with [`Module::edit`].
+    pub fn add_function(&mut self, cx: &Context, name: Symbol, result: Type, span: Span) -> FunctionId {
+        let mut function = Function::without_blocks(name, result, span);
+        function.entry = function.blocks.push(Block::default());
+        self.forms |= forms::of_result(cx, result);
+        self.functions.push(function)
+    }
+
+    /// The type of a `value` that `function` uses. That of a literal or a function is `void`.
+    #[inline]
+    pub fn type_of(&self, cx: &Context, function: &Function, value: Value) -> Type {
+        match value.kind() {
+            ValueKind::Inst(id) => function[id].ty,
+            ValueKind::Const(constant) => cx.constants.ty(constant),
+            ValueKind::Global(id) => self.globals[id].pointer,
+            ValueKind::Function(_) => Type::VOID,
+        }
+    }
+}
+
+impl Function {
+    fn without_blocks(name: Symbol, result: Type, span: Span) -> Function {
+        let (decorations, control, blocks, insts, lists) = Default::default();
+        Function { name, result, decorations, control, span, entry: BlockId(0), blocks, insts, lists }
+    }
+
+    /// Its parameters.
+    pub fn parameters(&self) -> &[InstId] {
+        &self[self.entry].parameters
+    }
+
+    /// The operands of an instruction.
+    #[inline]
+    pub fn operands(&self, id: InstId) -> &[Value] {
+        &self[self[id].operands]
+    }
+
+    /// The op and the operands of the instruction that gives `value`.
+    #[inline]
+    pub fn definition(&self, value: Value) -> Option<(Op, &[Value])> {
+        value.as_inst().map(|id| (self[id].op, self.operands(id)))
+    }
+}
+
+impl Value {
+    /// An operand that SPIR-V holds in the instruction itself.
+    pub fn literal(number: u32) -> Value {
+        Const::literal(number).into()
+    }
+
+    /// The number of a [`Value::literal`].
+    #[inline]
+    pub fn as_literal(self) -> Option<u32> {
+        self.as_const()?.as_literal()
+    }
+}
+
+macro_rules! index_entities {
+    ($($owner:ident . $field:ident [$id:ty]: $entity:ty,)*) => {$(
+        impl Index<$id> for $owner {
+            type Output = $entity;
+
+            #[inline]
+            fn index(&self, id: $id) -> &$entity {
+                &self.$field[id]
+            }
+        }
+
+        impl IndexMut<$id> for $owner {
+            #[inline]
+            fn index_mut(&mut self, id: $id) -> &mut $entity {
+                &mut self.$field[id]
+            }
+        }
+    )*};
+}
+
+index_entities! {
+    Module.globals[GlobalId]: Global,
+    Module.functions[FunctionId]: Function,
+    Function.blocks[BlockId]: Block,
+    Function.insts[InstId]: Inst,
+}
+
+impl Index<Values> for Function {
+    type Output = [Value];
+
+    #[inline]
+    fn index(&self, list: Values) -> &[Value] {
+        list.as_slice(&self.lists)
     }
 }
 

@@ -1,0 +1,241 @@
+//! Makes instructions and blocks, for lowering and for passes alike.
+
+use std::mem;
+
+use cranelift_entity::SecondaryMap;
+use cranelift_entity::packed_option::PackedOption;
+use smallvec::SmallVec;
+
+use super::{
+    Block, BlockId, Edge, Function, FunctionId, Inst, InstId, Module, Terminator, Value, Values, forms,
+};
+use crate::spv::StorageClass;
+use crate::{Const, Context, Flags, Op, Span, Symbol, Type, fold};
+
+/// A short list of values.
+pub type Operands = SmallVec<[Value; 8]>;
+
+/// Adds to the end of one block of a function, folding constants and noting forms as it goes.
+///
+/// ```
+/// use nanoshade_ir::ssa::{Module, Terminator};
+/// use nanoshade_ir::{Context, Op, Span, Type};
+///
+/// let (mut cx, mut module) = (Context::default(), Module::default());
+/// let name = cx.symbols.intern("square");
+/// let square = module.add_function(&cx, name, Type::F32, Span::NONE);
+/// module.edit(&mut cx, square, |b| {
+///     let x = b.add_parameter(b.block, Type::F32).into();
+///     let product = b.op(Op::FMul, Type::F32, &[x, x]);
+///     b.terminate(Terminator::Return { value: Some(product) });
+/// });
+/// assert_eq!(module[square].walk_insts().count(), 1);
+/// ```
+pub struct Builder<'a> {
+    /// The compile.
+    pub cx: &'a mut Context,
+    /// The module, in which the function is for now an empty shell.
+    pub module: &'a mut Module,
+    /// The function.
+    pub function: Function,
+    /// The block that is being added to.
+    pub block: BlockId,
+    /// The location that new instructions and terminators get.
+    pub span: Span,
+    /// The flags that new instructions get.
+    pub flags: Flags,
+    pub(super) replacements: SecondaryMap<InstId, PackedOption<Value>>,
+    /// The storage of a list of instructions that has been rewritten, for the next one to use.
+    pub(super) spare: Vec<InstId>,
+}
+
+impl Module {
+    /// Runs `edit` with a builder that stands at the end of the function's entry block.
+    pub fn edit<T>(&mut self, cx: &mut Context, id: FunctionId, edit: impl FnOnce(&mut Builder) -> T) -> T {
+        let shell = Function::without_blocks(self[id].name, self[id].result, self[id].span);
+        let function = mem::replace(&mut self[id], shell);
+        let (block, span) = (function.entry, function.span);
+        let (flags, replacements, spare) = Default::default();
+        let mut builder = Builder { cx, module: self, function, block, span, flags, replacements, spare };
+        let result = edit(&mut builder);
+        self[id] = builder.function;
+        result
+    }
+
+    /// Likewise, for each reachable function.
+    pub fn edit_all(&mut self, cx: &mut Context, mut edit: impl FnMut(&mut Builder)) {
+        for id in self.reachable_functions() {
+            self.edit(cx, id, &mut edit);
+        }
+    }
+}
+
+impl Builder<'_> {
+    /// The type of `value`.
+    #[inline]
+    pub fn ty(&self, value: Value) -> Type {
+        self.module.type_of(self.cx, &self.function, value)
+    }
+
+    /// The storage class of `pointer`, and the type that it points to.
+    ///
+    /// # Panics
+    /// If it is not a pointer.
+    pub fn pointee(&self, pointer: Value) -> (StorageClass, Type) {
+        self.cx.types.as_pointer(self.ty(pointer)).expect("a pointer")
+    }
+
+    /// A copy of the operands of an instruction, which does not borrow the builder.
+    pub fn operands(&self, id: InstId) -> Operands {
+        Operands::from_slice(self.function.operands(id))
+    }
+
+    /// Makes a list of values.
+    #[inline]
+    pub fn list(&mut self, values: &[Value]) -> Values {
+        Values::from_slice(values, &mut self.function.lists)
+    }
+
+    /// Any value of `ty`.
+    pub fn undefined(&mut self, ty: Type) -> Value {
+        self.cx.constants.undefined(ty).into()
+    }
+
+    /// Adds an instruction as it is.
+    pub fn inst(&mut self, op: Op, ty: Type, operands: &[Value]) -> InstId {
+        let id = self.unplaced(op, ty, operands);
+        self.note_forms(id);
+        self.function[self.block].insts.push(id);
+        id
+    }
+
+    fn unplaced(&mut self, op: Op, ty: Type, operands: &[Value]) -> InstId {
+        let operands = self.list(operands);
+        self.function.insts.push(Inst {
+            op,
+            flags: self.flags,
+            ty,
+            operands,
+            name: Symbol::EMPTY,
+            span: self.span,
+        })
+    }
+
+    /// Notes the forms of an instruction that has been changed in place.
+    pub fn note_forms(&mut self, id: InstId) {
+        self.module.forms |= self.module.inst_forms(self.cx, &self.function, &self.function[id]);
+    }
+
+    /// The constant that `op` gives, if its operands are constants and that can be known.
+    pub fn fold(&mut self, op: Op, ty: Type, operands: &[Value]) -> Option<Value> {
+        if !operands.iter().all(|operand| operand.as_const().is_some()) || !op.is_pure() || op == Op::Variable
+        {
+            return None;
+        }
+        let constants: SmallVec<[Const; 8]> =
+            operands.iter().filter_map(|operand| operand.as_const()).collect();
+        fold::evaluate(self.cx, op, ty, &constants).map(Value::from)
+    }
+
+    /// `op` applied to `operands`, or the constant that it gives.
+    pub fn op(&mut self, op: Op, ty: Type, operands: &[Value]) -> Value {
+        self.fold(op, ty, operands).unwrap_or_else(|| self.inst(op, ty, operands).into())
+    }
+
+    /// The address of a new local that holds a `ty`.
+    pub fn variable(&mut self, name: Symbol, ty: Type, initializer: Option<Const>) -> Value {
+        let pointer = self.cx.types.pointer(StorageClass::Function, ty);
+        let id = self.inst(Op::Variable, pointer, initializer.map(Value::from).as_slice());
+        self.function[id].name = name;
+        id.into()
+    }
+
+    /// What `pointer` points to.
+    pub fn load(&mut self, pointer: Value) -> Value {
+        self.inst(Op::Load, self.pointee(pointer).1, &[pointer]).into()
+    }
+
+    /// Stores `value` at `pointer`.
+    pub fn store(&mut self, pointer: Value, value: Value) {
+        self.inst(Op::Store, Type::VOID, &[pointer, value]);
+    }
+
+    /// The address of the part of `base` that `indices` pick, which is a `ty`.
+    pub fn access(&mut self, base: Value, indices: &[Value], ty: Type) -> Value {
+        if indices.is_empty() {
+            return base;
+        }
+        let pointer = self.cx.types.pointer(self.pointee(base).0, ty);
+        let operands: Operands = [base].iter().chain(indices).copied().collect();
+        self.inst(Op::AccessChain, pointer, &operands).into()
+    }
+
+    /// Calls a function.
+    pub fn call(&mut self, callee: FunctionId, arguments: &[Value]) -> Value {
+        let operands: Operands = [callee.into()].iter().chain(arguments).copied().collect();
+        self.inst(Op::FunctionCall, self.module[callee].result, &operands).into()
+    }
+
+    /// A new block, which is empty and `Unreachable`. A construct must come to own it.
+    pub fn add_block(&mut self) -> BlockId {
+        self.function.blocks.push(Block { span: self.span, ..Block::default() })
+    }
+
+    /// Adds a parameter to `block`. Every edge to the block must get an argument for it.
+    pub fn add_parameter(&mut self, block: BlockId, ty: Type) -> InstId {
+        let id = self.unplaced(Op::Parameter, ty, &[]);
+        self.module.forms |= forms::of_parameter(self.cx, ty, block == self.function.entry);
+        self.function[block].parameters.push(id);
+        id
+    }
+
+    /// An edge to `target`.
+    pub fn edge(&mut self, target: BlockId, arguments: &[Value]) -> Edge {
+        Edge { target, arguments: self.list(arguments) }
+    }
+
+    /// An edge to `target` with an undefined argument for each of its parameters.
+    pub fn undefined_edge(&mut self, target: BlockId) -> Edge {
+        let types = self.function[target].parameters.iter().map(|&parameter| self.function[parameter].ty);
+        let arguments: Operands = types.map(|ty| self.cx.constants.undefined(ty).into()).collect();
+        self.edge(target, &arguments)
+    }
+
+    /// Ends the block.
+    pub fn terminate(&mut self, terminator: Terminator) {
+        self.module.forms |= forms::of_terminator(&terminator);
+        let block = &mut self.function[self.block];
+        (block.terminator, block.span) = (terminator, self.span);
+    }
+
+    /// Ends the block with a jump.
+    pub fn jump(&mut self, target: BlockId, arguments: &[Value]) {
+        let edge = self.edge(target, arguments);
+        self.terminate(Terminator::Jump { edge });
+    }
+
+    /// Ends the block with an `If`, and returns its new `then`, `otherwise` and `merge` blocks.
+    pub fn branch(&mut self, condition: Value) -> [BlockId; 3] {
+        let [then, otherwise, merge] = [(); 3].map(|()| self.add_block());
+        self.terminate(Terminator::If { condition, then, otherwise, merge, hint: None });
+        [then, otherwise, merge]
+    }
+
+    /// Adds code that runs only if `condition` holds, and goes on after it.
+    pub fn if_then(&mut self, condition: Value, build: impl FnOnce(&mut Self)) {
+        let [then, otherwise, merge] = self.branch(condition);
+        self.block = otherwise;
+        self.jump(merge, &[]);
+        self.block = then;
+        build(self);
+        self.jump(merge, &[]);
+        self.block = merge;
+    }
+
+    /// Ends the block with a `Scope`, and returns its new `body` and `merge` blocks.
+    pub fn scope(&mut self) -> [BlockId; 2] {
+        let [body, merge] = [(); 2].map(|()| self.add_block());
+        self.terminate(Terminator::Scope { body, merge });
+        [body, merge]
+    }
+}

@@ -1,0 +1,47 @@
+//! The call graph.
+
+use cranelift_entity::EntitySet;
+use petgraph::graph::{DiGraph, NodeIndex};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::{Function, FunctionId, Module};
+
+impl Function {
+    /// The functions that its instructions name, in order and with repeats.
+    pub fn callees(&self) -> impl Iterator<Item = FunctionId> {
+        self.walk_insts().flat_map(|id| self.operands(id)).filter_map(|operand| operand.as_function())
+    }
+}
+
+impl Module {
+    /// The functions that will be emitted: those of the entry points, then the rest in the order of first mention.
+    pub fn reachable_functions(&self) -> SmallVec<[FunctionId; 8]> {
+        let mut reached = SmallVec::new();
+        if let ([entry_point], 1) = (&self.entry_points[..], self.functions.len()) {
+            reached.push(entry_point.function);
+            return reached;
+        }
+        let mut seen = EntitySet::new();
+        reached.extend(self.entry_points.iter().map(|entry| entry.function).filter(|&id| seen.insert(id)));
+        let mut searched = 0;
+        while let Some(&caller) = reached.get(searched) {
+            reached.extend(self[caller].callees().filter(|&id| seen.insert(id)));
+            searched += 1;
+        }
+        reached
+    }
+
+    /// The reachable functions, with an edge for each call.
+    pub fn call_graph(&self) -> DiGraph<FunctionId, ()> {
+        let (mut graph, functions) = (DiGraph::new(), self.reachable_functions());
+        let nodes: FxHashMap<FunctionId, NodeIndex> =
+            functions.iter().map(|&id| (id, graph.add_node(id))).collect();
+        for caller in functions {
+            for callee in self[caller].callees() {
+                graph.add_edge(nodes[&caller], nodes[&callee], ());
+            }
+        }
+        graph
+    }
+}

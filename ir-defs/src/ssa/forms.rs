@@ -1,0 +1,90 @@
+//! Which parts of SSA are of which [`Forms`]. The builder notes these, and the verifier recomputes them.
+
+use super::{Function, Global, Inst, Module, Terminator};
+use crate::spv::StorageClass;
+use crate::{Contents, Context, Forms, Op, Properties, Scalar, Type, TypeKind};
+
+fn only_if(condition: bool, forms: Forms) -> Forms {
+    if condition { forms } else { Forms::empty() }
+}
+
+fn is_degenerate(cx: &Context, ty: Type) -> bool {
+    let held = cx.types.as_pointer(ty).map_or(ty, |(_, pointee)| pointee);
+    cx.types.contents(held).contains(Contents::DEGENERATE)
+}
+
+fn has_handle(cx: &Context, ty: Type) -> bool {
+    cx.types.contents(ty).contains(Contents::HANDLE)
+}
+
+fn is_aggregate(cx: &Context, ty: Type) -> bool {
+    matches!(cx.types.kind(ty), TypeKind::Array { .. } | TypeKind::Struct { .. })
+}
+
+pub(super) fn of_global(cx: &Context, global: &Global) -> Forms {
+    let is_private = global.variable.class == StorageClass::Private;
+    only_if(is_degenerate(cx, global.variable.ty), Forms::DegenerateShape)
+        | only_if(is_private, Forms::PrivateGlobal)
+        | only_if(is_private && has_handle(cx, global.variable.ty), Forms::LooseHandle)
+}
+
+/// The forms of a function that returns `ty`.
+pub(super) fn of_result(cx: &Context, ty: Type) -> Forms {
+    only_if(is_degenerate(cx, ty), Forms::DegenerateShape) | only_if(has_handle(cx, ty), Forms::LooseHandle)
+}
+
+/// The forms of a parameter of `ty`. Only a function's may be a handle.
+pub(super) fn of_parameter(cx: &Context, ty: Type, is_of_function: bool) -> Forms {
+    let (has_handle, is_aggregate) = (has_handle(cx, ty), is_aggregate(cx, ty));
+    only_if(is_degenerate(cx, ty), Forms::DegenerateShape)
+        | only_if(has_handle && (is_aggregate || !is_of_function), Forms::LooseHandle)
+        | only_if(has_handle && is_aggregate && !is_of_function, Forms::LocalAggregate)
+}
+
+/// Whether a jump is far depends on what encloses it, so this errs by naming too much.
+pub(super) fn of_terminator(terminator: &Terminator) -> Forms {
+    only_if(terminator.merge().is_some(), Forms::FarJump)
+}
+
+impl Module {
+    /// The forms of one instruction of `function`.
+    pub fn inst_forms(&self, cx: &Context, function: &Function, inst: &Inst) -> Forms {
+        let operand_types = || function[inst.operands].iter().map(|&each| self.type_of(cx, function, each));
+        let has_degenerate_operand = || operand_types().any(|ty| is_degenerate(cx, ty));
+        let is_degenerate = is_degenerate(cx, inst.ty);
+        let of_op = match inst.op {
+            Op::Variable => {
+                let held = cx.types.as_pointer(inst.ty).map_or(inst.ty, |(_, pointee)| pointee);
+                Forms::LocalVariable
+                    | only_if(is_aggregate(cx, held), Forms::LocalAggregate)
+                    | only_if(has_handle(cx, held), Forms::LooseHandle)
+            }
+            Op::FunctionCall => Forms::Call,
+            Op::CompositeConstruct | Op::CompositeInsert | Op::CompositeExtract | Op::Select => {
+                only_if(has_handle(cx, inst.ty), Forms::LooseHandle)
+            }
+            Op::ImageTexelPointer => {
+                only_if(operand_types().any(|ty| cx.types.as_image(ty).is_some()), Forms::TexelOfValue)
+            }
+            Op::Any | Op::All | Op::VectorExtractDynamic => {
+                only_if(has_degenerate_operand(), Forms::DegenerateShape)
+            }
+            Op::Dot
+            | Op::VectorTimesScalar
+            | Op::MatrixTimesScalar
+            | Op::MatrixTimesVector
+            | Op::VectorTimesMatrix
+            | Op::MatrixTimesMatrix
+            | Op::OuterProduct
+            | Op::Transpose
+            | Op::Determinant => {
+                let is_integer = inst.ty.scalar().is_some_and(Scalar::is_integer);
+                only_if(is_integer || is_degenerate || has_degenerate_operand(), Forms::IrregularProduct)
+            }
+            _ => Forms::empty(),
+        };
+        of_op
+            | only_if(is_degenerate, Forms::DegenerateShape)
+            | only_if(inst.ty.is_matrix() && inst.op.is(Properties::COMPONENTWISE), Forms::MatrixOp)
+    }
+}

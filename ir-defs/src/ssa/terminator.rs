@@ -1,0 +1,110 @@
+//! The parts of a [`Terminator`], whichever kind it is.
+
+use cranelift_entity::ListPool;
+
+use super::{BlockId, Edge, Function, Terminator, Value};
+
+/// The edges of a terminator, by shared or by mutable reference.
+macro_rules! edges {
+    ($terminator:expr, $iter:ident $(, $mut:tt)?) => {{
+        let (edges, cases) = match $terminator {
+            Terminator::Loop { body: edge, .. }
+            | Terminator::Jump { edge }
+            | Terminator::BackEdge { repeat: edge } => ([Some(edge), None], None),
+            Terminator::BackEdgeIf { repeat, exit, .. } => ([Some(repeat), Some(exit)], None),
+            Terminator::Switch { cases, .. } => ([None, None], Some(cases.$iter())),
+            _ => ([None, None], None),
+        };
+        edges.into_iter().flatten().chain(cases.into_iter().flatten().map(|case| &$($mut)? case.entry))
+    }};
+}
+
+impl Terminator {
+    /// The block that follows it, if it is a construct.
+    #[inline]
+    pub fn merge(&self) -> Option<BlockId> {
+        match *self {
+            Terminator::If { merge, .. }
+            | Terminator::Switch { merge, .. }
+            | Terminator::Loop { merge, .. }
+            | Terminator::Scope { merge, .. } => Some(merge),
+            _ => None,
+        }
+    }
+
+    /// The blocks that start its regions, in order, if it is a construct.
+    pub fn inner_blocks(&self) -> impl DoubleEndedIterator<Item = BlockId> {
+        let (blocks, cases) = match *self {
+            Terminator::If { then, otherwise, .. } => ([Some(then), Some(otherwise)], &[][..]),
+            Terminator::Switch { ref cases, .. } => ([None, None], &cases[..]),
+            Terminator::Loop { body, continuing, .. } => ([Some(body.target), Some(continuing)], &[][..]),
+            Terminator::Scope { body, .. } => ([Some(body), None], &[][..]),
+            _ => ([None, None], &[][..]),
+        };
+        blocks.into_iter().flatten().chain(cases.iter().map(|case| case.entry.target))
+    }
+
+    /// Its transfers of control that can carry arguments: all but those into an `If` or a `Scope`.
+    pub fn edges(&self) -> impl Iterator<Item = &Edge> {
+        edges!(self, iter)
+    }
+
+    /// Likewise, to change them.
+    pub fn edges_mut(&mut self) -> impl Iterator<Item = &mut Edge> {
+        edges!(self, iter_mut, mut)
+    }
+
+    /// The blocks that can run next.
+    pub fn successors(&self) -> impl Iterator<Item = BlockId> {
+        let has_plain_arms = matches!(self, Terminator::If { .. } | Terminator::Scope { .. });
+        let arms = self.inner_blocks().take(if has_plain_arms { 2 } else { 0 });
+        arms.chain(self.edges().map(|edge| edge.target))
+    }
+
+    /// The values that it uses itself, apart from the arguments of its edges.
+    pub fn operands<'a>(&'a self, function: &'a Function) -> &'a [Value] {
+        match self {
+            Terminator::If { condition: value, .. }
+            | Terminator::Switch { selector: value, .. }
+            | Terminator::BackEdgeIf { condition: value, .. }
+            | Terminator::Return { value: Some(value) } => std::slice::from_ref(value),
+            Terminator::Exit { operands, .. } => &function[*operands],
+            _ => &[],
+        }
+    }
+
+    /// Its operands, and then the arguments of its edges.
+    pub fn uses<'a>(&'a self, function: &'a Function) -> impl Iterator<Item = Value> {
+        self.operands(function).iter().chain(self.edges().flat_map(|edge| &function[edge.arguments])).copied()
+    }
+
+    /// Lets `change` replace each of its [`uses`](Self::uses).
+    pub fn change_uses(&mut self, lists: &mut ListPool<Value>, mut change: impl FnMut(&mut Value)) {
+        match self {
+            Terminator::If { condition: value, .. }
+            | Terminator::Switch { selector: value, .. }
+            | Terminator::BackEdgeIf { condition: value, .. }
+            | Terminator::Return { value: Some(value) } => change(value),
+            Terminator::Exit { operands, .. } => {
+                operands.as_mut_slice(lists).iter_mut().for_each(&mut change)
+            }
+            _ => {}
+        }
+        self.edges_mut().for_each(|edge| edge.arguments.as_mut_slice(lists).iter_mut().for_each(&mut change));
+    }
+
+    /// Lets `change` replace each block that it names.
+    pub fn change_blocks(&mut self, mut change: impl FnMut(&mut BlockId)) {
+        match self {
+            Terminator::If { then, otherwise, merge, .. } => {
+                [then, otherwise, merge].into_iter().for_each(&mut change)
+            }
+            Terminator::Switch { merge, .. } => change(merge),
+            Terminator::Loop { continuing: inner, merge, .. } | Terminator::Scope { body: inner, merge } => {
+                [inner, merge].into_iter().for_each(&mut change)
+            }
+            _ => {}
+        }
+        self.edges_mut().for_each(|edge| change(&mut edge.target));
+    }
+}
