@@ -21,6 +21,7 @@ pub mod fold;
 mod form;
 pub mod hir;
 mod interface;
+pub mod layout;
 pub mod limits;
 
 mod op;

@@ -1,0 +1,55 @@
+//! The one evaluator of ops on constants, shared by the checker and the optimiser.
+//!
+//! Floats are computed in `f64` by `libm` and rounded once to their type, so results are the same on every
+//! machine. Where SPIR-V leaves an integer result undefined, the value is the one that glslang gives.
+
+mod composite;
+mod lane;
+mod numbers;
+mod specialize;
+#[cfg(test)]
+mod tests;
+mod whole;
+
+use smallvec::SmallVec;
+
+use self::numbers::Numbers;
+use crate::{Const, Context, Op, Properties, Type};
+
+type Parts = SmallVec<[Const; 4]>;
+
+/// The result of `op` on these constants, as a value of `ty`, unless it can only be known at run time.
+///
+/// If an operand is specialisable, so is the result. Operands that do not fit the op give `None`.
+pub fn evaluate(cx: &mut Context, op: Op, ty: Type, operands: &[Const]) -> Option<Const> {
+    let result = if let Some(rearranged) = composite::evaluate(cx, op, ty, operands) {
+        rearranged
+    } else if operands.iter().any(|&operand| cx.constants.is_specializable(operand)) {
+        specialize::defer(cx, op, ty, operands)?
+    } else {
+        compute(cx, op, ty, operands)?
+    };
+    (cx.constants.ty(result) == ty).then_some(result)
+}
+
+/// Arithmetic on scalars, vectors and matrices whose values are known.
+fn compute(cx: &mut Context, op: Op, ty: Type, operands: &[Const]) -> Option<Const> {
+    let mut inputs = SmallVec::<[Numbers; 4]>::new();
+    for &operand in operands.iter().filter(|operand| operand.as_literal().is_none()) {
+        inputs.push(Numbers::read(&cx.constants, operand)?);
+    }
+    if let Some(ops) = lane::halves(op) {
+        let mut half = |index: u32| {
+            let ty = cx.types.part(ty, index)?;
+            Some(Numbers::map(ty, &inputs, ops[index as usize])?.intern(&mut cx.constants))
+        };
+        let halves = [half(0)?, half(1)?];
+        return composite::evaluate(cx, Op::CompositeConstruct, ty, &halves);
+    }
+    let result = if op != Op::Bitcast && (op.is(Properties::COMPONENTWISE) || lane::takes_scalars(op)) {
+        Numbers::map(ty, &inputs, |result, lanes| lane::evaluate(op, result, lanes))?
+    } else {
+        whole::evaluate(op, ty, &inputs)?
+    };
+    Some(result.intern(&mut cx.constants))
+}
