@@ -110,6 +110,7 @@ impl Program<'_> {
         match self {
             Program::Hir(module) => module.verify(),
             Program::Typed(module) => module.verify(cx),
+            Program::Ssa(module) => module.verify(cx),
             _ => Ok(Forms::empty()),
         }
     }

@@ -1,6 +1,6 @@
 //! Which parts of SSA are of which [`Forms`]. The builder notes these, and the verifier recomputes them.
 
-use super::{Function, Global, Inst, Module, Terminator};
+use super::{BlockId, Function, Global, Inst, Module, Terminator};
 use crate::spv::StorageClass;
 use crate::{Contents, Context, Forms, Op, Properties, Scalar, Type, TypeKind};
 
@@ -47,6 +47,27 @@ pub(super) fn of_terminator(terminator: &Terminator) -> Forms {
 }
 
 impl Module {
+    pub(super) fn interface_forms(&self, cx: &Context) -> Forms {
+        self.interface.iter().map(|&id| of_global(cx, &self[id])).collect()
+    }
+
+    /// The forms of a function's result and of these blocks of it, apart from `FarJump`.
+    pub(super) fn function_forms(
+        &self,
+        cx: &Context,
+        function: &Function,
+        blocks: impl Iterator<Item = BlockId>,
+    ) -> Forms {
+        let mut forms = of_result(cx, function.result);
+        for block in blocks {
+            let parameters = function[block].parameters.iter();
+            forms.extend(parameters.map(|&id| of_parameter(cx, function[id].ty, block == function.entry)));
+            forms
+                .extend(function[block].insts.iter().map(|&id| self.inst_forms(cx, function, &function[id])));
+        }
+        forms
+    }
+
     /// The forms of one instruction of `function`.
     pub fn inst_forms(&self, cx: &Context, function: &Function, inst: &Inst) -> Forms {
         let operand_types = || function[inst.operands].iter().map(|&each| self.type_of(cx, function, each));

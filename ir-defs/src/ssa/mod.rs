@@ -15,8 +15,13 @@ mod builder;
 mod calls;
 mod composite;
 mod forms;
+mod graph;
+mod nesting;
 mod rewrite;
 mod terminator;
+mod text;
+mod typing;
+mod verify;
 mod walk;
 
 use std::ops::{Index, IndexMut};
@@ -25,6 +30,8 @@ use cranelift_entity::packed_option::ReservedValue;
 use cranelift_entity::{EntityList, EntityRef, ListPool, PrimaryMap, entity_impl};
 
 pub use self::builder::{Builder, Operands};
+pub use self::graph::Dominance;
+pub use self::nesting::{Nesting, Reach};
 pub use self::rewrite::Edit;
 pub use self::walk::{Event, Walk};
 use crate::spv::{FunctionControl, LoopControl, SelectionControl};

@@ -43,6 +43,9 @@ pub const FORMAT_VERSION: u32 = 1;
 /// The first word of every dump.
 const MAGIC: &str = "nanoshade-ir";
 
+/// What starts the name of a value or a block.
+const LOCAL_SIGILS: [char; 2] = ['%', '^'];
+
 /// An IR that has a text form.
 pub trait Ir: Default + 'static {
     /// A reference to any kind of node.
@@ -126,6 +129,7 @@ pub fn print(cx: &Context, program: &Program) -> Option<String> {
     match program {
         Program::Hir(module) => Some(items(cx, module)),
         Program::Typed(module) => Some(items(cx, module)),
+        Program::Ssa(module) => Some(items(cx, module)),
         _ => None,
     }
 }
@@ -152,6 +156,7 @@ pub fn parse(text: &str, predefined: &'static Predefined) -> Result<Dump> {
     let program = match level {
         Level::Hir => Program::Hir(Reader::new(&mut cx, &tree, rest).module()?),
         Level::Typed => Program::Typed(Reader::<typed::Module>::new(&mut cx, &tree, rest).module()?),
+        Level::Ssa => Program::Ssa(Reader::new(&mut cx, &tree, rest).module()?),
         _ => return Err(not_an_ir),
     };
     Ok(Dump { after, cx, program })

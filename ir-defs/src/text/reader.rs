@@ -30,12 +30,25 @@ struct Entity<'a> {
     undefined_at: Option<&'a Node>,
 }
 
+fn all_defined<'a>(entities: impl Iterator<Item = (&'a str, Entity<'a>)>) -> Result<()> {
+    match entities.filter_map(|(name, entity)| Some((entity.undefined_at?.position, name))).min() {
+        Some(((line, column), name)) => {
+            Err(Error { line, column, message: format!("`{name}` is never defined") })
+        }
+        None => Ok(()),
+    }
+}
+
 /// Reads the nodes of a module of the IR `M`.
 pub struct Reader<'a, M> {
     /// Receives what the module refers to.
     pub cx: &'a mut Context,
     /// The module so far.
     pub module: M,
+    /// The index of the function that is being read; see [`in_function`](Self::in_function).
+    pub function: u32,
+    /// The blocks and values that have been mentioned.
+    locals: Vec<&'a str>,
     tree: &'a Tree,
     cursor: Cursor<'a>,
     depth: u32,
@@ -50,6 +63,8 @@ impl<'a, M: Ir> Reader<'a, M> {
         Reader {
             cx,
             module: M::default(),
+            function: 0,
+            locals: Vec::new(),
             tree,
             cursor: Cursor { parent: &tree[Tree::ROOT], items, file, span: Span::NONE },
             depth: 0,
@@ -71,11 +86,7 @@ impl<'a, M: Ir> Reader<'a, M> {
             self.cursor = cursor;
             task(&mut self)?;
         }
-        let undefined =
-            self.entities.iter().filter_map(|(name, entity)| Some((entity.undefined_at?.position, name)));
-        if let Some(((line, column), name)) = undefined.min() {
-            return Err(Error { line, column, message: format!("`{name}` is never defined") });
-        }
+        all_defined(self.entities.drain())?;
         while let Some((cursor, task)) = self.bottom_up.pop() {
             self.cursor = cursor;
             task(&mut self)?;
@@ -238,6 +249,7 @@ impl<'a, M: Ir> Reader<'a, M> {
         if let Some(entity) = self.entities.get(name) {
             return entity.index;
         }
+        self.locals.extend(name.starts_with(super::LOCAL_SIGILS).then_some(name));
         let entity = Entity { index: create(self), undefined_at: self.next().or(Some(self.cursor.parent)) };
         self.entities.entry(name).or_insert(entity).index
     }
@@ -249,6 +261,13 @@ impl<'a, M: Ir> Reader<'a, M> {
             Some(_) => Ok(index),
             None => Err(self.error(format!("`{name}` is defined twice"))),
         }
+    }
+
+    /// Reads the body of a function, whose names for blocks and values are its own.
+    pub fn in_function(&mut self, index: u32, read: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        self.function = index;
+        read(self)?;
+        all_defined(self.locals.drain(..).filter_map(|name| self.entities.remove_entry(name)))
     }
 
     /// The index of the entity `name`, if its definition has been read.

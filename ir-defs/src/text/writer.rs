@@ -19,6 +19,10 @@ pub struct Writer<'a, M> {
     pub cx: &'a Context,
     /// The module.
     pub module: &'a M,
+    /// The index of the function that is being written; see [`in_function`](Self::in_function).
+    pub function: u32,
+    /// The blocks and values that have been named, each with its name less any number.
+    locals: Vec<((&'static str, usize), String)>,
     tree: Tree,
     /// The node that items are being added to.
     open: NodeId,
@@ -39,6 +43,8 @@ impl<'a, M: super::Ir> Writer<'a, M> {
         Writer {
             cx,
             module,
+            function: 0,
+            locals: Vec::new(),
             tree,
             open: Tree::ROOT,
             definitions,
@@ -175,6 +181,9 @@ impl<'a, M: super::Ir> Writer<'a, M> {
             return (name.clone(), false);
         }
         let mut name = format!("{sigil}{source_name}");
+        if sigil.starts_with(super::LOCAL_SIGILS) {
+            self.locals.push(((sigil, id), name.clone()));
+        }
         let count = self.name_counts.entry(name.clone()).or_insert(0);
         *count += 1;
         let is_ambiguous = name.contains('#') || (sigil.is_empty() && super::types::is_reserved(&name));
@@ -183,6 +192,16 @@ impl<'a, M: super::Ir> Writer<'a, M> {
         }
         self.names.insert((sigil, id), name.clone());
         (name, true)
+    }
+
+    /// Writes the body of a function, whose names for blocks and values are its own.
+    pub fn in_function(&mut self, index: u32, write: impl FnOnce(&mut Self)) {
+        self.function = index;
+        write(self);
+        for (entity, name) in self.locals.drain(..) {
+            self.names.remove(&entity);
+            self.name_counts.remove(&name);
+        }
     }
 
     /// Whether [`name`](Self::name) has been asked for this entity.

@@ -1,0 +1,322 @@
+//! The text of SSA.
+//!
+//! ```text
+//! function &magnitude :f32
+//!   ^1 (%x :f32)
+//!     %1 :bool FOrdLessThan %x 0.0
+//!     if %1 ^2 ^3 ^4
+//!     ^2
+//!       %2 :f32 FNegate %x
+//!       jump (^4 %2)
+//!     ^3
+//!       jump (^4 %x)
+//!   ^4 (%result :f32)
+//!     return %result
+//! ```
+//!
+//! `$name` is a global, `&name` a function, `^name` a block and `%name` a value; the last two are local to their
+//! function. A function's first block is its entry. Where the others stand is only for the reader's eye.
+
+use cranelift_entity::EntityRef;
+
+use super::{
+    Block, BlockId, Case, Edge, Function, FunctionId, Global, GlobalId, Inst, InstId, Module, Terminator,
+    Value, ValueKind, Values, Walk,
+};
+use crate::spv::StorageClass;
+use crate::text::{Field, Ir, Reader, Result, Writer, read_variable, write_variable};
+use crate::{Const, Context, EntryPoint, Flags, Forms, Metadata, Op, Span, Symbol, Type, Variable};
+
+type W<'a> = Writer<'a, Module>;
+type R<'a> = Reader<'a, Module>;
+
+/// Blocks in deeper constructs than this are not indented further.
+const MAX_DEPTH: u32 = 24;
+
+impl Ir for Module {
+    type Child = ();
+
+    fn write_items(w: &mut W) {
+        let module = w.module;
+        module.metadata.write(w);
+        for &id in &module.interface {
+            let name = global_name(w, id);
+            write_variable(w, name, &module[id].variable);
+        }
+        module.reachable_functions().into_iter().for_each(|id| write_function(w, id));
+        module.entry_points.iter().for_each(|entry_point| entry_point.write(w));
+    }
+
+    fn read_item(r: &mut R) -> Result<()> {
+        match r.peek() {
+            Some("metadata") => r.module.metadata = Metadata::read(r)?,
+            Some("function") => read_function(r)?,
+            Some("entry-point") => {
+                EntryPoint::read(r).map(|entry_point| r.module.entry_points.push(entry_point))?
+            }
+            _ => {
+                let id = GlobalId(r.define(sigiled(r, '$', "a `$global` or a function")?, add_global)?);
+                let variable = read_variable(r)?;
+                r.module[id] = Global { pointer: r.cx.types.pointer(variable.class, variable.ty), variable };
+                r.module.interface.push(id);
+            }
+        }
+        Ok(())
+    }
+
+    /// Ownership has yet to be verified, so this cannot walk.
+    fn finish(&mut self, cx: &Context) {
+        let of_function = |function: &Function| self.function_forms(cx, function, function.blocks.keys());
+        self.forms = self.functions.values().map(of_function).collect::<Forms>()
+            | self.interface_forms(cx)
+            | Forms::FarJump;
+    }
+}
+
+/// The head of the next item, which must be a name with this sigil.
+fn sigiled<'a>(r: &R<'a>, sigil: char, what: &str) -> Result<&'a str> {
+    r.peek().filter(|name| name.starts_with(sigil)).ok_or_else(|| r.expected(what))
+}
+
+fn written<'a>(w: &W<'a>) -> &'a Function {
+    &w.module[FunctionId(w.function)]
+}
+
+fn being_read<'r>(r: &'r mut R) -> &'r mut Function {
+    &mut r.module[FunctionId(r.function)]
+}
+
+fn global_name(w: &mut W, id: GlobalId) -> String {
+    w.name("$", id.index(), &w.cx.symbols[w.module[id].variable.name]).0
+}
+
+/// What has no source name goes by a number.
+fn local_name(w: &mut W, sigil: &'static str, index: usize, source_name: Symbol) -> String {
+    let (name, _) = w.name(sigil, index, &w.cx.symbols[source_name]);
+    if source_name == Symbol::EMPTY { name.replace('#', "") } else { name }
+}
+
+fn inst_name(w: &mut W, id: InstId) -> String {
+    local_name(w, "%", id.index(), written(w)[id].name)
+}
+
+fn block_name(w: &mut W, id: BlockId) -> String {
+    local_name(w, "^", id.index(), Symbol::EMPTY)
+}
+
+fn add_global(r: &mut R) -> u32 {
+    let variable = Variable::new(Symbol::EMPTY, Type::ERROR, StorageClass::Private, Span::NONE);
+    r.module.globals.push(Global { variable, pointer: Type::ERROR }).0
+}
+
+fn add_function(r: &mut R) -> u32 {
+    r.module.functions.push(Function::without_blocks(Symbol::EMPTY, Type::VOID, Span::NONE)).0
+}
+
+fn add_block(r: &mut R) -> u32 {
+    being_read(r).blocks.push(Block::default()).0
+}
+
+fn add_inst(r: &mut R) -> u32 {
+    let (flags, operands, span) = Default::default();
+    being_read(r)
+        .insts
+        .push(Inst { op: Op::Parameter, flags, ty: Type::ERROR, operands, name: Symbol::EMPTY, span })
+        .0
+}
+
+fn write_function(w: &mut W, id: FunctionId) {
+    let function = &w.module[id];
+    let write_fields = |w: &mut W| {
+        id.write(w);
+        w.note(':', |w| function.result.write(w));
+        w.annotate(&function.decorations);
+        function.control.iter().for_each(|hint| w.note('=', |w| hint.write(w)));
+        w.in_function(id.0, |w| write_region(w, function.entry, 0));
+    };
+    w.at(function.span, |w| w.list("function", write_fields));
+}
+
+fn read_function(r: &mut R) -> Result<()> {
+    r.at(|r, span| {
+        let mut function = Function::without_blocks(Symbol::EMPTY, r.note(':')?.unwrap_or(Type::VOID), span);
+        (function.decorations, function.control) = (r.annotations()?, r.notes('=')?.into_iter().collect());
+        r.list(|r, _| {
+            let name = sigiled(r, '&', "a `&function`")?;
+            let id = FunctionId(r.define(name, add_function)?);
+            FunctionId::read(r)?;
+            r.module[id] = Function { name: r.source_name("&", name), ..function };
+            r.in_function(id.0, |r| read_block(r).and_then(|()| r.many(read_block)).map(drop))
+        })
+    })
+}
+
+fn write_region(w: &mut W, start: BlockId, depth: u32) {
+    let function = written(w);
+    if depth == MAX_DEPTH {
+        let mut walk = Walk::new(start);
+        while let Some(block) = walk.next_block(function) {
+            write_block(w, block);
+        }
+        return;
+    }
+    for block in std::iter::successors(Some(start), |&block| function[block].terminator.merge()) {
+        write_block(w, block);
+        w.amend(|w| {
+            function[block].terminator.inner_blocks().for_each(|inner| write_region(w, inner, depth + 1))
+        });
+    }
+}
+
+fn write_block(w: &mut W, id: BlockId) {
+    let (block, name) = (&written(w)[id], block_name(w, id));
+    w.list(name, |w| {
+        w.start_line();
+        block.parameters.iter().chain(&block.insts).for_each(|&id| write_inst(w, id));
+        w.at(block.span, |w| block.terminator.write(w));
+        w.amend(Writer::start_line);
+    });
+}
+
+fn read_block(r: &mut R) -> Result<()> {
+    let id = BlockId(r.define(sigiled(r, '^', "a `^block`")?, add_block)?);
+    r.list(|r, _| {
+        let mut block = Block::default();
+        while r
+            .peek()
+            .is_some_and(|head| head.starts_with(|first: char| first == '%' || first.is_ascii_uppercase()))
+        {
+            let inst = read_inst(r)?;
+            let is_parameter = being_read(r)[inst].op == Op::Parameter;
+            if is_parameter { &mut block.parameters } else { &mut block.insts }.push(inst);
+        }
+        (block.terminator, block.span) = r.at(|r, span| Ok((Terminator::read(r)?, span)))?;
+        being_read(r)[id] = block;
+        r.many(read_block).map(drop)
+    })
+}
+
+/// `%name :type Op operand...`. What gives nothing has no name or type, and a parameter has nothing else.
+fn write_inst(w: &mut W, id: InstId) {
+    let Inst { op, flags, ty, operands, span, .. } = written(w)[id];
+    let head = if ty == Type::VOID { op.name().to_owned() } else { inst_name(w, id) };
+    let write_fields = |w: &mut W| {
+        if ty != Type::VOID {
+            w.note(':', |w| ty.write(w));
+        }
+        if op != Op::Parameter {
+            w.start_line();
+            (ty != Type::VOID).then(|| op.write(w));
+            operands.write(w);
+        }
+        flags.iter().for_each(|flag| w.note('!', |w| flag.write(w)));
+    };
+    w.at(span, |w| w.list(head, write_fields));
+}
+
+fn read_inst(r: &mut R) -> Result<InstId> {
+    r.at(|r, span| {
+        let (ty, flags) = (r.note(':')?, r.notes::<Flags>('!')?.into_iter().collect());
+        let head = r.peek().unwrap_or_default();
+        let (id, name, op, ty) = if let Some(name) = head.strip_prefix('%') {
+            let is_numbered = name.bytes().all(|byte| byte.is_ascii_digit());
+            let name = if is_numbered { Symbol::EMPTY } else { r.source_name("%", head) };
+            (r.define(head, add_inst)?, name, None, ty.ok_or_else(|| r.error("a value needs a `:type`"))?)
+        } else {
+            let op = Op::from_name(head).ok_or_else(|| r.expected("an op"))?;
+            (add_inst(r), Symbol::EMPTY, Some(op), Type::VOID)
+        };
+        r.list(|r, _| {
+            let op = if op.is_some() { op } else { Field::read(r)? }.unwrap_or(Op::Parameter);
+            being_read(r)[InstId(id)] = Inst { op, flags, ty, operands: Values::read(r)?, name, span };
+            Ok(InstId(id))
+        })
+    })
+}
+
+impl Field<Module> for FunctionId {
+    fn write(&self, w: &mut W) {
+        let (name, _) = w.name("&", self.index(), &w.cx.symbols[w.module[*self].name]);
+        w.atom(name);
+    }
+
+    fn read(r: &mut R) -> Result<Self> {
+        let id = r.mention(sigiled(r, '&', "a `&function`")?, add_function);
+        r.list(|_, _| Ok(FunctionId(id)))
+    }
+}
+
+impl Field<Module> for BlockId {
+    fn write(&self, w: &mut W) {
+        let name = block_name(w, *self);
+        w.atom(name);
+    }
+
+    fn read(r: &mut R) -> Result<Self> {
+        let id = r.mention(sigiled(r, '^', "a `^block`")?, add_block);
+        r.list(|_, _| Ok(BlockId(id)))
+    }
+}
+
+impl Field<Module> for Value {
+    fn write(&self, w: &mut W) {
+        let name = match self.kind() {
+            ValueKind::Inst(id) => inst_name(w, id),
+            ValueKind::Global(id) => global_name(w, id),
+            ValueKind::Const(constant) => return constant.write(w),
+            ValueKind::Function(id) => return id.write(w),
+        };
+        w.atom(name);
+    }
+
+    fn read(r: &mut R) -> Result<Self> {
+        let value = match r.peek() {
+            Some(name) if name.starts_with('%') => InstId(r.mention(name, add_inst)).into(),
+            Some(name) if name.starts_with('$') => GlobalId(r.mention(name, add_global)).into(),
+            Some(name) if name.starts_with('&') => return FunctionId::read(r).map(Value::from),
+            _ => return Const::read(r).map(Value::from),
+        };
+        r.list(|_, _| Ok(value))
+    }
+}
+
+impl Field<Module> for Values {
+    fn write(&self, w: &mut W) {
+        written(w)[*self].to_vec().write(w);
+    }
+
+    fn read(r: &mut R) -> Result<Self> {
+        let values = Vec::read(r)?;
+        Ok(Values::from_slice(&values, &mut being_read(r).lists))
+    }
+}
+
+/// `(^target argument...)`
+impl Field<Module> for Edge {
+    fn write(&self, w: &mut W) {
+        let name = block_name(w, self.target);
+        w.list(name, |w| self.arguments.write(w));
+    }
+
+    fn read(r: &mut R) -> Result<Self> {
+        let target = BlockId(r.mention(sigiled(r, '^', "a `^block`")?, add_block));
+        r.list(|r, _| Ok(Edge { target, arguments: Values::read(r)? }))
+    }
+}
+
+/// `(case edge value...)` or `(default edge value...)`
+impl Field<Module> for Case {
+    fn write(&self, w: &mut W) {
+        w.list(if self.is_default { "default" } else { "case" }, |w| {
+            self.entry.write(w);
+            self.values.write(w);
+        });
+    }
+
+    fn read(r: &mut R) -> Result<Self> {
+        let is_default = r.peek() == Some("default");
+        r.named(if is_default { "default" } else { "case" }, |r| {
+            Ok(Case { is_default, entry: Edge::read(r)?, values: Vec::read(r)? })
+        })
+    }
+}
