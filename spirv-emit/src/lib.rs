@@ -1,1 +1,196 @@
-//! Writes an SSA module as SPIR-V words.
+//! Writes an SSA module as SPIR-V.
+//!
+//! Words go straight into one buffer for each section. Whatever is first mentioned takes the next id and is
+//! declared there and then, so the output depends on nothing but what the entry points and the interface reach.
+//! Capabilities and extensions are inferred from what is written.
+
+mod annotations;
+mod constants;
+mod control_flow;
+mod entry_points;
+mod functions;
+mod globals;
+mod inference;
+mod instructions;
+mod requirements;
+mod section;
+mod types;
+
+use cranelift_entity::SecondaryMap;
+use nanoshade_ir::spv::Capability;
+use nanoshade_ir::ssa::{FunctionId, GlobalId, Module};
+use nanoshade_ir::{Const, Context, Op, Pass, Run, Span};
+
+use crate::functions::{Body, FunctionState, Reached};
+use crate::globals::GlobalState;
+use crate::requirements::Requirements;
+use crate::section::Section;
+use crate::types::TypeTable;
+
+/// The pass.
+pub const PASS: Pass =
+    Pass::new("emit", "Writes SPIR-V, with the capabilities that it needs.", Run::Emit(run));
+
+const MAGIC_NUMBER: u32 = 0x0723_0203;
+/// What the specification allows a tool that Khronos has not registered.
+const GENERATOR: u32 = 0;
+
+/// A result id. In a side table, 0 stands for one that has yet to be given out.
+type Id = u32;
+
+fn run(cx: &mut Context, module: Module) -> Vec<u32> {
+    let workgroup_sizes = entry_points::specializable_workgroup_sizes(cx, &module);
+    let zero = cx.constants.u32(0);
+    let mut emitter = Emitter::new(cx, &module, zero);
+    emitter.contents(&workgroup_sizes);
+    let oversized = emitter.oversized;
+    let words = emitter.finish();
+    if let Some(span) = oversized {
+        cx.error(span, "this is too large for SPIR-V, whose instructions hold at most 65535 words");
+    }
+    words
+}
+
+struct Emitter<'a> {
+    cx: &'a Context,
+    module: &'a Module,
+    /// The next id.
+    bound: Id,
+    requirements: Requirements,
+    /// The selector of a switch that has only a default.
+    zero: Const,
+    /// The first thing that did not fit in an instruction.
+    oversized: Option<Span>,
+
+    types: TypeTable,
+    constants: Vec<Id>,
+    globals: SecondaryMap<GlobalId, GlobalState>,
+    function_ids: SecondaryMap<FunctionId, FunctionState>,
+    /// The functions that have ids, in the order that they are written.
+    reached: Vec<Reached>,
+    instruction_sets: Vec<(&'static str, Id)>,
+    body: Body,
+
+    entry_points: Section,
+    modes: Section,
+    sources: Section,
+    names: Section,
+    decorations: Section,
+    declarations: Section,
+    code: Section,
+}
+
+impl<'a> Emitter<'a> {
+    fn new(cx: &'a Context, module: &'a Module, zero: Const) -> Emitter<'a> {
+        Emitter {
+            cx,
+            module,
+            bound: 1,
+            requirements: Requirements::new(cx.options.spirv, &module.metadata.capabilities),
+            zero,
+            oversized: None,
+            types: TypeTable::default(),
+            constants: Vec::with_capacity(128),
+            globals: SecondaryMap::with_capacity(module.globals.len()),
+            function_ids: SecondaryMap::new(),
+            reached: Vec::new(),
+            instruction_sets: Vec::new(),
+            body: Body::default(),
+            entry_points: Section::with_capacity(32),
+            modes: Section::default(),
+            sources: Section::with_capacity(32),
+            names: Section::with_capacity(240),
+            decorations: Section::with_capacity(240),
+            declarations: Section::with_capacity(240),
+            code: Section::with_capacity(1024),
+        }
+    }
+
+    fn fresh_id(&mut self) -> Id {
+        self.bound += 1;
+        self.bound - 1
+    }
+
+    /// Blames `span` if something has overflowed since the last call.
+    #[inline]
+    fn check_size(&mut self, span: Span) {
+        if self.declarations.has_overflowed() || self.code.has_overflowed() || self.names.has_overflowed() {
+            self.oversized.get_or_insert(span);
+        }
+    }
+
+    /// Fills the sections. Code comes first, so that a global has an id only if something uses it.
+    fn contents(&mut self, workgroup_sizes: &[Option<Const>]) {
+        let module = self.module;
+        for entry_point in &module.entry_points {
+            self.function_id(entry_point.function);
+        }
+        self.functions();
+        for &global in &module.interface {
+            self.global(global);
+        }
+        for (entry_point, &workgroup_size) in module.entry_points.iter().zip(workgroup_sizes) {
+            self.entry_point(entry_point, workgroup_size);
+        }
+        self.source();
+        if self.sources.has_overflowed() || self.entry_points.has_overflowed() {
+            self.oversized.get_or_insert(Span::NONE);
+        }
+    }
+
+    fn source(&mut self) {
+        let metadata = &self.module.metadata;
+        let language = match (self.cx.options.is_hlsl(), metadata.es) {
+            (true, _) => spirv::SourceLanguage::HLSL,
+            (_, true) => spirv::SourceLanguage::ESSL,
+            _ => spirv::SourceLanguage::GLSL,
+        };
+        self.sources.write(Op::Source, &[language as u32, metadata.source_version]);
+        for &extension in &metadata.source_extensions {
+            self.sources.write_text(Op::SourceExtension, &[], &self.cx.symbols[extension]);
+        }
+    }
+
+    fn finish(mut self) -> Vec<u32> {
+        self.settle_small_types();
+        let sections = [
+            &self.entry_points,
+            &self.modes,
+            &self.sources,
+            &self.names,
+            &self.decorations,
+            &self.declarations,
+            &self.code,
+        ];
+        let mut out = Section::with_capacity(64 + sections.iter().map(|each| each.len()).sum::<usize>());
+        let version = self.cx.options.spirv;
+        let version = u32::from_be_bytes([0, version.major, version.minor, 0]);
+        out.extend(&[MAGIC_NUMBER, version, GENERATOR, self.bound, 0]);
+        self.requirements.write(self.cx, &self.module.metadata, &mut out);
+        for &(name, id) in &self.instruction_sets {
+            out.write_text(Op::ExtInstImport, &[id], name);
+        }
+        let addressing = match self.requirements.has(Capability::PhysicalStorageBufferAddresses) {
+            true => spirv::AddressingModel::PhysicalStorageBuffer64,
+            false => spirv::AddressingModel::Logical,
+        };
+        let memory = match self.requirements.has(Capability::VulkanMemoryModel) {
+            true => spirv::MemoryModel::Vulkan,
+            false => spirv::MemoryModel::GLSL450,
+        };
+        out.write(Op::MemoryModel, &[addressing as u32, memory as u32]);
+        for section in sections {
+            out.extend(section);
+        }
+        out.into_words()
+    }
+}
+
+/// Entry `index` of a side table that grows on demand.
+#[inline]
+fn slot<T: Clone + Default>(table: &mut Vec<T>, index: usize) -> &mut T {
+    if index >= table.len() {
+        table.resize(index + 32, T::default());
+    }
+    &mut table[index]
+}

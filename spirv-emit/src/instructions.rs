@@ -1,0 +1,101 @@
+//! The instructions inside a block.
+
+use nanoshade_ir::spv::{MemoryAccess, StorageClass};
+use nanoshade_ir::ssa::{Function, InstId, Value};
+use nanoshade_ir::{Encoding, Op, Properties};
+
+use crate::{Emitter, Id};
+
+impl Emitter<'_> {
+    #[inline]
+    pub fn instruction(&mut self, function: &Function, id: InstId) {
+        let inst = &function.insts[id];
+        let (op, mut operands) = (inst.op, inst.operands.as_slice(&function.lists));
+        if op == Op::Variable {
+            return self.variable(function, id, operands.first().copied());
+        }
+        let start = self.code.begin();
+        if op.is(Properties::HAS_TYPE) {
+            let ty = self.ty(inst.ty);
+            self.code.push(ty);
+        }
+        if op.is(Properties::HAS_RESULT) {
+            let result = self.define(id);
+            self.code.push(result);
+            self.mark_flags(result, inst.flags);
+        }
+        if let Encoding::Extended { set, number } = op.encoding() {
+            let set = self.instruction_set(set);
+            self.code.extend(&[set, number]);
+        }
+        if op == Op::Load || op == Op::Store {
+            operands = self.memory_access(function, op, operands);
+        }
+        self.operands(operands);
+        self.code.end(start, op);
+        self.infer_for_instruction(function, inst);
+        self.check_size(inst.span);
+    }
+
+    #[inline]
+    pub fn operands(&mut self, operands: &[Value]) {
+        for &operand in operands {
+            let word = self.value(operand);
+            self.code.push(word);
+        }
+    }
+
+    /// Writes an access through a physical pointer as far as the alignment that it must state, if it states
+    /// none. Returns the operands that remain.
+    fn memory_access<'v>(&mut self, function: &Function, op: Op, operands: &'v [Value]) -> &'v [Value] {
+        let pointer = self.cx.types.as_pointer(self.type_of(function, operands[0]));
+        let Some((class @ StorageClass::PhysicalStorageBuffer, pointee)) = pointer else { return operands };
+        let scalars = self.declared(pointee).scalars;
+        self.store_in(class, scalars);
+        let (fixed, optional) = operands.split_at(if op == Op::Store { 2 } else { 1 });
+        let mask = optional.first().map_or(0, |&mask| self.value(mask));
+        if mask & MemoryAccess::Aligned.0 != 0 {
+            return operands;
+        }
+        self.operands(fixed);
+        self.code.extend(&[mask | MemoryAccess::Aligned.0, scalars.widest()]);
+        optional.get(1..).unwrap_or_default()
+    }
+
+    /// The variable is hoisted, so its initialiser becomes a store unless it would run just once anyway.
+    fn variable(&mut self, function: &Function, inst: InstId, initializer: Option<Value>) {
+        let variable = &function.insts[inst];
+        let (ty, id) = (self.ty(variable.ty), self.define(inst));
+        let class = StorageClass::Function.0;
+        match initializer.map(|value| (value.as_const(), self.value(value))) {
+            Some((Some(_), value)) if self.body.flow.is_in_first_block() => {
+                self.body.variables.write(Op::Variable, &[ty, id, class, value]);
+            }
+            initializer => {
+                self.body.variables.write(Op::Variable, &[ty, id, class]);
+                if let Some((_, value)) = initializer {
+                    self.code.write(Op::Store, &[id, value]);
+                }
+            }
+        }
+        self.name(&[id], variable.name);
+        self.mark_flags(id, variable.flags);
+        self.mark_aliasing(id, variable.ty);
+        if let Some((_, pointee)) = self.cx.types.as_pointer(variable.ty) {
+            self.computed_type(pointee);
+        }
+        self.check_size(variable.span);
+    }
+
+    fn instruction_set(&mut self, name: &'static str) -> Id {
+        if let Some(&(_, id)) = self.instruction_sets.iter().find(|&&(known, _)| known == name) {
+            return id;
+        }
+        if name.starts_with("NonSemantic.") {
+            self.requirements.extension(&["SPV_KHR_non_semantic_info"]);
+        }
+        let id = self.fresh_id();
+        self.instruction_sets.push((name, id));
+        id
+    }
+}

@@ -1,0 +1,237 @@
+//! Type declarations.
+
+use nanoshade_ir::spv::{Capability, Decoration, StorageClass};
+use nanoshade_ir::{Const, Contents, Image, Op, Scalar, Shape, StructId, Type, TypeKind};
+use rustc_hash::FxHashMap;
+
+use crate::section::Words;
+use crate::{Emitter, Id, slot};
+
+/// A set of scalar types.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Scalars(u32);
+
+impl Scalars {
+    pub const fn of(scalars: &[Scalar]) -> Scalars {
+        match scalars {
+            [] => Scalars(0),
+            [first, rest @ ..] => Scalars(1 << *first as u32 | Scalars::of(rest).0),
+        }
+    }
+
+    pub fn intersects(self, other: Scalars) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    pub fn add(&mut self, other: Scalars) {
+        self.0 |= other.0;
+    }
+
+    /// The size in bytes of the widest.
+    pub fn widest(self) -> u32 {
+        let present = Scalar::ALL.iter().filter(|&&scalar| self.intersects(Scalars::of(&[scalar])));
+        present.map(|scalar| scalar.bits() / 8).max().unwrap_or(1)
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Declared {
+    pub id: Id,
+    /// The scalars that a value of the type holds.
+    pub scalars: Scalars,
+}
+
+pub(crate) struct TypeTable {
+    declared: Vec<Declared>,
+    /// Every scalar type that has been declared.
+    pub scalars: Scalars,
+    /// The declarations that several [`Type`]s can share, since SPIR-V records less of a handle than they do.
+    shared: FxHashMap<(Op, Words), Id>,
+    /// Physical pointers that have only a forward declaration, each with its pointee.
+    forward: Vec<(Id, Type)>,
+    /// How many declarations are waiting for their parts.
+    depth: u32,
+}
+
+impl Default for TypeTable {
+    fn default() -> TypeTable {
+        let (scalars, shared, forward) = Default::default();
+        TypeTable { declared: Vec::with_capacity(1280), scalars, shared, forward, depth: 0 }
+    }
+}
+
+impl Emitter<'_> {
+    /// The id of `ty`.
+    #[inline]
+    pub fn ty(&mut self, ty: Type) -> Id {
+        self.declared(ty).id
+    }
+
+    #[inline]
+    pub fn declared(&mut self, ty: Type) -> Declared {
+        match self.types.declared.get(ty.index()) {
+            Some(&known) if known.id != 0 => known,
+            _ => self.declare_type(ty),
+        }
+    }
+
+    fn declare_type(&mut self, ty: Type) -> Declared {
+        self.types.depth += 1;
+        let declared = self.write_type(ty);
+        *slot(&mut self.types.declared, ty.index()) = declared;
+        // Pointers are followed only from the top, so neither a cycle nor a long chain of them recurses.
+        while self.types.depth == 1
+            && let Some((id, pointee)) = self.types.forward.pop()
+        {
+            let pointee = self.ty(pointee);
+            self.declarations.write(Op::TypePointer, &[id, StorageClass::PhysicalStorageBuffer.0, pointee]);
+        }
+        self.types.depth -= 1;
+        declared
+    }
+
+    fn write_type(&mut self, ty: Type) -> Declared {
+        let id = match self.cx.types.kind(ty) {
+            TypeKind::Numeric { scalar, shape } => {
+                return Declared { id: self.numeric(ty, scalar, shape), scalars: Scalars::of(&[scalar]) };
+            }
+            TypeKind::Array { element, length, stride } => return self.array(element, length, stride),
+            TypeKind::Struct { id } => return self.structure(id),
+            TypeKind::Pointer { class: StorageClass::PhysicalStorageBuffer, pointee } => {
+                return Declared { id: self.physical_pointer(pointee), scalars: Scalars::of(&[Scalar::U64]) };
+            }
+            TypeKind::Pointer { class, pointee } => {
+                self.requirements.add(class.requirement());
+                let operands = [class.0, self.ty(pointee)];
+                self.derived_type(pointee, Op::TypePointer, &operands)
+            }
+            TypeKind::Image { image } => self.image(image),
+            TypeKind::SampledImage { image } => {
+                let image = self.image(image);
+                self.shared_type(Op::TypeSampledImage, &[image])
+            }
+            TypeKind::Sampler { .. } => self.shared_type(Op::TypeSampler, &[]),
+            TypeKind::Opaque { op, parameters } => return self.opaque(op, parameters),
+            TypeKind::Void | TypeKind::Error => self.new_type(Op::TypeVoid, &[]),
+        };
+        Declared { id, scalars: Scalars::default() }
+    }
+
+    fn new_type(&mut self, op: Op, operands: &[u32]) -> Id {
+        let (id, start) = (self.fresh_id(), self.declarations.begin());
+        self.declarations.push(id);
+        self.declarations.extend(operands);
+        self.declarations.end(start, op);
+        id
+    }
+
+    /// Declares a type, unless the same declaration has been written before.
+    pub fn shared_type(&mut self, op: Op, operands: &[u32]) -> Id {
+        let key = (op, Words::from_slice(operands));
+        self.types.shared.get(&key).copied().unwrap_or_else(|| {
+            let id = self.new_type(op, operands);
+            self.types.shared.insert(key, id);
+            id
+        })
+    }
+
+    /// Declares an array of, or a pointer to, `base`.
+    fn derived_type(&mut self, base: Type, op: Op, operands: &[u32]) -> Id {
+        let is_handle = self.cx.types.contents(base).contains(Contents::HANDLE);
+        if is_handle { self.shared_type(op, operands) } else { self.new_type(op, operands) }
+    }
+
+    fn numeric(&mut self, ty: Type, scalar: Scalar, shape: Shape) -> Id {
+        let (op, part, count) = match shape {
+            Shape::Scalar => return self.scalar(scalar),
+            Shape::Vector { size } => (Op::TypeVector, Shape::Scalar, size),
+            Shape::Matrix { columns, rows } => (Op::TypeMatrix, Shape::Vector { size: rows }, columns),
+        };
+        let part = self.ty(ty.with_shape(part));
+        self.new_type(op, &[part, count.into()])
+    }
+
+    fn scalar(&mut self, scalar: Scalar) -> Id {
+        use spirv::FPEncoding::{BFloat16KHR, Float8E4M3EXT, Float8E5M2EXT};
+        self.types.scalars.add(Scalars::of(&[scalar]));
+        let (capability, encoding) = match scalar {
+            Scalar::I64 | Scalar::U64 => (Capability::Int64, None),
+            Scalar::F64 => (Capability::Float64, None),
+            Scalar::BF16 => (Capability::BFloat16TypeKHR, Some(BFloat16KHR)),
+            Scalar::E4M3 => (Capability::Float8EXT, Some(Float8E4M3EXT)),
+            Scalar::E5M2 => (Capability::Float8EXT, Some(Float8E5M2EXT)),
+            _ => (Capability::Shader, None),
+        };
+        self.requirements.capability(capability);
+        match encoding {
+            Some(encoding) => self.new_type(Op::TypeFloat, &[scalar.bits(), encoding as u32]),
+            None if scalar.is_float() => self.new_type(Op::TypeFloat, &[scalar.bits()]),
+            None if scalar == Scalar::Bool => self.new_type(Op::TypeBool, &[]),
+            None => self.new_type(Op::TypeInt, &[scalar.bits(), scalar.is_signed().into()]),
+        }
+    }
+
+    fn array(&mut self, element: Type, length: Option<Const>, stride: Option<u32>) -> Declared {
+        let Declared { id: element_id, scalars } = self.declared(element);
+        let id = match length.map(|length| self.constant(length)) {
+            Some(length) => self.derived_type(element, Op::TypeArray, &[element_id, length]),
+            None => self.derived_type(element, Op::TypeRuntimeArray, &[element_id]),
+        };
+        if let Some(stride) = stride {
+            self.decorations.write(Op::Decorate, &[id, Decoration::ArrayStride.0, stride]);
+        }
+        Declared { id, scalars }
+    }
+
+    fn structure(&mut self, id: StructId) -> Declared {
+        let definition = &self.cx.types[id];
+        let (mut members, mut scalars) = (Words::new(), Scalars::default());
+        for member in &definition.members {
+            let declared = self.declared(member.ty);
+            members.push(declared.id);
+            scalars.add(declared.scalars);
+        }
+        let id = self.new_type(Op::TypeStruct, &members);
+        self.name(&[id], definition.name);
+        self.decorate(&[id], &definition.decorations);
+        for (index, member) in (0..).zip(&definition.members) {
+            self.name(&[id, index], member.name);
+            self.decorate(&[id, index], &member.decorations);
+        }
+        Declared { id, scalars }
+    }
+
+    fn physical_pointer(&mut self, pointee: Type) -> Id {
+        let class = StorageClass::PhysicalStorageBuffer;
+        self.requirements.add(class.requirement());
+        let is_known = self.types.declared.get(pointee.index()).is_some_and(|known| known.id != 0);
+        if is_known || self.cx.types.as_struct(pointee).is_none() {
+            let pointee = self.ty(pointee);
+            return self.new_type(Op::TypePointer, &[class.0, pointee]);
+        }
+        let id = self.new_type(Op::TypeForwardPointer, &[class.0]);
+        self.types.forward.push((id, pointee));
+        id
+    }
+
+    fn image(&mut self, image: Image) -> Id {
+        self.infer_for_image(image);
+        let Image { dim, depth, arrayed, multisampled, format, .. } = image;
+        let (texel, sampled) = (self.ty(Type::of(image.texel)), if image.storage { 2 } else { 1 });
+        let operands = [texel, dim.0, depth.into(), arrayed.into(), multisampled.into(), sampled, format.0];
+        self.shared_type(Op::TypeImage, &operands)
+    }
+
+    fn opaque(&mut self, op: Op, parameters: Const) -> Declared {
+        let constants = &self.cx.constants;
+        let (mut operands, mut scalars) = (Words::new(), Scalars::default());
+        for &parameter in constants.parts(parameters) {
+            operands.push(self.constant(parameter));
+            if constants.kind(parameter) == nanoshade_ir::ConstKind::Type {
+                scalars.add(self.declared(constants.ty(parameter)).scalars);
+            }
+        }
+        self.infer_for_opaque_type(op, scalars);
+        Declared { id: self.shared_type(op, &operands), scalars }
+    }
+}
