@@ -74,5 +74,12 @@ bitflags::bitflags! {
         const TexelOfValue = 1 << 87;
         /// A jump out of more than SPIR-V lets one leave, or a continuing region with a dead end.
         const FarJump = 1 << 88;
+
+        /// Before SPIR-V 1.4, a `Select` of more than a scalar by one condition.
+        const WideSelect = 1 << 112;
+        /// The op `NonUniform`.
+        const NonUniformMark = 1 << 113;
+        /// The op `SampledImage`.
+        const CombinedImage = 1 << 114;
     }
 }

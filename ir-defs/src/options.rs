@@ -66,6 +66,8 @@ ir_record! {
         pub native_16bit_types: bool = false,
         /// Whether matrices are row-major unless declared otherwise.
         pub row_major: bool = false,
+        /// Under glslang's ABI, whether buffers and images take the shifts of `t` and `u` registers.
+        pub shifts_by_register_class: bool = false,
     }
 }
 
@@ -147,6 +149,10 @@ ir_enum! {
         Sampler,
         /// Sampled images; HLSL's `t` registers.
         Texture,
+        /// Images combined with samplers.
+        CombinedSampler,
+        /// Acceleration structures, except under DXC's ABI.
+        AccelerationStructure,
         /// Storage images.
         Image,
         /// Uniform buffers; HLSL's `b` registers.

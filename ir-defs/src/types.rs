@@ -327,6 +327,11 @@ impl Types {
         }
     }
 
+    /// The kinds of all the types so far that are not numeric.
+    pub fn interned(&self) -> &[TypeKind] {
+        &self.kinds
+    }
+
     /// An array type without a layout.
     pub fn array(&mut self, element: Type, length: Option<Const>) -> Type {
         self.intern(TypeKind::Array { element, length, stride: None })

@@ -63,7 +63,7 @@ impl Emitter<'_> {
         self.body.flow.first_label = self.label(function.entry);
         self.body.flow.pending.push(function.entry);
         while let Some(id) = self.body.flow.pending.pop() {
-            let (block, state) = (&function.blocks[id], self.body.flow.blocks[id]);
+            let (block, state) = (&function[id], self.body.flow.blocks[id]);
             if state.label == 0 {
                 continue;
             }
@@ -75,7 +75,7 @@ impl Emitter<'_> {
                 self.instruction(function, inst);
             }
             if let Some(owner) = state.loop_owner
-                && let Terminator::Loop { continuing, merge, hints, .. } = &function.blocks[owner].terminator
+                && let Terminator::Loop { continuing, merge, hints, .. } = &function[owner].terminator
             {
                 self.loop_merge(*merge, *continuing, hints);
                 if !self.is_plain_branch(function, &block.terminator) {
@@ -114,7 +114,7 @@ impl Emitter<'_> {
     /// Likewise for a back edge.
     fn repeat(&mut self, function: &Function, edge: Edge) -> Id {
         let BlockState { label, phis, .. } = self.body.flow.blocks[edge.target];
-        for (count, &argument) in (1..).zip(edge.arguments.as_slice(&function.lists)) {
+        for (count, &argument) in (1..).zip(&function[edge.arguments]) {
             let (end, source) = (phis + count * LOOP_PHI_WORDS, [self.value(argument), self.body.flow.label]);
             self.code[end - 2..end].copy_from_slice(&source);
         }
@@ -129,10 +129,10 @@ impl Emitter<'_> {
         let arrivals = std::iter::successors(arrival(state.last_arrival), |each| arrival(each.previous));
         let arrivals: SmallVec<[Arrival; 4]> = arrivals.collect();
 
-        for (index, &parameter) in function.blocks[block].parameters.iter().enumerate() {
+        for (index, &parameter) in function[block].parameters.iter().enumerate() {
             let mut words = Words::from_slice(&[0, 0]);
             for arrival in arrivals.iter().rev() {
-                words.extend([self.value(arrival.arguments.as_slice(&function.lists)[index]), arrival.from]);
+                words.extend([self.value(function[arrival.arguments][index]), arrival.from]);
             }
             if state.loop_owner.is_some() {
                 words.extend([0, 0]);
@@ -140,7 +140,7 @@ impl Emitter<'_> {
                 self.body.values[parameter] = words[2];
                 continue;
             }
-            let inst = &function.insts[parameter];
+            let inst = &function[parameter];
             (words[0], words[1]) = (self.computed_type(inst.ty), self.define(parameter));
             self.code.write(if arrivals.is_empty() { Op::Undef } else { Op::Phi }, &words);
             self.mark_flags(words[1], inst.flags);
@@ -148,7 +148,7 @@ impl Emitter<'_> {
     }
 
     fn terminator(&mut self, function: &Function, block: BlockId) {
-        let terminator = &function.blocks[block].terminator;
+        let terminator = &function[block].terminator;
         match *terminator {
             Terminator::If { condition, then, otherwise, merge, hint } => {
                 if !self.is_plain_branch(function, terminator) {
@@ -195,7 +195,7 @@ impl Emitter<'_> {
             Terminator::Exit { op, operands } => {
                 self.requirements.add(op.requirement());
                 let start = self.code.begin();
-                self.operands(operands.as_slice(&function.lists));
+                self.operands(&function[operands]);
                 self.code.end(start, op);
             }
             Terminator::Unreachable => self.code.write(Op::Unreachable, &[]),
@@ -204,7 +204,7 @@ impl Emitter<'_> {
 
     /// The edge that a branch can take instead of going to `arm`, which does nothing but take it.
     fn bypass(&self, function: &Function, arm: BlockId, merge: BlockId) -> Option<Edge> {
-        let block = &function.blocks[arm];
+        let block = &function[arm];
         let Terminator::Jump { edge } = block.terminator else { return None };
         let may_branch_there = edge.target == merge || self.body.flow.blocks[edge.target].ends_trip;
         (block.insts.is_empty() && block.parameters.is_empty() && may_branch_there).then_some(edge)

@@ -55,9 +55,8 @@ impl Emitter<'_> {
     fn function(&mut self, id: Id, function: &Function) {
         self.body.values.clear();
         self.body.values.resize(function.insts.len());
-        let parameters = &function.blocks[function.entry].parameters;
-        let types =
-            [function.result].into_iter().chain(parameters.iter().map(|&each| function.insts[each].ty));
+        let parameters = &function[function.entry].parameters;
+        let types = [function.result].into_iter().chain(parameters.iter().map(|&each| function[each].ty));
         let signature: Words = types.map(|ty| self.computed_type(ty)).collect();
         let ty = self.shared_type(Op::TypeFunction, &signature);
         let control = function.control.iter().fold(0, |mask, hint| mask | hint.kind.0);
@@ -66,7 +65,7 @@ impl Emitter<'_> {
         self.decorate(&[id], &function.decorations);
 
         for (&parameter, &ty) in parameters.iter().zip(&signature[1..]) {
-            let (id, inst) = (self.define(parameter), &function.insts[parameter]);
+            let (id, inst) = (self.define(parameter), &function[parameter]);
             self.code.write(Op::FunctionParameter, &[ty, id]);
             self.name(&[id], inst.name);
             self.mark_flags(id, inst.flags);
@@ -99,12 +98,8 @@ impl Emitter<'_> {
         }
     }
 
+    #[inline]
     pub fn type_of(&self, function: &Function, value: Value) -> Type {
-        match value.kind() {
-            ValueKind::Inst(inst) => function.insts[inst].ty,
-            ValueKind::Const(constant) => self.cx.constants.ty(constant),
-            ValueKind::Global(global) => self.module.globals[global].pointer,
-            ValueKind::Function(_) => Type::VOID,
-        }
+        self.module.type_of(self.cx, function, value)
     }
 }

@@ -186,12 +186,12 @@ impl Emitter<'_> {
 
     #[inline]
     pub fn infer_for_instruction(&mut self, function: &Function, inst: &Inst) {
-        let operands = inst.operands.as_slice(&function.lists);
+        let operands = &function[inst.operands];
         let seen = self.types.scalars;
         if seen.intersects(BITS_8) || seen.intersects(BITS_16) {
             self.infer_small_arithmetic(function, inst, operands);
         }
-        let first_literal = || operands.iter().find_map(|operand| operand.as_const()?.as_literal());
+        let first_literal = || operands.iter().find_map(|operand| operand.as_literal());
         let is_between = |first: Op, last: Op| (first..=last).contains(&inst.op);
         match inst.op {
             Op::AccessChain | Op::InBoundsAccessChain => self.infer_for_access(function, inst, operands),

@@ -9,8 +9,8 @@ use crate::{Emitter, Id};
 impl Emitter<'_> {
     #[inline]
     pub fn instruction(&mut self, function: &Function, id: InstId) {
-        let inst = &function.insts[id];
-        let (op, mut operands) = (inst.op, inst.operands.as_slice(&function.lists));
+        let inst = &function[id];
+        let (op, mut operands) = (inst.op, &function[inst.operands]);
         if op == Op::Variable {
             return self.variable(function, id, operands.first().copied());
         }
@@ -64,7 +64,7 @@ impl Emitter<'_> {
 
     /// The variable is hoisted, so its initialiser becomes a store unless it would run just once anyway.
     fn variable(&mut self, function: &Function, inst: InstId, initializer: Option<Value>) {
-        let variable = &function.insts[inst];
+        let variable = &function[inst];
         let (ty, id) = (self.ty(variable.ty), self.define(inst));
         let class = StorageClass::Function.0;
         match initializer.map(|value| (value.as_const(), self.value(value))) {

@@ -19,7 +19,7 @@ mod types;
 use cranelift_entity::SecondaryMap;
 use nanoshade_ir::spv::Capability;
 use nanoshade_ir::ssa::{FunctionId, GlobalId, Module};
-use nanoshade_ir::{Const, Context, Op, Pass, Run, Span};
+use nanoshade_ir::{Const, Context, Forms, Op, Pass, Run, Span};
 
 use crate::functions::{Body, FunctionState, Reached};
 use crate::globals::GlobalState;
@@ -29,7 +29,18 @@ use crate::types::TypeTable;
 
 /// The pass.
 pub const PASS: Pass =
-    Pass::new("emit", "Writes SPIR-V, with the capabilities that it needs.", Run::Emit(run));
+    Pass::new("emit", "Writes SPIR-V, with the capabilities that it needs.", Run::Emit(run))
+        .needs_absent(UNWRITABLE);
+
+/// What SPIR-V cannot say.
+const UNWRITABLE: Forms = Forms::MatrixOp
+    .union(Forms::IrregularProduct)
+    .union(Forms::DegenerateShape)
+    .union(Forms::LooseHandle)
+    .union(Forms::TexelOfValue)
+    .union(Forms::FarJump)
+    .union(Forms::WideSelect)
+    .union(Forms::NonUniformMark);
 
 const MAGIC_NUMBER: u32 = 0x0723_0203;
 /// What the specification allows a tool that Khronos has not registered.

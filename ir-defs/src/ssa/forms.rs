@@ -1,6 +1,7 @@
 //! Which parts of SSA are of which [`Forms`]. The builder notes these, and the verifier recomputes them.
 
 use super::{BlockId, Function, Global, Inst, Module, Terminator};
+use crate::options::Version;
 use crate::spv::StorageClass;
 use crate::{Contents, Context, Forms, Op, Properties, Scalar, Type, TypeKind};
 
@@ -81,6 +82,8 @@ impl Module {
                     | only_if(has_handle(cx, held), Forms::LooseHandle)
             }
             Op::FunctionCall => Forms::Call,
+            Op::NonUniform => Forms::NonUniformMark,
+            Op::SampledImage => Forms::CombinedImage,
             Op::CompositeConstruct | Op::CompositeInsert | Op::CompositeExtract | Op::Select => {
                 only_if(has_handle(cx, inst.ty), Forms::LooseHandle)
             }
@@ -104,7 +107,12 @@ impl Module {
             }
             _ => Forms::empty(),
         };
+        let is_wide_select = inst.op == Op::Select
+            && !inst.ty.is_scalar()
+            && cx.options.spirv < Version::new(1, 4)
+            && operand_types().next() == Some(Type::BOOL);
         of_op
+            | only_if(is_wide_select, Forms::WideSelect)
             | only_if(is_degenerate, Forms::DegenerateShape)
             | only_if(inst.ty.is_matrix() && inst.op.is(Properties::COMPONENTWISE), Forms::MatrixOp)
     }

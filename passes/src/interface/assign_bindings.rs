@@ -1,0 +1,173 @@
+//! Gives each resource a descriptor set and a binding, and applies the shifts that the options ask for.
+//!
+//! ```text
+//! Texture2D albedo : register(t0, space1);   =>   set 1, binding 0
+//! SamplerState nearest;                           set 0, binding 0: the first that is free
+//! ```
+//!
+//! DXC numbers every resource, and shifts only registers. glslang numbers only when asked, and only what is
+//! live, leaving the rest at 0; it shifts by type, and counts on from the shift.
+
+use nanoshade_ir::options::{Api, ResourceKind};
+use nanoshade_ir::spv::{Decoration, Dim, StorageClass};
+use nanoshade_ir::typed::{Module, VariableId};
+use nanoshade_ir::{Context, Forms, Op, Operand, Pass, Run, Symbol, TypeKind, Variable};
+use rustc_hash::FxHashMap;
+
+use super::liveness;
+use super::slots::Slots;
+
+/// The pass.
+pub const PASS: Pass =
+    Pass::new("assign-bindings", "Gives each resource a set and a binding.", Run::Typed(run))
+        .removes(Forms::UnboundResource)
+        .always();
+
+fn run(cx: &mut Context, module: &mut Module) {
+    let mut unbound = Vec::new();
+    for &id in &module.globals {
+        let has_set = module[id].decorations.has(Decoration::DescriptorSet)
+            || module[id].decorations.has(Decoration::Space);
+        if is_descriptor(cx, module, &module[id]) && !bind_as_declared(cx, &mut module.variables[id]) {
+            unbound.push((id, has_set));
+        }
+    }
+    if unbound.is_empty() {
+        return;
+    }
+    if cx.options.follows_dxc() {
+        allocate(cx, module, unbound.iter().map(|&(id, _)| id));
+    } else if cx.options.auto_bindings {
+        let live = liveness::mentioned(cx, module, module.entry_points.iter().map(|entry| entry.function));
+        unbound.sort_by_key(|&(_, has_set)| !has_set);
+        allocate(cx, module, unbound.iter().map(|&(id, _)| id).filter(|id| live.contains(id)));
+    } else if !cx.options.is_hlsl() {
+        unbound.iter().for_each(|&(id, _)| refuse(cx, &module[id]));
+    }
+    for (id, _) in unbound {
+        if !module[id].decorations.has(Decoration::Binding) {
+            module[id].decorations.set_number(Decoration::Binding, 0);
+        }
+    }
+}
+
+fn is_descriptor(cx: &Context, module: &Module, variable: &Variable) -> bool {
+    variable.class.is_resource()
+        && variable.builtin().is_none()
+        && !module.global_forms(cx, variable).contains(Forms::LooseUniform)
+}
+
+/// Settles the set, and the binding too if the source gives one. Returns whether it does.
+fn bind_as_declared(cx: &mut Context, variable: &mut Variable) -> bool {
+    let decorations = &variable.decorations;
+    let explicit = decorations.number(Decoration::Binding);
+    let register = match decorations.get(Decoration::Register) {
+        Some(&[Operand::Text(letter), Operand::Number(number)]) => Some((letter, number)),
+        _ => None,
+    };
+    let is_dxc = cx.options.follows_dxc();
+    let space = decorations.number(Decoration::Space).filter(|_| !(is_dxc && explicit.is_some()));
+    let set = decorations.number(Decoration::DescriptorSet).or(space).unwrap_or(0);
+    let declared = match (explicit, register) {
+        (Some(number), _) if is_dxc => Some((number, None)),
+        (None, Some((letter, number))) if is_dxc => Some((number, register_kind(cx, letter))),
+        (Some(number), _) | (None, Some((_, number))) => Some((number, type_kind(cx, variable))),
+        (None, None) => None,
+    };
+    if cx.options.api == Api::Vulkan {
+        variable.decorations.set_number(Decoration::DescriptorSet, set);
+    }
+    let Some((number, kind)) = declared else { return false };
+    let binding = number.checked_add(shift(cx, kind, set)).unwrap_or_else(|| {
+        cx.error(variable.span, "the shifted binding does not fit in 32 bits");
+        0
+    });
+    variable.decorations.set_number(Decoration::Binding, binding);
+    true
+}
+
+fn allocate(cx: &Context, module: &mut Module, unbound: impl Iterator<Item = VariableId>) {
+    let set_of = |variable: &Variable| variable.decorations.number(Decoration::DescriptorSet).unwrap_or(0);
+    let mut sets = FxHashMap::<u32, Slots>::default();
+    for variable in module.globals.iter().map(|&id| &module[id]) {
+        if let Some(binding) = variable.decorations.number(Decoration::Binding) {
+            sets.entry(set_of(variable)).or_default().reserve(binding, binding_count(cx, variable));
+        }
+    }
+    for id in unbound {
+        let (variable, set) = (&module[id], set_of(&module[id]));
+        let first = if cx.options.follows_dxc() { 0 } else { shift(cx, type_kind(cx, variable), set) };
+        let binding = sets.entry(set).or_default().allocate(first, binding_count(cx, variable));
+        module[id].decorations.set_number(Decoration::Binding, binding);
+    }
+}
+
+/// In OpenGL each element of an array has its own binding.
+fn binding_count(cx: &Context, variable: &Variable) -> u32 {
+    let arrays =
+        std::iter::successors(cx.types.as_array(variable.ty), |&(element, _)| cx.types.as_array(element));
+    let lengths = arrays.filter_map(|(_, length)| cx.constants.default_integer(length?));
+    if cx.options.api == Api::Vulkan {
+        1
+    } else {
+        lengths.fold(1, |count, length| count.saturating_mul(length as u32))
+    }
+}
+
+/// A shift for one set outranks a shift for all, and a later one an earlier.
+fn shift(cx: &Context, kind: Option<ResourceKind>, set: u32) -> u32 {
+    let shifts = cx
+        .options
+        .shifts
+        .iter()
+        .filter(|each| Some(each.kind) == kind && each.set.is_none_or(|only| only == set));
+    shifts.max_by_key(|each| each.set.is_some()).map_or(0, |each| each.amount)
+}
+
+fn register_kind(cx: &Context, letter: Symbol) -> Option<ResourceKind> {
+    match &cx.symbols[letter] {
+        "b" | "B" => Some(ResourceKind::UniformBuffer),
+        "s" | "S" => Some(ResourceKind::Sampler),
+        "t" | "T" => Some(ResourceKind::Texture),
+        "u" | "U" => Some(ResourceKind::Uav),
+        _ => None,
+    }
+}
+
+fn type_kind(cx: &Context, variable: &Variable) -> Option<ResourceKind> {
+    let as_registers = cx.options.is_hlsl() && cx.options.hlsl.shifts_by_register_class;
+    Some(match cx.types.kind(cx.types.innermost(variable.ty)) {
+        TypeKind::Sampler { .. } => ResourceKind::Sampler,
+        TypeKind::SampledImage { .. } => ResourceKind::CombinedSampler,
+        TypeKind::Image { image } if !image.storage || image.dim == Dim::DimSubpassData => {
+            ResourceKind::Texture
+        }
+        TypeKind::Image { .. } if as_registers => ResourceKind::Uav,
+        TypeKind::Image { .. } => ResourceKind::Image,
+        TypeKind::Struct { .. } if variable.class == StorageClass::Uniform => ResourceKind::UniformBuffer,
+        TypeKind::Struct { id } if as_registers => {
+            let is_read_only =
+                cx.types[id].members.iter().all(|each| each.decorations.has(Decoration::NonWritable));
+            if is_read_only { ResourceKind::Texture } else { ResourceKind::Uav }
+        }
+        TypeKind::Struct { .. } => ResourceKind::StorageBuffer,
+        TypeKind::Opaque { op: Op::TypeAccelerationStructureKHR, .. } => ResourceKind::AccelerationStructure,
+        _ => return None,
+    })
+}
+
+fn refuse(cx: &mut Context, variable: &Variable) {
+    let message = match cx.types.kind(cx.types.innermost(variable.ty)) {
+        _ if variable.class == StorageClass::AtomicCounter => "'atomic_uint' : layout(binding=X) is required",
+        TypeKind::Struct { .. } if variable.class != StorageClass::UniformConstant => {
+            "'binding' : uniform/buffer blocks require layout(binding=X)"
+        }
+        TypeKind::Image { .. } | TypeKind::SampledImage { .. } | TypeKind::Sampler { .. }
+            if cx.options.api == Api::Vulkan =>
+        {
+            "'binding' : sampler/texture/image requires layout(binding=X)"
+        }
+        _ => return,
+    };
+    cx.error(variable.span, message).help("add `layout(binding = N)`, or ask for automatic bindings");
+}

@@ -1,0 +1,39 @@
+//! Which variables an entry point mentions.
+
+use nanoshade_ir::Context;
+use nanoshade_ir::typed::{ExprKind, FunctionId, Module, Node, PlaceKind, StmtKind, VariableId};
+use rustc_hash::FxHashSet;
+
+/// The variables that `roots`, their callees and the initialisers of globals mention, except in the dead arm of
+/// an `if` on a constant. That is what glslang counts as live.
+pub(super) fn mentioned(
+    cx: &Context,
+    module: &Module,
+    roots: impl IntoIterator<Item = FunctionId>,
+) -> FxHashSet<VariableId> {
+    let body = |function: FunctionId| module[function].body.map(Node::Stmt);
+    let initializers = module.initializers.iter().copied().map(Node::Expr);
+    let mut pending: Vec<Node> = roots.into_iter().filter_map(body).chain(initializers).collect();
+    let (mut variables, mut functions) = (FxHashSet::default(), FxHashSet::default());
+    while let Some(node) = pending.pop() {
+        match node {
+            Node::Place(id) if let PlaceKind::Variable { variable } = module[id].kind => {
+                variables.insert(variable);
+            }
+            Node::Expr(id) if let ExprKind::Call { function, .. } = module[id].kind => {
+                pending.extend(body(function).filter(|_| functions.insert(function)));
+            }
+            Node::Stmt(id)
+                if let StmtKind::If { condition, then, otherwise, .. } = module[id].kind
+                    && let Some(bits) =
+                        module.as_const(condition).and_then(|each| cx.constants.bits(each)) =>
+            {
+                pending.extend(if bits != 0 { Some(then) } else { otherwise }.map(Node::Stmt));
+                continue;
+            }
+            _ => {}
+        }
+        module.children(node, |child| pending.push(child));
+    }
+    variables
+}

@@ -1,0 +1,7 @@
+//! The passes that shape what an application binds to.
+
+pub mod assign_bindings;
+pub mod assign_locations;
+pub mod flatten_integer_inputs;
+mod liveness;
+mod slots;
