@@ -258,7 +258,7 @@ ir_enum! {
         Scalar,
         /// DirectX's constant buffers.
         DirectXConstant,
-        /// DirectX's structured buffers.
+        /// DirectX's structured buffers, and DXC's scalar layout: `Scalar`, but a struct keeps its end padding.
         DirectXStructured,
     }
 }
