@@ -2,6 +2,8 @@
 
 pub mod assign_bindings;
 pub mod assign_locations;
+pub mod check_locations;
 pub mod flatten_integer_inputs;
 mod liveness;
 mod slots;
+mod stage_io;

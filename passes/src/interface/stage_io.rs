@@ -1,0 +1,50 @@
+//! The stage variables of each entry point, and how they take up locations.
+
+use nanoshade_ir::spv::{Decoration, StorageClass};
+use nanoshade_ir::typed::{Module, VariableId};
+use nanoshade_ir::{Context, Stage, Type, Variable};
+use smallvec::SmallVec;
+
+use super::liveness;
+
+/// The inputs or the outputs of one entry point, which share a range of locations.
+pub(super) struct Side {
+    pub stage: Stage,
+    pub class: StorageClass,
+    /// In the order of their declarations.
+    pub variables: SmallVec<[VariableId; 16]>,
+}
+
+/// Both sides of every entry point. One that is alone in its module also has the variables that it never uses.
+pub(super) fn sides(cx: &Context, module: &Module) -> SmallVec<[Side; 2]> {
+    let mut sides = SmallVec::new();
+    for entry_point in &module.entry_points {
+        let own =
+            (module.entry_points.len() > 1).then(|| liveness::mentioned(cx, module, [entry_point.function]));
+        let globals =
+            module.globals.iter().copied().filter(|id| own.as_ref().is_none_or(|own| own.contains(id)));
+        for class in [StorageClass::Input, StorageClass::Output] {
+            let variables = globals.clone().filter(|&id| module[id].class == class).collect();
+            sides.push(Side { stage: entry_point.stage, class, variables });
+        }
+    }
+    sides
+}
+
+impl Side {
+    /// The type of `variable` without any array that runs over vertices or primitives, which takes no locations.
+    pub fn located_type(&self, cx: &Context, variable: &Variable) -> Type {
+        let Some((element, _)) = cx.types.as_array(variable.ty) else { return variable.ty };
+        let first_member =
+            cx.types.as_struct(cx.types.innermost(element)).and_then(|id| cx.types[id].members.first());
+        let has = |kind| {
+            variable.decorations.has(kind) || first_member.is_some_and(|each| each.decorations.has(kind))
+        };
+        let is_arrayed = match (self.stage, self.class) {
+            (Stage::TessControl, _) | (Stage::TessEvaluation, StorageClass::Input) => !has(Decoration::Patch),
+            (Stage::Geometry, StorageClass::Input) | (Stage::Mesh, StorageClass::Output) => true,
+            _ => has(Decoration::PerVertexKHR),
+        };
+        if is_arrayed { element } else { variable.ty }
+    }
+}
