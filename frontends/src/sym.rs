@@ -9,3 +9,19 @@ include!(concat!(env!("OUT_DIR"), "/symbols.rs"));
 /// The symbols with which a [`Context`](nanoshade_ir::Context) must start if a front end is to run in it.
 pub static PREDEFINED: Predefined =
     Predefined { text: TEXT, bounds: BOUNDS, slots: &Predefined::hash_table::<SLOTS>(TEXT, BOUNDS) };
+
+/// Whether `name` is spelt like a macro that the compiler itself defines.
+#[inline]
+pub fn may_be_builtin_macro(name: Symbol) -> bool {
+    static TABLE: [bool; BOUNDS.len()] = {
+        let mut table = [false; BOUNDS.len()];
+        let mut index = 1;
+        while index + 1 < BOUNDS.len() {
+            let text = TEXT.as_bytes().split_at(BOUNDS[index] as usize).1;
+            table[index] = matches!(text, [b'G', b'L', b'_', ..] | [b'_', b'_', ..] | [b'V', b'U', b'L', ..]);
+            index += 1;
+        }
+        table
+    };
+    TABLE.get(name.index()) == Some(&true)
+}

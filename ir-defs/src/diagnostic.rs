@@ -45,6 +45,7 @@ impl Diagnostic {
 pub struct Diagnostics {
     all: Vec<Diagnostic>,
     errors: usize,
+    is_fatal: bool,
 }
 
 impl Diagnostics {
@@ -53,6 +54,19 @@ impl Diagnostics {
     pub fn report(&mut self, severity: Severity, span: Span, message: String) -> &mut Diagnostic {
         self.errors += usize::from(severity == Severity::Error);
         self.all.push_mut(Diagnostic { severity, span, message, labels: Vec::new(), help: Vec::new() })
+    }
+
+    /// Reports an error after which no other pass can say anything useful, unless there has been one already.
+    #[cold]
+    pub fn give_up(&mut self, span: Span, message: String) {
+        if !std::mem::replace(&mut self.is_fatal, true) {
+            self.report(Severity::Error, span, message);
+        }
+    }
+
+    /// Whether a pass has [given up](Self::give_up).
+    pub fn is_fatal(&self) -> bool {
+        self.is_fatal
     }
 
     /// How many are errors.

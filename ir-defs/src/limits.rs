@@ -6,3 +6,18 @@ pub const NESTING: u32 = 256;
 
 /// How many scalars a constant or an initialiser list may hold.
 pub const CONSTANT_SCALARS: u64 = 1 << 22;
+
+/// How deeply files may include one another.
+pub const INCLUDE_DEPTH: usize = 200;
+
+/// How many times one compile may enter an included file.
+pub const INCLUDES: u32 = 1 << 17;
+
+/// How many tokens the macro expansions of one compile may handle in all.
+pub const EXPANDED_TOKENS: usize = 1 << 24;
+
+/// How many bytes the tokens that `#` and `##` make may have in all.
+pub const PASTED_BYTES: usize = 1 << 26;
+
+/// How many errors the preprocessor and the parser report before they give up.
+pub const SYNTAX_ERRORS: usize = 200;

@@ -1,5 +1,6 @@
 //! Everything that a user can ask of a compile. Each command-line personality is a table onto [`Options`].
 
+use crate::hir::{GlslVersion, Profile};
 use crate::spv::ExecutionModel;
 
 ir_record! {
@@ -18,8 +19,16 @@ ir_record! {
         pub api: Api = Api::Vulkan,
         /// The SPIR-V version.
         pub spirv: Version = Version::new(1, 0),
+        /// Whether the source is meant for SPIR-V. If not, it is only checked, and `VULKAN` is not defined.
+        pub targets_spirv: bool = true,
+        /// The GLSL version of a source without `#version`.
+        pub default_version: GlslVersion = GlslVersion { number: 100, profile: Profile::Es },
+        /// A GLSL version that overrides `#version`.
+        pub forced_version: Option<GlslVersion> = None,
         /// Macros to define and undefine before the source is read, in order.
         pub macros: Vec<Macro> = Vec::new(),
+        /// Text to read after those macros and before the source.
+        pub preamble: String = String::new(),
         /// Whether GLSL may use `#include` without enabling an extension for it.
         pub implicit_includes: bool = true,
         /// How hard to optimise.

@@ -1,0 +1,90 @@
+//! The values of literals.
+
+use nanoshade_ir::Scalar;
+use nanoshade_ir::hir::ExprKind;
+
+/// The literal that a number token spells.
+pub fn number(text: &str, is_hlsl: bool) -> Result<ExprKind, String> {
+    let is_hexadecimal = matches!(text.as_bytes(), [b'0', b'x' | b'X', ..]);
+    let is_float = match text.bytes().find(|byte| !byte.is_ascii_digit()) {
+        Some(b'.' | b'e' | b'E') => true,
+        Some(b'f' | b'F' | b'h' | b'H') => is_hlsl,
+        _ => false,
+    };
+    if is_float && !is_hexadecimal {
+        float(text, is_hlsl).ok_or_else(|| format!("`{text}` is not a valid floating-point number"))
+    } else {
+        integer(text, is_hlsl).map(|(value, scalar)| ExprKind::Int { value, scalar })
+    }
+}
+
+/// An integer's value, and the type that its suffix asks for.
+pub fn integer(text: &str, is_hlsl: bool) -> Result<(u64, Option<Scalar>), String> {
+    let invalid = || format!("`{text}` is not a valid integer");
+    let (radix, rest) = match text.as_bytes() {
+        [b'0', b'x' | b'X', ..] => (16, &text[2..]),
+        [b'0', b'b' | b'B', ..] if is_hlsl => (2, &text[2..]),
+        [b'0', ..] => (8, text),
+        _ => (10, text),
+    };
+    let (digits, suffix) =
+        rest.split_at(rest.bytes().take_while(|&it| char::from(it).is_digit(radix)).count());
+    let scalar = match (suffix.as_bytes(), is_hlsl) {
+        _ if digits.is_empty() => return Err(invalid()),
+        ([], _) => None,
+        ([b'u' | b'U'], _) => Some(Scalar::U32),
+        ([b'l' | b'L'], _) | (b"ll" | b"LL", true) => Some(Scalar::I64),
+        ([b'u' | b'U', b'l' | b'L'], _) => Some(Scalar::U64),
+        ([b's' | b'S'], false) => Some(Scalar::I16),
+        ([b'u' | b'U', b's' | b'S'], false) => Some(Scalar::U16),
+        (_, true) if ["lu", "ull", "llu"].iter().any(|it| it.eq_ignore_ascii_case(suffix)) => {
+            Some(Scalar::U64)
+        }
+        _ => return Err(invalid()),
+    };
+    let value =
+        u64::from_str_radix(digits, radix).map_err(|_| format!("`{text}` does not fit in 64 bits"))?;
+    Ok((value, scalar))
+}
+
+fn float(text: &str, is_hlsl: bool) -> Option<ExprKind> {
+    if is_hlsl && text == "1.#INF" {
+        return Some(ExprKind::Float { value: f64::INFINITY, scalar: None });
+    }
+    let (digits, suffix) = text.split_at(text.bytes().rposition(|it| it.is_ascii_digit() || it == b'.')? + 1);
+    let scalar = match (suffix, is_hlsl) {
+        ("", _) => None,
+        ("f" | "F", _) => Some(Scalar::F32),
+        ("lf" | "LF", _) | ("l" | "L", true) => Some(Scalar::F64),
+        ("hf" | "HF", _) | ("h" | "H", true) => Some(Scalar::F16),
+        _ => return None,
+    };
+    Some(ExprKind::Float { value: digits.parse().ok()?, scalar })
+}
+
+/// Appends what a token in quotes stands for.
+pub fn unescape(quoted: &str, text: &mut String) {
+    let mut characters = quoted[1..quoted.len() - 1].chars().peekable();
+    while let Some(character) = characters.next() {
+        if character != '\\' {
+            text.push(character);
+            continue;
+        }
+        let is_hexadecimal = characters.next_if_eq(&'x').is_some();
+        let (radix, most) = if is_hexadecimal { (16, 2) } else { (8, 3) };
+        let digits = std::iter::from_fn(|| characters.next_if(|it| it.is_digit(radix))?.to_digit(radix));
+        let code = digits.take(most).reduce(|code, digit| code * radix + digit);
+        text.extend(code.and_then(char::from_u32).or_else(|| {
+            characters.next().map(|escaped| match escaped {
+                'a' => '\x07',
+                'b' => '\x08',
+                'f' => '\x0c',
+                'n' => '\n',
+                'r' => '\r',
+                't' => '\t',
+                'v' => '\x0b',
+                _ => escaped,
+            })
+        }));
+    }
+}
