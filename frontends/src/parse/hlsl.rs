@@ -146,6 +146,10 @@ impl Grammar for Hlsl {
         if is_template || p.opens_arguments(name.text) { p.template_arguments(member) } else { Ok(member) }
     }
 
+    fn is_template(&self, name: Symbol) -> bool {
+        self.templates.contains(&name)
+    }
+
     fn starts_cast(p: &Parser<Self>) -> bool {
         p.is_cast()
     }

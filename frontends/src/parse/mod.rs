@@ -6,6 +6,7 @@
 //!
 //! Expressions and statements are written once; a [`Grammar`] supplies each language's declarations. Nothing
 //! is resolved or checked. After an error the parser skips to the next statement, and always returns a tree.
+#![allow(non_upper_case_globals, reason = "symbols are spelt like their words")]
 
 mod declaration;
 mod expression;
@@ -71,6 +72,11 @@ trait Grammar: Default {
     fn member(p: &mut Parser<Self>, base: ExprId) -> Parsed<ExprId> {
         let name = p.name()?;
         Ok(p.expr(ExprKind::Member { base, name: name.text }, name.span))
+    }
+
+    /// Whether the source has declared a template of this name.
+    fn is_template(&self, _: Symbol) -> bool {
+        false
     }
 
     /// Whether a cast is next.
@@ -251,12 +257,17 @@ impl<'a, G: Grammar> Parser<'a, G> {
         use {BinaryOp::*, TokenKind::*};
         let (mut angles, mut brackets) = (0, 0usize);
         self.tokens.get(index).filter(|token| token.kind == LESS)?;
+        let is_template = || self.grammar.is_template(self.tokens[index - 1].text);
         for (offset, token) in self.tokens[index..].iter().take(HORIZON).enumerate() {
             match token.kind {
                 OpenParen | OpenBracket => brackets += 1,
                 CloseParen | CloseBracket => brackets = brackets.checked_sub(1)?,
                 Semicolon | OpenBrace | CloseBrace => return None,
                 _ if brackets > 0 => {}
+                // Unless it is known otherwise, `a < b && c > d` is two comparisons.
+                Question | Operator(And | Or | BitAnd | BitOr | Equal | NotEqual) if !is_template() => {
+                    return None;
+                }
                 Operator(Less) => angles += 1,
                 Operator(Greater) => angles -= 1,
                 Operator(ShiftRight) => angles -= 2,

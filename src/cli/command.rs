@@ -1,0 +1,179 @@
+//! What a command line asks for, and doing it.
+
+use std::io::Read;
+use std::path::PathBuf;
+
+use nanoshade_ir::Level;
+use nanoshade_ir::options::{Shift, Version};
+
+use super::{Personality, Result, output};
+use crate::{
+    Compilation, Compiler, FileIncludes, Message, Options, Pipeline, Severity, SourceFile, Stage, Step,
+};
+
+#[derive(Default)]
+pub struct Command {
+    pub pipeline: Pipeline,
+    /// Text to print instead of compiling.
+    pub answer: Option<String>,
+    pub inputs: Vec<String>,
+    pub output: Option<String>,
+    pub product: Product,
+    pub options: Options,
+    /// A version of SPIR-V that overrides the one that the API implies.
+    pub spirv: Option<Version>,
+    /// Shifts of bindings, each for one stage or for all.
+    pub stage_shifts: Vec<(Option<Stage>, Shift)>,
+    pub include_folders: Vec<PathBuf>,
+    /// Whether each input's name goes to stdout.
+    pub echoes_inputs: bool,
+    /// Whether a module is by default named after its input.
+    pub names_outputs_after_inputs: bool,
+    pub hides_warnings: bool,
+    pub fails_on_warnings: bool,
+    pub debugging: Debugging,
+}
+
+/// What to make of each input.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Product {
+    /// Only messages.
+    Nothing,
+    Preprocessed,
+    Assembly,
+    #[default]
+    Module,
+}
+
+/// The aids for those who work on passes.
+#[derive(Default)]
+pub struct Debugging {
+    pub dump_after: Vec<String>,
+    pub stop_after: Option<String>,
+    pub verifies_each: bool,
+    pub runs_idle_passes: bool,
+    pub times_passes: bool,
+}
+
+impl Command {
+    /// Returns whether every input compiled. Nothing is written unless they all did.
+    pub(super) fn run(&self, personality: &Personality) -> Result<bool> {
+        if let Some(answer) = &self.answer {
+            output::to_stdout(answer);
+            return Ok(true);
+        }
+        if self.inputs.is_empty() {
+            return Err("there is no input file".into());
+        }
+        let includes = FileIncludes::new(self.include_folders.clone());
+        let (mut outputs, mut succeeded) = (Vec::<(String, Vec<u8>)>::new(), true);
+        for input in &self.inputs {
+            let mut observer = |step: Step| self.debugging.observe(step);
+            let compilation = self.compile(personality, input, &includes, &mut observer)?;
+            if !self.report(personality, input, &compilation) {
+                succeeded = false;
+            } else if let Some(bytes) = self.product_of(&compilation) {
+                let path = self.output.clone().unwrap_or_else(|| match self.product {
+                    Product::Preprocessed => "-".into(),
+                    _ => (personality.default_output)(self, input, &compilation.cx.options),
+                });
+                if path != "-" && outputs.iter().any(|(earlier, _)| *earlier == path) {
+                    return Err(format!("two inputs would both be written to {path}"));
+                }
+                outputs.push((path, bytes));
+            }
+        }
+        if succeeded {
+            outputs.iter().try_for_each(|(path, bytes)| output::write(path, bytes))?;
+        }
+        Ok(succeeded)
+    }
+
+    fn compile<'a>(
+        &'a self,
+        personality: &Personality,
+        input: &str,
+        includes: &'a FileIncludes,
+        observer: &'a mut dyn FnMut(Step),
+    ) -> Result<Compilation<'a>> {
+        let mut bytes = Vec::new();
+        let read = match input {
+            "-" => std::io::stdin().read_to_end(&mut bytes).map(|_| bytes),
+            _ => std::fs::read(input),
+        };
+        let text = crate::decode(&read.map_err(|error| format!("cannot read {input}: {error}"))?);
+        let debugging = &self.debugging;
+        let mut compiler = Compiler {
+            pipeline: match self.product {
+                Product::Nothing => self.pipeline.up_to(Level::Typed),
+                Product::Preprocessed => self.pipeline.up_to(Level::Tokens),
+                Product::Assembly | Product::Module => self.pipeline.clone(),
+            },
+            includes,
+            verifies_each: debugging.verifies_each,
+            runs_idle_passes: debugging.runs_idle_passes,
+            stop_after: debugging.stop_after.as_deref(),
+            observer: (debugging.times_passes || !debugging.dump_after.is_empty()).then_some(observer),
+        };
+        if input.ends_with(".ir") {
+            return Ok(compiler.resume(crate::parse_dump(&text).map_err(|error| format!("{input}:{error}"))?));
+        }
+        let mut options = (personality.options_for)(self, input)?;
+        options.spirv = self.spirv.unwrap_or(options.spirv);
+        let shifts = self.stage_shifts.iter().filter(|(stage, _)| stage.is_none() || *stage == options.stage);
+        options.shifts.extend(shifts.map(|&(_, shift)| shift));
+        if self.echoes_inputs && self.product != Product::Preprocessed {
+            output::to_stdout(&format!("{input}\n"));
+        }
+        let name = if input == "-" { "<stdin>" } else { input };
+        Ok(compiler.compile(SourceFile { name: name.into(), text }, options))
+    }
+
+    /// Prints the messages, and returns whether none was an error.
+    fn report(&self, personality: &Personality, input: &str, compilation: &Compilation) -> bool {
+        let is_shown = |message: &Message| message.severity == Severity::Error || !self.hides_warnings;
+        let mut messages: Vec<_> = compilation.messages().filter(is_shown).collect();
+        if self.fails_on_warnings {
+            messages.iter_mut().for_each(|message| message.severity = Severity::Error);
+        }
+        if !messages.is_empty() {
+            output::to_stderr(&(personality.report)(compilation, &messages, input));
+        }
+        error_count(&messages) == 0
+    }
+
+    fn product_of(&self, compilation: &Compilation) -> Option<Vec<u8>> {
+        match self.product {
+            Product::Nothing => None,
+            Product::Preprocessed => Some(compilation.text().into()),
+            Product::Assembly => compilation.words().map(|_| compilation.text().into()),
+            Product::Module => {
+                Some(compilation.words()?.iter().flat_map(|word| word.to_le_bytes()).collect())
+            }
+        }
+    }
+}
+
+impl Debugging {
+    fn observe(&self, step: Step) {
+        let name = step.pass.name;
+        if self.dump_after.iter().any(|wanted| wanted == name || wanted == "all") {
+            output::to_stdout(&step.dump());
+        }
+        if self.times_passes {
+            output::to_stderr(&match step.time {
+                Some(time) => format!("{name:<32}{:>10.1} µs\n", time.as_secs_f64() * 1e6),
+                None => format!("{name:<32}{:>13}\n", "skipped"),
+            });
+        }
+    }
+}
+
+pub fn error_count(messages: &[Message]) -> usize {
+    messages.iter().filter(|message| message.severity == Severity::Error).count()
+}
+
+/// `error` or `warning`.
+pub fn severity_word(message: &Message) -> &'static str {
+    if message.severity == Severity::Error { "error" } else { "warning" }
+}

@@ -1,0 +1,133 @@
+//! The command line of `dxc -spirv`.
+
+use nanoshade_ir::options::{Language, Optimization, ResourceKind, Shift, Version};
+
+use super::command::{Command, Product, severity_word};
+use super::flags::Flag::{Operands, Switch, Value};
+use super::flags::{self, Args, Flag, set};
+use super::{Personality, Result, native};
+use crate::{Compilation, Message, Options, Stage};
+
+pub static PERSONALITY: Personality = Personality {
+    defaults,
+    flags: FLAGS,
+    options_for,
+    default_output: |_, _, _| "-".into(),
+    report,
+    complain: |fault| format!("dxc failed : {fault}\n"),
+    failure_status: 1,
+};
+
+/// The shader model until `-T` gives one.
+const NO_MODEL: Version = Version::new(0, 0);
+
+static FLAGS: &[Flag] = &[
+    Switch("-spirv", |c| c.options.targets_spirv = true),
+    Value("-T", profile),
+    Value("-E", |c, name| set(&mut c.options.entry_point, name)),
+    Value("-fspv-entrypoint-name", |c, name| set(&mut c.options.source_entry_point, name)),
+    Value("-Fo", |c, path| write(c, path, Product::Module)),
+    Value("-Fc", |c, path| write(c, path, Product::Assembly)),
+    Switch("-P", |c| c.product = Product::Preprocessed),
+    Value("-Fi", |c, path| set(&mut c.output, path)),
+    Value("-D", |c, definition| flags::define(c, definition, "1")),
+    Value("-I", flags::include_folder),
+    Value("-HV", language_version),
+    Value("-fspv-target-env", flags::target_env),
+    Switch("-enable-16bit-types", |c| c.options.hlsl.native_16bit_types = true),
+    Switch("-Zpr", |c| c.options.hlsl.row_major = true),
+    Switch("-Zpc", |c| c.options.hlsl.row_major = false),
+    Switch("-Od -O0", |c| c.options.optimization = Optimization::Default),
+    Switch("-O1 -O2 -O3", |c| c.options.optimization = Optimization::Speed),
+    Switch("-no-warnings", |c| c.hides_warnings = true),
+    Switch("-WX", |c| c.fails_on_warnings = true),
+    Operands("-fvk-b-shift", |c, args| shift(c, args, ResourceKind::UniformBuffer)),
+    Operands("-fvk-s-shift", |c, args| shift(c, args, ResourceKind::Sampler)),
+    Operands("-fvk-t-shift", |c, args| shift(c, args, ResourceKind::Texture)),
+    Operands("-fvk-u-shift", |c, args| shift(c, args, ResourceKind::Uav)),
+    Switch("--version", native::version),
+    // There is no banner and no separate validator, and DXC's warnings of these names do not exist here.
+    Switch(
+        "-nologo -Vd -Wno-effects-syntax -Wno-gnu-static-float-init -Wno-vk-ignored-features",
+        flags::nothing,
+    ),
+];
+
+fn defaults(command: &mut Command) {
+    let options = &mut command.options;
+    (options.language, options.hlsl.shader_model) = (Language::Hlsl, NO_MODEL);
+    (options.targets_spirv, options.auto_bindings, options.auto_locations) = (false, true, true);
+    command.product = Product::Assembly;
+}
+
+fn write(command: &mut Command, path: &str, product: Product) -> Result {
+    if command.output.is_some() && command.product != product {
+        return Err("give only one of -Fo and -Fc".into());
+    }
+    command.product = product;
+    set(&mut command.output, path)
+}
+
+/// Such as `ps_6_0`.
+fn profile(command: &mut Command, profile: &str) -> Result {
+    let invalid = || format!("`{profile}` is not a target profile");
+    let (stage, model) = profile.split_once('_').ok_or_else(invalid)?;
+    command.options.stage = match stage {
+        "vs" => Some(Stage::Vertex),
+        "hs" => Some(Stage::TessControl),
+        "ds" => Some(Stage::TessEvaluation),
+        "gs" => Some(Stage::Geometry),
+        "ps" => Some(Stage::Fragment),
+        "cs" => Some(Stage::Compute),
+        "as" => Some(Stage::Task),
+        "ms" => Some(Stage::Mesh),
+        "lib" => None,
+        _ => return Err(invalid()),
+    };
+    // `lib_6_x` stands for a model later than any other.
+    let model: Version = model.replace("_x", "_15").replace('_', ".").parse().map_err(|_| invalid())?;
+    command.options.hlsl.shader_model = model.max(Version::new(6, 0));
+    Ok(())
+}
+
+fn language_version(command: &mut Command, year: &str) -> Result {
+    command.options.hlsl.version = match year {
+        "2016" | "2017" | "2018" | "2021" => flags::number(year)?,
+        "202x" => 2029,
+        _ => return Err(format!("`{year}` is not a version of HLSL")),
+    };
+    Ok(())
+}
+
+/// `amount space`, where the space may be `all`.
+fn shift(command: &mut Command, args: &mut Args, kind: ResourceKind) -> Result {
+    let (amount, space) = (flags::number(&flags::operand(args)?)?, flags::operand(args)?);
+    let set = (space != "all").then(|| flags::number(&space)).transpose()?;
+    command.options.shifts.push(Shift { kind, set, amount });
+    Ok(())
+}
+
+fn options_for(command: &Command, _: &str) -> Result<Options> {
+    let mut options = command.options.clone();
+    if command.product != Product::Preprocessed {
+        if !options.targets_spirv {
+            return Err("nanoshade makes only SPIR-V; give -spirv".into());
+        } else if options.hlsl.shader_model == NO_MODEL {
+            return Err("the target profile is missing; give -T".into());
+        }
+    }
+    // The flags were stored the other way round, since `-E` names both unless the module's name is given.
+    if let Some(module_name) = options.source_entry_point.take() {
+        options.source_entry_point = Some(options.entry_name().into());
+        options.entry_point = Some(module_name);
+    }
+    Ok(options)
+}
+
+fn report(_: &Compilation, messages: &[Message], _: &str) -> String {
+    let line = |message: &Message| {
+        let place = message.location.map(|at| format!("{}:{}:{}: ", at.file, at.line, at.column));
+        format!("{}{}: {}\n", place.unwrap_or_default(), severity_word(message), message.text)
+    };
+    messages.iter().map(line).collect()
+}

@@ -1,0 +1,162 @@
+//! glslang's command line.
+
+use nanoshade_ir::hir::{GlslVersion, Profile};
+use nanoshade_ir::options::{Abi, Api, Language, Optimization, ResourceKind, Shift};
+
+use super::command::{Command, Product, error_count, severity_word};
+use super::flags::Flag::{Operands, Switch, Value};
+use super::flags::{self, Args, Flag, set};
+use super::{Personality, Result, native};
+use crate::{Compilation, Message, Options, Stage};
+
+pub static PERSONALITY: Personality = Personality {
+    defaults,
+    flags: FLAGS,
+    options_for,
+    default_output: |_, _, options| format!("{}.spv", options.stage.map_or("unknown", Stage::extension)),
+    report,
+    complain: |fault| format!("glslang: Error: {fault} (use -h for usage)\n"),
+    failure_status: 2,
+};
+
+/// What a shader without `#version` is under `-d`, and under glslc.
+pub const DESKTOP_DEFAULT: GlslVersion = GlslVersion { number: 110, profile: Profile::Core };
+
+static FLAGS: &[Flag] = &[
+    Switch("-V -V100", |c| target(c, Api::Vulkan)),
+    Switch("-G -G100", |c| target(c, Api::Opengl)),
+    Value("--client", client),
+    Value("--target-env", |c, name| {
+        target(c, c.options.api);
+        flags::target_env(c, name)
+    }),
+    Switch("-E", |c| c.product = Product::Preprocessed),
+    Switch("-D", |c| c.options.language = Language::Hlsl),
+    Value("-D --D --define-macro", |c, definition| flags::define(c, definition, "")),
+    Value("-U --U --undef-macro", flags::undefine),
+    Value("-P --P --p --preamble-text", |c, text| {
+        c.options.preamble.extend([text, "\n"]);
+        Ok(())
+    }),
+    Value("-I", flags::include_folder),
+    Value("-S", flags::stage),
+    Value("-e --entry-point", |c, name| set(&mut c.options.entry_point, name)),
+    Value("--source-entrypoint --sep", |c, name| set(&mut c.options.source_entry_point, name)),
+    Value("-o", |c, path| set(&mut c.output, path)),
+    Switch("--stdin", |c| c.inputs.push("-".into())),
+    Switch("-d", |c| c.options.default_version = DESKTOP_DEFAULT),
+    Value("--glsl-version", |c, text| set(&mut c.options.forced_version, flags::glsl_version(text)?)),
+    Switch("-Od", |c| c.options.optimization = Optimization::Default),
+    Switch("-O", |c| c.options.optimization = Optimization::Speed),
+    Switch("-Os", |c| c.options.optimization = Optimization::Size),
+    Switch("-w --suppress-warnings", |c| c.hides_warnings = true),
+    Switch("--quiet", |c| c.echoes_inputs = false),
+    Switch("--aml --auto-map-locations", |c| c.options.auto_locations = true),
+    Switch("--amb --auto-map-binding --auto-map-bindings", |c| c.options.auto_bindings = true),
+    Switch("--hlsl-enable-16bit-types", |c| c.options.hlsl.native_16bit_types = true),
+    Switch("--hlsl-iomap --hlsl-iomapper --hlsl-iomapping", |c| {
+        c.options.hlsl.shifts_by_register_class = true
+    }),
+    Operands("--ssb --shift-sampler-binding --shift-sampler-bindings", |c, a| {
+        shift(c, a, ResourceKind::Sampler)
+    }),
+    Operands("--stb --shift-texture-binding --shift-texture-bindings", |c, a| {
+        shift(c, a, ResourceKind::Texture)
+    }),
+    Operands("--sib --shift-image-binding --shift-image-bindings", |c, a| shift(c, a, ResourceKind::Image)),
+    Operands("--suavb --shift-uav-binding --shift-uav-bindings", |c, a| shift(c, a, ResourceKind::Uav)),
+    Operands("--sbb --shift-ssbo-binding --shift-ssbo-bindings", |c, a| {
+        shift(c, a, ResourceKind::StorageBuffer)
+    }),
+    Operands("--sub --shift-ubo-binding --shift-ubo-bindings --shift-UBO-binding", shift_uniform_buffers),
+    Operands("--scb --shift-cbuffer-binding --shift-cbuffer-bindings", shift_uniform_buffers),
+    Operands("--scsb --shift-combined-sampler-binding --shift-combined-sampler-bindings", |c, a| {
+        shift(c, a, ResourceKind::CombinedSampler)
+    }),
+    Operands("--sab --shift-as-binding --shift-as-bindings", |c, a| {
+        shift(c, a, ResourceKind::AccelerationStructure)
+    }),
+    Switch("-v --version", native::version),
+    // Every error is reported, every file is checked as a whole stage, and messages are always the readable ones.
+    Switch("-C -l -t --enhanced-msgs", flags::nothing),
+];
+
+fn defaults(command: &mut Command) {
+    share_defaults(&mut command.options);
+    (command.options.targets_spirv, command.options.implicit_includes) = (false, false);
+    (command.product, command.echoes_inputs) = (Product::Nothing, true);
+}
+
+/// The HLSL that glslang compiles, for glslc too.
+pub fn share_defaults(options: &mut Options) {
+    (options.hlsl.abi, options.hlsl.version) = (Abi::Glslang, 2016);
+}
+
+fn target(command: &mut Command, api: Api) {
+    (command.options.api, command.options.targets_spirv) = (api, true);
+    if command.product == Product::Nothing {
+        command.product = Product::Module;
+    }
+}
+
+fn client(command: &mut Command, name: &str) -> Result {
+    match name {
+        "vulkan100" => target(command, Api::Vulkan),
+        "opengl100" => target(command, Api::Opengl),
+        _ => return Err("the client is `vulkan100` or `opengl100`".into()),
+    }
+    Ok(())
+}
+
+fn shift_uniform_buffers(command: &mut Command, args: &mut Args) -> Result {
+    shift(command, args, ResourceKind::UniformBuffer)
+}
+
+/// `[stage] amount`, or `[stage] amount set [amount set]...`
+pub fn shift(command: &mut Command, args: &mut Args, kind: ResourceKind) -> Result {
+    let stage =
+        args.peek().and_then(|name| nanoshade_frontends::stage_named(name)).inspect(|_| _ = args.next());
+    let mut amount = Some(flags::number(&flags::operand(args)?)?);
+    let mut next_number = || args.peek()?.parse::<u32>().ok().inspect(|_| _ = args.next());
+    while let Some(by) = amount {
+        let set = next_number();
+        command.stage_shifts.push((stage, Shift { kind, set, amount: by }));
+        amount = next_number();
+    }
+    Ok(())
+}
+
+fn options_for(command: &Command, input: &str) -> Result<Options> {
+    let mut options = native::options_by_name(command, input);
+    if options.stage.is_none() {
+        return Err(format!("the name {input} does not say which stage it is; give -S"));
+    }
+    // Only SPIR-V demands bindings and locations.
+    options.auto_bindings |= !options.targets_spirv;
+    options.auto_locations |= !options.targets_spirv;
+    Ok(options)
+}
+
+/// A message as glslang words one, after the first name that it quotes.
+pub fn with_token(message: &Message) -> String {
+    let mut pieces = message.text.split('`');
+    let token = pieces.nth(1).filter(|_| pieces.next().is_some()).unwrap_or_default();
+    // Builds probe for an extension by looking for this wording alone.
+    let token = if message.text.starts_with("extension not supported") { "#extension" } else { token };
+    format!("'{token}' : {}", message.text)
+}
+
+fn report(_: &Compilation, messages: &[Message], _: &str) -> String {
+    let mut text = String::new();
+    for message in messages {
+        let severity = severity_word(message).to_uppercase();
+        text += &match message.location {
+            Some(at) => format!("{severity}: {}:{}: {}\n", at.file, at.line, with_token(message)),
+            None => format!("{severity}: {}\n", message.text),
+        };
+    }
+    match error_count(messages) {
+        0 => text + "\n",
+        count => format!("{text}ERROR: {count} compilation errors.  No code generated.\n\n\n"),
+    }
+}

@@ -1,0 +1,74 @@
+//! The result of a compile.
+
+use nanoshade_ir::source::Location;
+use nanoshade_ir::{Context, Diagnostic, Program, Severity, text};
+use rspirv::binary::Disassemble;
+
+/// A compile that has gone as far as it could, or was asked to.
+pub struct Compilation<'a> {
+    /// The options, the diagnostics, and all that the program refers to.
+    pub cx: Context,
+    /// What the last pass left.
+    pub program: Program<'a>,
+}
+
+/// An error or a warning, with its place worked out.
+#[derive(Clone, Copy, Debug)]
+pub struct Message<'a> {
+    /// Whether it stops the compile.
+    pub severity: Severity,
+    /// Its file, line and column, if it is about one place.
+    pub location: Option<Location<'a>>,
+    /// One line that makes sense alone.
+    pub text: &'a str,
+    /// All that is known of it.
+    pub details: &'a Diagnostic,
+}
+
+impl Compilation<'_> {
+    /// Whether there was no error.
+    pub fn succeeded(&self) -> bool {
+        self.cx.diagnostics.error_count() == 0
+    }
+
+    /// The SPIR-V module, unless there was an error or the compile stopped early.
+    pub fn words(&self) -> Option<&[u32]> {
+        match &self.program {
+            Program::Spirv(words) if self.succeeded() => Some(words),
+            _ => None,
+        }
+    }
+
+    /// The errors and warnings, in the order that they were found.
+    pub fn messages(&self) -> impl Iterator<Item = Message<'_>> {
+        self.cx.diagnostics.as_slice().iter().map(|details| Message {
+            severity: details.severity,
+            location: self.cx.sources.locate(details.span),
+            text: &details.message,
+            details,
+        })
+    }
+
+    /// A message in full, with the source lines that it is about.
+    pub fn render(&self, message: Message, has_color: bool) -> String {
+        crate::render::render(&self.cx, message, has_color)
+    }
+
+    /// The program as text: preprocessed source, an IR, or SPIR-V assembly.
+    pub fn text(&self) -> String {
+        program_text(&self.cx, &self.program)
+    }
+}
+
+pub(crate) fn program_text(cx: &Context, program: &Program) -> String {
+    match program {
+        Program::Source(source) => source.file.text.to_string(),
+        Program::Tokens(tokens) => tokens.to_text(cx),
+        Program::Spirv(words) => match rspirv::dr::load_words(words) {
+            Ok(module) => module.disassemble() + "\n",
+            // An instruction newer than rspirv's grammar can still be given as numbers.
+            Err(_) => words.iter().map(|word| format!("!{word:#010x}\n")).collect(),
+        },
+        _ => text::print(cx, program).unwrap_or_default(),
+    }
+}

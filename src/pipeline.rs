@@ -1,0 +1,128 @@
+//! The order of the passes.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use nanoshade_frontends as frontends;
+use nanoshade_ir::{Forms, Level, Pass};
+use nanoshade_passes::{check, interface, legalize};
+
+/// The standard pipeline.
+static PASSES: &[Pass] = &[
+    // Source text to the typed tree.
+    frontends::PREPROCESS,
+    frontends::PARSE,
+    // The typed tree: checks, the interface, and rewrites that lowering needs.
+    check::recursion::PASS,
+    interface::flatten_integer_inputs::PASS,
+    interface::assign_locations::PASS,
+    interface::check_locations::PASS,
+    interface::assign_bindings::PASS,
+    // SSA: leaving only what SPIR-V can say.
+    legalize::lay_out_buffers::PASS,
+    legalize::use_buffer_blocks::PASS,
+    legalize::narrow_selects::PASS,
+    legalize::propagate_nonuniform::PASS,
+    legalize::rebuild_sampled_images::PASS,
+    legalize::replace_kill::PASS,
+    nanoshade_spirv_emit::PASS,
+];
+
+/// A sequence of passes. The default is the standard one.
+#[derive(Clone, Debug)]
+pub struct Pipeline {
+    passes: Cow<'static, [Pass]>,
+}
+
+/// Why a sequence of passes is no pipeline.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PipelineError(String);
+
+impl Default for Pipeline {
+    fn default() -> Pipeline {
+        Pipeline { passes: Cow::Borrowed(PASSES) }
+    }
+}
+
+impl Pipeline {
+    /// A pipeline from source text, if each pass gets the IR that it takes, without the forms that it cannot handle.
+    pub fn new(passes: Vec<Pass>) -> Result<Pipeline, PipelineError> {
+        let mut level = Level::Source;
+        for (index, pass) in passes.iter().enumerate() {
+            let (name, (takes, gives)) = (pass.name, pass.run.levels());
+            if takes < level {
+                return Err(PipelineError(format!("`{name}` takes {takes:?}, but would be given {level:?}")));
+            }
+            level = gives;
+            // No pass that minds errors runs after one.
+            for form in pass.needs_absent - Forms::Error {
+                let last = passes[..index].iter().rfind(|it| it.introduces.union(it.removes).contains(form));
+                if let Some(culprit) = last.filter(|last| last.introduces.contains(form)) {
+                    let remover = passes[index..].iter().find(|later| later.removes.contains(form));
+                    let advice =
+                        remover.map(|it| format!("; put it after `{}`", it.name)).unwrap_or_default();
+                    let (form, culprit) = (names(form), culprit.name);
+                    return Err(PipelineError(format!(
+                        "`{name}` cannot handle {form}, which `{culprit}` introduces{advice}"
+                    )));
+                }
+            }
+        }
+        Ok(Pipeline { passes: passes.into() })
+    }
+
+    /// The passes, in order.
+    pub fn passes(&self) -> &[Pass] {
+        &self.passes
+    }
+
+    /// The index of the first pass with this name.
+    pub fn position(&self, name: &str) -> Result<usize, PipelineError> {
+        let position = self.passes.iter().position(|pass| pass.name == name);
+        position.ok_or_else(|| PipelineError(format!("there is no pass called `{name}`")))
+    }
+
+    /// This pipeline with `pass` after the one called `name`.
+    pub fn insert_after(&self, name: &str, pass: Pass) -> Result<Pipeline, PipelineError> {
+        let mut passes = self.passes.to_vec();
+        passes.insert(self.position(name)? + 1, pass);
+        Pipeline::new(passes)
+    }
+
+    /// Just the passes with these names, in this order, whatever they need. The verifier still checks that.
+    pub fn select<'a>(&self, names: impl IntoIterator<Item = &'a str>) -> Result<Pipeline, PipelineError> {
+        let passes = names.into_iter().map(|name| Ok(self.passes[self.position(name)?].clone()));
+        Ok(Pipeline { passes: passes.collect::<Result<_, _>>()? })
+    }
+
+    /// The passes before the first that gives more than `level`.
+    pub fn up_to(&self, level: Level) -> Pipeline {
+        Pipeline {
+            passes: self.passes.iter().take_while(|pass| pass.run.levels().1 <= level).cloned().collect(),
+        }
+    }
+}
+
+/// The forms as a message lists them.
+pub(crate) fn names(forms: Forms) -> String {
+    forms.iter_names().map(|(name, _)| name).collect::<Vec<_>>().join(", ")
+}
+
+impl fmt::Display for PipelineError {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for PipelineError {}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_standard_order_follows_from_the_forms() {
+        let typed = Pipeline::default().up_to(Level::Typed);
+        assert_eq!(Pipeline::new(typed.passes().to_vec()).err(), None);
+    }
+}
