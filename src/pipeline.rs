@@ -18,13 +18,13 @@ static PASSES: &[Pass] = &[
     interface::assign_locations::PASS,
     interface::check_locations::PASS,
     interface::assign_bindings::PASS,
+    legalize::replace_kill::PASS,
     // SSA: leaving only what SPIR-V can say.
     legalize::lay_out_buffers::PASS,
     legalize::use_buffer_blocks::PASS,
     legalize::narrow_selects::PASS,
     legalize::propagate_nonuniform::PASS,
     legalize::rebuild_sampled_images::PASS,
-    legalize::replace_kill::PASS,
     nanoshade_spirv_emit::PASS,
 ];
 
