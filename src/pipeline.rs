@@ -5,24 +5,38 @@ use std::fmt;
 
 use nanoshade_frontends as frontends;
 use nanoshade_ir::{Forms, Level, Pass};
-use nanoshade_passes::{check, interface, legalize};
+use nanoshade_passes::{check, desugar, glsl, interface, legalize};
 
 /// The standard pipeline.
 static PASSES: &[Pass] = &[
     // Source text to the typed tree.
     frontends::PREPROCESS,
     frontends::PARSE,
+    frontends::CHECK,
     // The typed tree: checks, the interface, and rewrites that lowering needs.
     check::recursion::PASS,
+    glsl::split_builtin_blocks::PASS,
+    glsl::size_implicit_arrays::PASS,
     interface::flatten_integer_inputs::PASS,
     interface::assign_locations::PASS,
     interface::check_locations::PASS,
     interface::assign_bindings::PASS,
+    desugar::hoist_global_initializers::PASS,
+    desugar::copy_out_arguments::PASS,
+    desugar::expand_compound_assignments::PASS,
+    desugar::expand_aggregate_comparisons::PASS,
+    desugar::expand_texel_accesses::PASS,
+    desugar::split_swizzled_stores::PASS,
+    glsl::mark_nonuniform_loads::PASS,
+    desugar::propagate_precision::PASS,
+    desugar::propagate_precise::PASS,
+    legalize::use_explicit_lod::PASS,
     legalize::replace_kill::PASS,
     // SSA: leaving only what SPIR-V can say.
     legalize::lay_out_buffers::PASS,
     legalize::use_buffer_blocks::PASS,
     legalize::narrow_selects::PASS,
+    legalize::use_constant_offsets::PASS,
     legalize::propagate_nonuniform::PASS,
     legalize::rebuild_sampled_images::PASS,
     nanoshade_spirv_emit::PASS,

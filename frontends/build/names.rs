@@ -23,10 +23,15 @@ impl Names {
         };
         names.number("");
         for name in table::rows("names").iter().flat_map(|row| row.text.split_whitespace()) {
-            names.number(name);
-            names.constants.insert(name.to_owned());
+            names.constant(name);
         }
         names
+    }
+
+    /// Like [`Names::number`], and gives the name a constant.
+    pub fn constant(&mut self, name: &str) -> usize {
+        self.constants.insert(name.to_owned());
+        self.number(name)
     }
 
     /// The index of the name's symbol.

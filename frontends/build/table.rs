@@ -18,7 +18,7 @@ pub struct Row {
     pub origin: String,
     /// What stands in the brackets of the last `[heading]` in the file.
     pub heading: String,
-    /// Its text, with any indented lines that continue it, and without `//` comments.
+    /// Its text, with any indented lines that continue it, and without the comment lines among them.
     pub text: String,
 }
 
@@ -29,7 +29,7 @@ pub fn rows(name: &str) -> Vec<Row> {
         let contents =
             fs::read_to_string(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display()));
         for (index, line) in contents.lines().enumerate() {
-            let text = line.split("//").next().unwrap().trim_end();
+            let text = if line.trim_start().starts_with("//") { "" } else { line.trim_end() };
             if let Some(inside) = text.strip_prefix('[').and_then(|text| text.strip_suffix(']')) {
                 heading = inside;
             } else if text.starts_with(' ') {
@@ -40,5 +40,52 @@ pub fn rows(name: &str) -> Vec<Row> {
             }
         }
     }
-    rows
+    rows.iter().flat_map(expand).collect()
+}
+
+/// One row for each choice of the alternatives in braces. Groups with as many braces vary together.
+fn expand(row: &Row) -> Vec<Row> {
+    let mut texts = vec![row.text.clone()];
+    for depth in (1..=3).rev() {
+        let (open, close) = ("{".repeat(depth), "}".repeat(depth));
+        let choices = |text: &String| -> Vec<String> {
+            let mut pieces = text.split(&open);
+            let first = pieces.next().unwrap();
+            let groups: Vec<_> = pieces.map(|piece| piece.split_once(&close).expect(&row.origin)).collect();
+            let count = groups.first().map_or(1, |(group, _)| group.split('/').count());
+            assert!(
+                groups.iter().all(|(group, _)| group.split('/').count() == count),
+                "{}: uneven braces",
+                row.origin
+            );
+            let choose =
+                |n| groups.iter().flat_map(move |(group, after)| [group.split('/').nth(n).unwrap(), *after]);
+            (0..count).map(|n| [first].into_iter().chain(choose(n)).collect()).collect()
+        };
+        texts = texts.iter().flat_map(choices).collect();
+    }
+    texts
+        .into_iter()
+        .map(|text| Row { origin: row.origin.clone(), heading: row.heading.clone(), text })
+        .collect()
+}
+
+/// A row of a generated `Table`, which stands once under each of its gates.
+pub struct Entry {
+    /// The number of its name's symbol.
+    pub key: usize,
+    pub gates: Vec<usize>,
+    pub value: String,
+}
+
+/// A `Table` expression.
+pub fn generate(mut entries: Vec<Entry>) -> String {
+    entries.sort_by_key(|entry| entry.key);
+    let (mut starts, mut rows) = (Vec::new(), Vec::new());
+    for Entry { key, gates, value } in &entries {
+        starts.resize(key + 1, rows.len());
+        rows.extend(gates.iter().map(|gate| format!("(crate::gate::Gate({gate}), {value}),\n")));
+    }
+    starts.push(rows.len());
+    format!("crate::table::Table {{ starts: &{starts:?}, rows: &[\n{}] }}", rows.concat())
 }

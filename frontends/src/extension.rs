@@ -66,7 +66,7 @@ impl Extension {
     }
 
     /// Its position in [`Extension::all`].
-    pub fn index(self) -> usize {
-        self.0.into()
+    pub const fn index(self) -> usize {
+        self.0 as usize
     }
 }

@@ -15,11 +15,12 @@ pub static PREDEFINED: Predefined =
 pub fn may_be_builtin_macro(name: Symbol) -> bool {
     static TABLE: [bool; BOUNDS.len()] = {
         let mut table = [false; BOUNDS.len()];
-        let mut index = 1;
-        while index + 1 < BOUNDS.len() {
-            let text = TEXT.as_bytes().split_at(BOUNDS[index] as usize).1;
-            table[index] = matches!(text, [b'G', b'L', b'_', ..] | [b'_', b'_', ..] | [b'V', b'U', b'L', ..]);
-            index += 1;
+        let mut number = 1;
+        while number + 1 < BOUNDS.len() {
+            let text = TEXT.as_bytes().split_at(BOUNDS[number] as usize).1;
+            table[number] =
+                matches!(text, [b'G', b'L', b'_', ..] | [b'_', b'_', ..] | [b'V', b'U', b'L', ..]);
+            number += 1;
         }
         table
     };

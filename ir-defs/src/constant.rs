@@ -6,7 +6,7 @@ use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
-use crate::{Context, Op, Scalar, Shape, Symbol, Type, TypeKind};
+use crate::{Context, Op, Scalar, Shape, Symbol, Type, TypeKind, limits};
 
 /// A constant. Two are the same exactly when they are equal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -269,6 +269,19 @@ impl Context {
             TypeKind::Struct { id } => Some(self.types[id].members.len() as u32),
             _ => None,
         }
+    }
+
+    /// How many scalars and handles `ty` holds, unless that is unknown or above [`limits::CONSTANT_SCALARS`].
+    pub fn leaf_count(&self, ty: Type) -> Option<u64> {
+        let count = match self.types.kind(ty) {
+            TypeKind::Numeric { shape, .. } => shape.count().into(),
+            TypeKind::Array { element, .. } => u64::from(self.part_count(ty)?) * self.leaf_count(element)?,
+            TypeKind::Struct { id } => self.types[id].members.iter().try_fold(0, |sum, member| {
+                Some(sum + self.leaf_count(member.ty)?).filter(|&sum| sum <= limits::CONSTANT_SCALARS)
+            })?,
+            _ => 1,
+        };
+        (count <= limits::CONSTANT_SCALARS).then_some(count)
     }
 
     /// An array type of `length` elements. Every fixed length is a `uint`, so that equal arrays are one type.

@@ -32,6 +32,10 @@ bitflags::bitflags! {
         const RelaxedDeclaration = 1 << 15;
         /// A variable, member or function result that is `precise`.
         const PreciseDeclaration = 1 << 16;
+        /// A variable that is declared to be `NonUniform`.
+        const NonUniformVariable = 1 << 17;
+        /// Sampling that finds its level of detail from derivatives.
+        const ImplicitLod = 1 << 18;
 
         // The interface of the typed tree.
 
@@ -81,5 +85,7 @@ bitflags::bitflags! {
         const NonUniformMark = 1 << 113;
         /// The op `SampledImage`.
         const CombinedImage = 1 << 114;
+        /// An image op with the operand `Offset`.
+        const VariableOffset = 1 << 120;
     }
 }

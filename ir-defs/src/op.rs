@@ -51,6 +51,10 @@ bitflags::bitflags! {
         const HAS_RESULT = 1 << 7;
         /// Its SPIR-V instruction has a result type.
         const HAS_TYPE = 1 << 8;
+        /// It reads texels, and its first literal operand, if any, is a mask of image operands.
+        const SAMPLES = 1 << 9;
+        /// It samples at a level of detail that it finds from derivatives.
+        const IMPLICIT_LOD = 1 << 10;
     }
 }
 

@@ -40,7 +40,7 @@ ir_record! {
         /// Offsets added to binding numbers.
         pub shifts: Vec<Shift> = Vec::new(),
         /// What concerns HLSL alone.
-        pub hlsl: HlslOptions = HlslOptions::default(),
+        pub hlsl: HlslOptions = HlslOptions::DEFAULT,
     }
 }
 
@@ -239,22 +239,22 @@ ir_enum! {
     }
 }
 
-/// Each stage with its file extension and its execution model.
-const STAGES: [(Stage, &str, ExecutionModel); 14] = [
-    (Stage::Vertex, "vert", ExecutionModel::Vertex),
-    (Stage::TessControl, "tesc", ExecutionModel::TessellationControl),
-    (Stage::TessEvaluation, "tese", ExecutionModel::TessellationEvaluation),
-    (Stage::Geometry, "geom", ExecutionModel::Geometry),
-    (Stage::Fragment, "frag", ExecutionModel::Fragment),
-    (Stage::Compute, "comp", ExecutionModel::GLCompute),
-    (Stage::Task, "task", ExecutionModel::TaskEXT),
-    (Stage::Mesh, "mesh", ExecutionModel::MeshEXT),
-    (Stage::RayGeneration, "rgen", ExecutionModel::RayGenerationKHR),
-    (Stage::Intersection, "rint", ExecutionModel::IntersectionKHR),
-    (Stage::AnyHit, "rahit", ExecutionModel::AnyHitKHR),
-    (Stage::ClosestHit, "rchit", ExecutionModel::ClosestHitKHR),
-    (Stage::Miss, "rmiss", ExecutionModel::MissKHR),
-    (Stage::Callable, "rcall", ExecutionModel::CallableKHR),
+/// Each stage with its file extension, its description and its execution model.
+const STAGES: [(Stage, &str, &str, ExecutionModel); 14] = [
+    (Stage::Vertex, "vert", "vertex", ExecutionModel::Vertex),
+    (Stage::TessControl, "tesc", "tessellation control", ExecutionModel::TessellationControl),
+    (Stage::TessEvaluation, "tese", "tessellation evaluation", ExecutionModel::TessellationEvaluation),
+    (Stage::Geometry, "geom", "geometry", ExecutionModel::Geometry),
+    (Stage::Fragment, "frag", "fragment", ExecutionModel::Fragment),
+    (Stage::Compute, "comp", "compute", ExecutionModel::GLCompute),
+    (Stage::Task, "task", "task", ExecutionModel::TaskEXT),
+    (Stage::Mesh, "mesh", "mesh", ExecutionModel::MeshEXT),
+    (Stage::RayGeneration, "rgen", "ray generation", ExecutionModel::RayGenerationKHR),
+    (Stage::Intersection, "rint", "intersection", ExecutionModel::IntersectionKHR),
+    (Stage::AnyHit, "rahit", "any-hit", ExecutionModel::AnyHitKHR),
+    (Stage::ClosestHit, "rchit", "closest-hit", ExecutionModel::ClosestHitKHR),
+    (Stage::Miss, "rmiss", "miss", ExecutionModel::MissKHR),
+    (Stage::Callable, "rcall", "callable", ExecutionModel::CallableKHR),
 ];
 
 impl Stage {
@@ -273,8 +273,13 @@ impl Stage {
         STAGES[self as usize].1
     }
 
+    /// Its name in messages, such as `fragment`.
+    pub fn description(self) -> &'static str {
+        STAGES[self as usize].2
+    }
+
     /// Its name in SPIR-V.
     pub fn execution_model(self) -> ExecutionModel {
-        STAGES[self as usize].2
+        STAGES[self as usize].3
     }
 }

@@ -400,6 +400,13 @@ impl Types {
         ty
     }
 
+    /// `ty` with `innermost` inside its array dimensions.
+    pub fn with_innermost(&mut self, ty: Type, innermost: Type) -> Type {
+        let Some((element, length)) = self.as_array(ty) else { return innermost };
+        let element = self.with_innermost(element, innermost);
+        self.array(element, length)
+    }
+
     /// The type of component, column, element or member `index`. Only a struct looks at the index.
     pub fn part(&self, ty: Type, index: u32) -> Option<Type> {
         match self.kind(ty) {

@@ -1,5 +1,7 @@
 //! The passes between the checker and the emitter, one to a file.
 
 pub mod check;
+pub mod desugar;
+pub mod glsl;
 pub mod interface;
 pub mod legalize;

@@ -152,6 +152,13 @@ ir_enum! {
     }
 }
 
+impl UnaryOp {
+    /// How it is written.
+    pub fn spelling(self) -> &'static str {
+        ["+", "-", "!", "~", "++", "--", "++", "--"][self as usize]
+    }
+}
+
 /// A statement or a declaration.
 #[derive(Clone, Copy, Debug)]
 pub struct Stmt {

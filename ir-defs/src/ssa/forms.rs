@@ -2,7 +2,7 @@
 
 use super::{BlockId, Function, Global, Inst, Module, Terminator};
 use crate::options::Version;
-use crate::spv::StorageClass;
+use crate::spv::{ImageOperands, StorageClass};
 use crate::{Contents, Context, Forms, Op, Properties, Scalar, Type, TypeKind};
 
 fn only_if(condition: bool, forms: Forms) -> Forms {
@@ -104,6 +104,11 @@ impl Module {
             | Op::Determinant => {
                 let is_integer = inst.ty.scalar().is_some_and(Scalar::is_integer);
                 only_if(is_integer || is_degenerate || has_degenerate_operand(), Forms::IrregularProduct)
+            }
+            op if op.is(Properties::SAMPLES) => {
+                let mask =
+                    function[inst.operands].iter().find_map(|operand| operand.as_const()?.as_literal());
+                only_if(mask.unwrap_or(0) & ImageOperands::Offset.0 != 0, Forms::VariableOffset)
             }
             _ => Forms::empty(),
         };

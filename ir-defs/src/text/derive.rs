@@ -89,9 +89,14 @@ macro_rules! ir_record {
             $($(#[$doc])* pub $field: $ty,)*
         }
 
+        impl $name {
+            /// The default, as a constant.
+            pub const DEFAULT: $name = $name { $($field: $default,)* };
+        }
+
         impl Default for $name {
             fn default() -> Self {
-                $name { $($field: $default,)* }
+                $name::DEFAULT
             }
         }
 

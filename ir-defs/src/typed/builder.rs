@@ -7,7 +7,7 @@ use super::{
     StmtKind, Swizzle, Temp, VariableId, forms,
 };
 use crate::spv::StorageClass;
-use crate::{Const, Context, Flags, Op, Scalar, Shape, Span, Symbol, Type, Variable, fold};
+use crate::{Const, Context, Flags, List, Op, Scalar, Shape, Span, Symbol, Type, Variable, fold};
 
 /// Expressions to evaluate ahead of a result; see [`Builder::sequence`].
 pub type Steps = SmallVec<[ExprId; 4]>;
@@ -97,6 +97,11 @@ impl<'a> Builder<'a> {
     /// An expression that stands for an error that has been reported.
     pub fn error(&mut self) -> ExprId {
         self.expr(ExprKind::Error, Type::ERROR)
+    }
+
+    /// A `void` expression that does nothing.
+    pub fn nothing(&mut self) -> ExprId {
+        self.expr(ExprKind::Sequence { steps: List::EMPTY }, Type::VOID)
     }
 
     /// A constant.
@@ -205,6 +210,15 @@ impl<'a> Builder<'a> {
         self.expr(ExprKind::Sequence { steps }, self.ty(result))
     }
 
+    /// `expr` as something that cannot be assigned to.
+    pub fn as_value(&mut self, expr: ExprId) -> ExprId {
+        if !matches!(self.module[expr].kind, ExprKind::Load { .. } | ExprKind::Swizzle { .. }) {
+            return expr;
+        }
+        let steps = self.module.expr_lists.add([expr]);
+        self.expr(ExprKind::Sequence { steps }, self.ty(expr))
+    }
+
     /// Evaluates `value` among `steps`, and returns an expression for it that may be used any number of times.
     pub fn share(&mut self, value: ExprId, steps: &mut Steps) -> ExprId {
         if let ExprKind::Const { .. } | ExprKind::Temp { .. } | ExprKind::Error = self.module[value].kind {
@@ -239,6 +253,20 @@ impl<'a> Builder<'a> {
             },
         };
         self.place_of_type(kind, ty)
+    }
+
+    /// The part of `root` that `place` is of its own root.
+    pub fn rebase(&mut self, place: PlaceId, root: PlaceId) -> PlaceId {
+        let mut kind = self.module[place].kind;
+        match &mut kind {
+            PlaceKind::Member { base, .. }
+            | PlaceKind::Index { base, .. }
+            | PlaceKind::Components { base, .. } => {
+                *base = self.rebase(*base, root);
+            }
+            _ => return root,
+        }
+        self.place(kind)
     }
 
     /// Adds a place of any kind but `This`, which implies no type.

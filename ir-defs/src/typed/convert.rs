@@ -1,4 +1,4 @@
-//! Builds conversions. Which of them a language allows is the checker's business.
+//! Builds conversions and comparisons of whole values. Which of them a language allows is the checker's business.
 
 use super::{Builder, ExprId, Steps, Swizzle};
 use crate::{BinaryOp, Op, Scalar, ScalarKind, Shape, Type};
@@ -124,5 +124,34 @@ impl Builder<'_> {
         let part = |index| self.assemble(self.cx.types.part(ty, index).unwrap_or(Type::ERROR), leaves);
         let parts: Steps = (0..count).map(part).collect();
         self.construct(ty, &parts)
+    }
+
+    /// Whether two values of one type are equal in every scalar, or with `negated` whether not.
+    pub fn equal(&mut self, left: ExprId, right: ExprId, negated: bool) -> ExprId {
+        let (operator, reduce, join) = match negated {
+            false => (BinaryOp::Equal, Op::All, Op::LogicalAnd),
+            true => (BinaryOp::NotEqual, Op::Any, Op::LogicalOr),
+        };
+        let ty = self.ty(left);
+        if let Some(op) =
+            ty.scalar().filter(|_| !ty.is_matrix()).and_then(|scalar| operator.op(scalar.kind()))
+        {
+            let each = self.op(op, ty.with_scalar(Scalar::Bool), &[left, right]);
+            return if ty.is_scalar() { each } else { self.op(reduce, Type::BOOL, &[each]) };
+        }
+        let Some(count) = self.cx.part_count(ty) else {
+            let [left, right] =
+                [left, right].map(|pointer| self.convert(pointer, Type::vector(Scalar::U32, 2)));
+            return self.equal(left, right, negated);
+        };
+        let (mut steps, mut result) = (Steps::new(), None);
+        let operands = [left, right].map(|operand| self.share(operand, &mut steps));
+        for index in 0..count {
+            let [left, right] = operands.map(|operand| self.part(operand, index));
+            let part = self.equal(left, right, negated);
+            result = Some(result.map_or(part, |earlier| self.op(join, Type::BOOL, &[earlier, part])));
+        }
+        let result = result.unwrap_or_else(|| self.number(Type::BOOL, (!negated).into()));
+        self.sequence(steps, result)
     }
 }

@@ -1,9 +1,9 @@
 //! Which parts of the typed tree are of which [`Forms`].
 
-use super::{ExprKind, Function, Module, Node, PlaceKind};
+use super::{ExprKind, Function, Module, Node, PlaceKind, VariableId};
 use crate::options::Api;
 use crate::spv::{Decoration, StorageClass};
-use crate::{Contents, Context, Decorations, Forms, Stage, Type, Variable};
+use crate::{Contents, Context, Decorations, Forms, Properties, Stage, Type, Variable};
 
 fn only_if(condition: bool, forms: Forms) -> Forms {
     if condition { forms } else { Forms::empty() }
@@ -15,6 +15,7 @@ pub(super) fn of_expr(kind: ExprKind) -> Forms {
         ExprKind::Error => Forms::Error,
         ExprKind::Update { .. } => Forms::CompoundAssign,
         ExprKind::Equal { .. } => Forms::AggregateCompare,
+        ExprKind::Op { op, .. } => only_if(op.is(Properties::IMPLICIT_LOD), Forms::ImplicitLod),
         ExprKind::Call { .. } => Forms::Call,
         ExprKind::CopyOut { .. } => Forms::CopyOutArgument,
         _ => Forms::empty(),
@@ -37,6 +38,7 @@ pub(super) fn of_declaration(cx: &Context, ty: Type, decorations: &Decorations) 
     let is = |decoration, inside| decorations.has(decoration) || contents.intersects(inside);
     only_if(is(Decoration::RelaxedPrecision, Contents::RELAXED), Forms::RelaxedDeclaration)
         | only_if(is(Decoration::Precise, Contents::PRECISE), Forms::PreciseDeclaration)
+        | only_if(decorations.has(Decoration::NonUniform), Forms::NonUniformVariable)
         | only_if(decorations.has(Decoration::Implicit), Forms::ImplicitArraySize)
 }
 
@@ -49,6 +51,11 @@ impl Module {
     /// The forms that it may contain: those noted for its nodes, and exactly those of its interface.
     pub fn possible_forms(&self, cx: &Context) -> Forms {
         self.forms | self.interface_forms(cx)
+    }
+
+    /// Notes the forms of a variable whose type or decorations have changed.
+    pub fn note_declaration(&mut self, cx: &Context, variable: VariableId) {
+        self.forms |= of_declaration(cx, self[variable].ty, &self[variable].decorations);
     }
 
     /// Exactly the forms that [`Module::forms`] must cover.

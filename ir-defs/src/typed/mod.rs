@@ -23,8 +23,8 @@ use la_arena::{Arena, Idx};
 pub use self::builder::{Builder, Steps};
 use crate::spv::{FunctionControl, LoopControl, SelectionControl};
 use crate::{
-    Annotations, Const, Decorations, EntryPoint, Flags, Forms, List, Metadata, Op, Pool, Span, StructId,
-    Symbol, Type, Variable,
+    Annotations, Const, Context, Decorations, EntryPoint, Flags, Forms, List, Metadata, Op, Pool, Span,
+    StructId, Symbol, Type, Variable,
 };
 
 /// An expression in a [`Module`].
@@ -335,6 +335,17 @@ impl Module {
         crate::list::preorder(root, |node, visit| self.children(node, visit))
     }
 
+    /// `root` and everything below it, each node after its children, which is the order of evaluation.
+    pub fn walk_bottom_up(&self, root: Node) -> Vec<Node> {
+        let (mut pending, mut nodes) = (vec![root], Vec::new());
+        while let Some(node) = pending.pop() {
+            nodes.push(node);
+            self.children(node, |child| pending.push(child));
+        }
+        nodes.reverse();
+        nodes
+    }
+
     /// The initialisers of globals and the bodies of functions, from which every live node can be reached.
     pub fn roots(&self) -> impl Iterator<Item = Node> {
         let bodies = self.functions.values().filter_map(|function| function.body);
@@ -378,6 +389,21 @@ impl Module {
     /// The whole that `place` is part of.
     pub fn root(&self, place: PlaceId) -> PlaceKind {
         self[self.enclosing(place).last().unwrap_or(place)].kind
+    }
+
+    /// The decorations of the members that `place` is in, from the innermost, and then those of its variable.
+    pub fn decorations_of<'a>(
+        &'a self,
+        cx: &'a Context,
+        place: PlaceId,
+    ) -> impl Iterator<Item = &'a Decorations> {
+        self.enclosing(place).filter_map(|part| match self[part].kind {
+            PlaceKind::Variable { variable } => Some(&self[variable].decorations),
+            PlaceKind::Member { field, .. } => {
+                Some(&cx.types[field.owner].members[field.index as usize].decorations)
+            }
+            _ => None,
+        })
     }
 
     /// The variable that `place` is, or is part of.

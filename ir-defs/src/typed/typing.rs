@@ -48,6 +48,20 @@ impl Module {
         Some(ty.unwrap_or(Type::ERROR))
     }
 
+    /// Brings the types of places and loads up to date, after the type of a variable or a member has changed.
+    pub fn refresh_types(&mut self, cx: &Context) {
+        for place in self.place_ids() {
+            for part in self.enclosing(place).collect::<Vec<_>>().into_iter().rev() {
+                self[part].ty = self.place_type(cx, self[part].kind).unwrap_or(self[part].ty);
+            }
+        }
+        for expr in self.exprs.values_mut() {
+            if let ExprKind::Load { place } = expr.kind {
+                expr.ty = self.places[place].ty;
+            }
+        }
+    }
+
     /// The memory that `place` is in.
     pub fn class_of(&self, cx: &Context, place: PlaceId) -> StorageClass {
         match self.root(place) {

@@ -6,3 +6,5 @@ pub mod propagate_nonuniform;
 pub mod rebuild_sampled_images;
 pub mod replace_kill;
 pub mod use_buffer_blocks;
+pub mod use_constant_offsets;
+pub mod use_explicit_lod;

@@ -1,0 +1,259 @@
+//! Matches the arguments of a call to a row.
+//!
+//! Sizes are read off the arguments: the smallest that is not a scalar's, since a language may splat or truncate
+//! but never widen. A scalar variable is the arguments' own scalar where they agree on one of its set, and is
+//! otherwise tried with each. Whether the arguments convert to the result is then the language's business.
+
+use nanoshade_ir::spv::StorageClass;
+use nanoshade_ir::{Image, Scalar, Shape, Symbol, Type, TypeKind};
+
+use super::{Element, Form, Functions, Numeric, Pattern, Scalars, Signature, Size};
+use crate::check::function::ParameterTypes;
+use crate::check::overload::{Callee, Candidate};
+use crate::check::{Checker, Language};
+
+/// A row with a value for each of its variables.
+#[derive(Clone, Copy)]
+pub struct Instance {
+    pub(super) table: &'static Functions,
+    pub(super) signature: &'static Signature,
+    pub(super) bindings: Bindings,
+}
+
+impl Instance {
+    pub fn is_same(&self, other: &Instance) -> bool {
+        self.signature.first_step == other.signature.first_step && self.bindings == other.bindings
+    }
+}
+
+/// A size that only scalars have been offered for. Any would do.
+const UNDECIDED: u8 = u8::MAX;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Bindings {
+    pub scalars: [Scalar; 2],
+    shape: Shape,
+    /// 0 until an argument mentions it.
+    sizes: [u8; 4],
+    pub image: Option<Image>,
+}
+
+impl Bindings {
+    pub fn size(&self, size: Size) -> u8 {
+        match size {
+            Size::Fixed(size) => size,
+            Size::Variable(index) => self.sizes[usize::from(index)],
+            Size::Image(measure, extra) => self.image.map_or(0, |image| measure.of(image)) + extra,
+        }
+    }
+
+    #[inline]
+    fn numeric(&self, Numeric { element, form }: Numeric) -> Option<Type> {
+        let scalar = match element {
+            Element::Fixed(scalar) => scalar,
+            Element::Variable(index) => self.scalars[usize::from(index)],
+            Element::Texel => self.image?.texel,
+        };
+        let size = |size| Some(self.size(size)).filter(|size| (1..=4).contains(size));
+        let shape = match form {
+            Form::Vector(count @ Size::Variable(_)) => Shape::Vector { size: size(count)? },
+            Form::Vector(count) => Shape::of_size(size(count)?),
+            Form::Matrix(columns, rows) => Shape::Matrix { columns: size(columns)?, rows: size(rows)? },
+            Form::ScalarOrVector | Form::Any => self.shape,
+        };
+        Some(Type::numeric(scalar, shape))
+    }
+
+    /// Takes an argument's shape into account, unless it cannot fit `form`.
+    #[inline]
+    fn bind_shape(&mut self, form: Form, shape: Shape) -> Option<()> {
+        let mut bind = |size, offered: u8| {
+            if let Size::Variable(index) = size {
+                let bound = &mut self.sizes[usize::from(index)];
+                *bound = if *bound == 0 { offered } else { offered.min(*bound) };
+            }
+        };
+        match (form, shape) {
+            (Form::Vector(count), Shape::Scalar) => bind(count, UNDECIDED),
+            (Form::Vector(count), Shape::Vector { size }) => bind(count, size),
+            (Form::Matrix(c, r), Shape::Scalar) => [c, r].into_iter().for_each(|size| bind(size, UNDECIDED)),
+            (Form::Matrix(c, r), Shape::Matrix { columns, rows }) => {
+                [(c, columns), (r, rows)].into_iter().for_each(|(size, offered)| bind(size, offered))
+            }
+            (Form::ScalarOrVector, Shape::Scalar | Shape::Vector { .. }) | (Form::Any, _) => {
+                let is_single = |shape: Shape| shape.count() == 1;
+                if self.shape == Shape::Scalar
+                    || (!is_single(shape) && (is_single(self.shape) || shape.count() < self.shape.count()))
+                {
+                    self.shape = shape;
+                }
+            }
+            (Form::Vector(Size::Fixed(_) | Size::Image(..)), _) => {}
+            _ => return None,
+        }
+        Some(())
+    }
+}
+
+impl<L: Language> Checker<'_, L> {
+    /// Reads the sizes and the image off the arguments, and narrows each set to the scalars worth trying.
+    fn bind(
+        &self,
+        table: &Functions,
+        signature: &Signature,
+        arguments: &[Type],
+    ) -> Option<(Bindings, [Scalars; 2])> {
+        let mut bindings =
+            Bindings { scalars: [Scalar::F32; 2], shape: Shape::Scalar, sizes: [0; 4], image: None };
+        let mut offered = [Scalars::of(&[]); 2];
+        for (&(_, pattern), &argument) in table.parameters_of(signature).iter().zip(arguments) {
+            match (pattern, self.b.cx.types.kind(argument)) {
+                (Pattern::Numeric(Numeric { element, form }), TypeKind::Numeric { scalar, shape }) => {
+                    bindings.bind_shape(form, shape)?;
+                    if let Element::Variable(index) = element {
+                        offered[usize::from(index)].0 |= Scalars::of(&[scalar]).0;
+                    }
+                }
+                (
+                    Pattern::Image(pattern),
+                    kind @ (TypeKind::Image { image } | TypeKind::SampledImage { image }),
+                ) if pattern.matches(image, matches!(kind, TypeKind::SampledImage { .. })) => {
+                    bindings.image.get_or_insert(image);
+                }
+                (Pattern::Opaque(wanted), TypeKind::Opaque { op, .. }) if op == wanted => {}
+                (Pattern::Sampler, TypeKind::Sampler { .. })
+                | (Pattern::Array(..) | Pattern::Any | Pattern::Like(_), _) => {}
+                _ => return None,
+            }
+        }
+        let narrow = |index: usize| match (signature.sets[index], offered[index]) {
+            (Scalars(0), _) => Scalars::of(&[Scalar::F32]),
+            (set, offered) if offered.0.is_power_of_two() && set.0 & offered.0 != 0 => offered,
+            (set, _) => Scalars(
+                set.iter()
+                    .filter(|&scalar| L::has_scalar(self, scalar))
+                    .map(|scalar| 1 << scalar as u32)
+                    .sum(),
+            ),
+        };
+        Some((bindings, [narrow(0), narrow(1)]))
+    }
+
+    /// Each way to instantiate a row for these arguments.
+    fn instances(
+        &self,
+        table: &'static Functions,
+        signature: &'static Signature,
+        arguments: &[Type],
+    ) -> smallvec::SmallVec<[Instance; 2]> {
+        let mut instances = smallvec::SmallVec::new();
+        let Some((mut bindings, [firsts, seconds])) = self.bind(table, signature, arguments) else {
+            return instances;
+        };
+        let sizes = bindings.sizes;
+        for size in if sizes.contains(&UNDECIDED) { 2..5 } else { 0..1 } {
+            bindings.sizes = sizes.map(|bound| if bound == UNDECIDED { size } else { bound });
+            for first in firsts.iter() {
+                for second in seconds.iter() {
+                    bindings.scalars = [first, second];
+                    instances.push(Instance { table, signature, bindings });
+                }
+            }
+        }
+        instances
+    }
+
+    /// The instance of a row that takes exactly these arguments. Those that need conversions join `inexact`.
+    pub(in crate::check) fn match_builtin(
+        &mut self,
+        table: &'static Functions,
+        signature: &'static Signature,
+        arguments: &[Type],
+        inexact: &mut Vec<Candidate>,
+    ) -> Option<Instance> {
+        for instance in self.instances(table, signature, arguments) {
+            let rank = |(&(passing, pattern), &argument): (&(super::Passing, _), _)| {
+                let parameter = self.parameter_type(pattern, &instance.bindings, argument, arguments)?;
+                self.argument_rank(passing.mode(), argument, parameter)
+            };
+            let Some(ranks) = table.parameters_of(signature).iter().zip(arguments).map(rank).collect() else {
+                continue;
+            };
+            let candidate = Candidate { callee: Callee::Builtin(instance), ranks };
+            if candidate.is_exact() {
+                return Some(instance);
+            }
+            inexact.push(candidate);
+        }
+        None
+    }
+
+    /// The type that a parameter has when it is given `argument`, one of `arguments`.
+    #[inline]
+    pub(super) fn parameter_type(
+        &mut self,
+        pattern: Pattern,
+        bindings: &Bindings,
+        argument: Type,
+        arguments: &[Type],
+    ) -> Option<Type> {
+        match pattern {
+            Pattern::Image(_) | Pattern::Sampler | Pattern::Opaque(_) | Pattern::Any => Some(argument),
+            _ => self.pattern_type(pattern, bindings, arguments),
+        }
+    }
+
+    /// The one type that a pattern stands for.
+    #[inline]
+    pub(super) fn pattern_type(
+        &mut self,
+        pattern: Pattern,
+        bindings: &Bindings,
+        arguments: &[Type],
+    ) -> Option<Type> {
+        let cx = &mut *self.b.cx;
+        Some(match pattern {
+            Pattern::Numeric(numeric) => bindings.numeric(numeric)?,
+            Pattern::Void | Pattern::Any => Type::VOID,
+            Pattern::Array(element, length) => cx.array_of(bindings.numeric(element)?, length.into()),
+            Pattern::TexelPointer(texel) => cx.types.pointer(StorageClass::Image, bindings.numeric(texel)?),
+            Pattern::Like(index) => *arguments.get(usize::from(index))?,
+            Pattern::Sampler => cx.types.intern(TypeKind::Sampler { comparison: false }),
+            Pattern::Opaque(op) => {
+                cx.types.intern(TypeKind::Opaque { op, parameters: cx.constants.tuple(&[]) })
+            }
+            Pattern::Image(pattern) => {
+                let image = bindings.image?;
+                let is_combined = pattern.required.contains(super::Traits::COMBINED);
+                cx.types.intern(if is_combined {
+                    TypeKind::SampledImage { image }
+                } else {
+                    TypeKind::Image { image }
+                })
+            }
+        })
+    }
+
+    /// The parameter types of the overloads of `name` that come nearest to taking these arguments.
+    pub(in crate::check) fn nearest_builtins(
+        &mut self,
+        table: &'static Functions,
+        name: Symbol,
+        arguments: &[Type],
+    ) -> Vec<ParameterTypes> {
+        let mut nearest = Vec::new();
+        for (gate, signature) in table.signatures.get(name) {
+            if let Some(instance) =
+                self.instances(table, signature, arguments).first().filter(|_| self.dialect.allows(gate))
+            {
+                let given = arguments.iter().copied().chain(std::iter::repeat(Type::ERROR));
+                let parameters = table.parameters_of(signature).iter().zip(given);
+                let ty = |(&(_, pattern), argument)| {
+                    self.parameter_type(pattern, &instance.bindings, argument, arguments)
+                };
+                nearest.extend(parameters.map(ty).collect::<Option<ParameterTypes>>());
+            }
+        }
+        nearest
+    }
+}

@@ -1,0 +1,109 @@
+//! The messages that many rules share.
+
+use nanoshade_ir::typed::ExprId;
+use nanoshade_ir::{Diagnostic, Span, Symbol, Type};
+
+use super::{Checker, Language};
+use crate::gate::Condition;
+use crate::table::Table;
+
+impl<L: Language> Checker<'_, L> {
+    /// The text of a name.
+    pub fn text(&self, name: Symbol) -> &str {
+        &self.b.cx.symbols[name]
+    }
+
+    /// How the language writes `ty`.
+    pub fn type_name(&self, ty: Type) -> String {
+        L::type_name(self, ty)
+    }
+
+    /// How the language writes the type of `expr`.
+    pub fn type_of(&self, expr: ExprId) -> String {
+        self.type_name(self.b.ty(expr))
+    }
+
+    /// Reports an error at the node being checked.
+    #[cold]
+    pub fn error(&mut self, message: impl Into<String>) -> &mut Diagnostic {
+        self.b.cx.error(self.b.span, message)
+    }
+
+    /// Reports an error, and returns the expression that stands for it.
+    #[cold]
+    pub fn fail(&mut self, message: impl Into<String>) -> ExprId {
+        self.error(message);
+        self.b.error()
+    }
+
+    /// Reports an error whose subject is `name`.
+    #[cold]
+    pub fn error_about(&mut self, name: Symbol, predicate: &str) -> &mut Diagnostic {
+        self.error(format!("`{}` {predicate}", self.text(name)))
+    }
+
+    /// Reports an error unless a `rule` holds, and returns whether it does.
+    pub fn check(&mut self, rule: bool, message: &str) -> bool {
+        if !rule {
+            self.error(message);
+        }
+        rule
+    }
+
+    pub fn is_error(&self, expr: ExprId) -> bool {
+        self.b.ty(expr) == Type::ERROR
+    }
+
+    #[cold]
+    pub fn redefinition(&mut self, name: Symbol, span: Span, earlier: Span) {
+        let message = format!("`{}` is already defined", self.text(name));
+        self.b.cx.error(span, message).label(earlier, "the earlier definition");
+    }
+
+    /// Reports that `name` is unknown, and suggests the nearest of the `known` names.
+    #[cold]
+    pub fn unknown(&mut self, name: Symbol, predicate: &str, known: &[Symbol]) {
+        let distance = |other: &Symbol| {
+            strsim::osa_distance(&self.text(name).to_lowercase(), &self.text(*other).to_lowercase())
+        };
+        let nearest = known.iter().filter(|&&other| other != name).min_by_key(|other| distance(other));
+        let is_near = |other: &&Symbol| distance(other) <= self.text(name).len() / 3;
+        let help = nearest.filter(is_near).map(|&other| format!("did you mean `{}`?", self.text(other)));
+        self.error_about(name, predicate).help.extend(help);
+    }
+
+    /// The names of a table that exist here.
+    pub fn names_in<T>(&self, table: &Table<T>) -> impl Iterator<Item = Symbol> {
+        table.iter().filter(|(_, gate, _)| self.dialect.allows(gate)).map(|(name, ..)| name)
+    }
+
+    /// Reports an error unless the dialect has `feature`, and returns whether it does.
+    pub fn require(&mut self, condition: &Condition, feature: &str) -> bool {
+        self.dialect.allows(condition) || {
+            self.error(format!("{feature} {}", self.dialect.explain(self.b.cx, condition)));
+            false
+        }
+    }
+
+    /// The first row of `name` that exists here. Failing that, the one that comes nearest, after an error that
+    /// says what it needs.
+    pub fn look_up<T>(&mut self, table: &Table<T>, name: Symbol) -> Option<&'static T> {
+        self.look_up_where(table, name, |_| true)
+    }
+
+    /// Like [`Checker::look_up`], among the rows that `fits` accepts.
+    pub fn look_up_where<T>(
+        &mut self,
+        table: &Table<T>,
+        name: Symbol,
+        fits: impl Fn(&T) -> bool,
+    ) -> Option<&'static T> {
+        let rows = || table.get(name).iter().filter(|(_, row)| fits(row));
+        if let Some((_, row)) = rows().find(|(gate, _)| self.dialect.allows(gate)) {
+            return Some(row);
+        }
+        let (gate, row) = rows().min_by_key(|(gate, _)| !self.dialect.is_concerned(gate))?;
+        self.require(gate, &format!("`{}`", self.text(name)));
+        Some(row)
+    }
+}

@@ -1,0 +1,208 @@
+//! Interface blocks (4.3.9), and the reference types of `GL_EXT_buffer_reference`.
+
+use nanoshade_ir::spv::{Decoration, StorageClass};
+use nanoshade_ir::typed::{ExprId, PlaceKind};
+use nanoshade_ir::{
+    Contents, List, Member, Packing, Span, Struct, StructId, Symbol, TypeKind, Variable, hir,
+};
+
+use super::qualifiers::{Qualifiers, Setting, Sites};
+use super::{Checker, GlslEntity, features};
+use crate::check::Entity;
+
+/// What a block says of all its members.
+const INHERITED: [Decoration; 7] = [
+    Decoration::NonWritable,
+    Decoration::NonReadable,
+    Decoration::Coherent,
+    Decoration::Volatile,
+    Decoration::Restrict,
+    Decoration::Align,
+    Decoration::Precise,
+];
+const MAJORNESS: [Decoration; 2] = [Decoration::RowMajor, Decoration::ColMajor];
+
+impl Checker<'_> {
+    pub(super) fn interface_block(
+        &mut self,
+        name: Symbol,
+        list: List<hir::Qualifier>,
+        instance: List<hir::Declarator>,
+        body: List<hir::StmtId>,
+    ) {
+        let (span, written_class, instance) =
+            (self.b.span, self.storage_class(list), self.hir[instance].first());
+        let site = Sites::of(
+            written_class,
+            [Sites::IN_BLOCK, Sites::OUT_BLOCK, Sites::UNIFORM_BLOCK, Sites::BUFFER_BLOCK],
+        );
+        let mut qualifiers = self.qualifiers(list, site);
+        let class = self.block_class(&mut qualifiers);
+        let reference = qualifiers.is(Setting::BufferReference).then(|| self.reference_type(name));
+
+        let site = Sites::of(
+            written_class,
+            [Sites::IN_MEMBER, Sites::OUT_MEMBER, Sites::UNIFORM_MEMBER, Sites::BUFFER_MEMBER],
+        );
+        let mut members = self.members(body, site, written_class);
+        self.b.span = span;
+        if self.text(name).starts_with("gl_") {
+            return self.redeclare_builtin_block(name, &qualifiers, members, instance);
+        }
+        let has_implicit_size = self.settle_members(&mut members, class, &qualifiers);
+        let mut block = Struct { name, members, packing: qualifiers.packing, span, ..Struct::default() };
+        block.decorations.add(Decoration::Block);
+        if let Some(id) = reference {
+            block.decorations.set_number(
+                Decoration::Align,
+                qualifiers.settings.number(Setting::ReferenceAlignment).unwrap_or(16),
+            );
+            self.b.cx.types.define_struct(id, block.clone());
+            if instance.is_none() {
+                return;
+            }
+        } else if !matches!(self.scopes.get_local(name), Some((Entity::Language(GlslEntity::Block), _))) {
+            self.declare_name(name, Entity::Language(GlslEntity::Block), span);
+        }
+
+        let ty = self.b.cx.types.add_struct(block);
+        let mut variable = Variable::new(Symbol::EMPTY, self.within_nesting_limit(ty), class, span);
+        variable.decorations = qualifiers.decorations;
+        variable.decorations.retain(|kind| kind != Decoration::Align && !MAJORNESS.contains(&kind));
+        if has_implicit_size {
+            variable.decorations.add(Decoration::Implicit);
+        }
+        self.block_instance(variable, instance);
+    }
+
+    /// The storage of a block. Fills in the layout that the defaults give it.
+    fn block_class(&mut self, qualifiers: &mut Qualifiers) -> StorageClass {
+        self.check(self.function.is_none(), "a block must be declared outside any function");
+        let (defaults, none) = (&self.lang.defaults, Qualifiers::default());
+        let (class, defaults, packing) = match qualifiers.class {
+            _ if qualifiers.is(Setting::PushConstant) => {
+                (StorageClass::PushConstant, &defaults.uniform, Packing::Std430)
+            }
+            _ if qualifiers.is(Setting::ShaderRecord) => {
+                (StorageClass::ShaderRecordBufferKHR, &defaults.buffer, Packing::Std430)
+            }
+            Some(class @ StorageClass::Uniform) => (class, &defaults.uniform, Packing::Std140),
+            Some(class @ StorageClass::StorageBuffer) => (class, &defaults.buffer, Packing::Std430),
+            Some(class @ StorageClass::Workgroup) => (class, &none, Packing::Std430),
+            Some(class) => {
+                self.require(&features::IO_BLOCKS, "a block of inputs or outputs");
+                return class;
+            }
+            None => {
+                self.error("a block needs `uniform`, `buffer`, `in` or `out`");
+                return StorageClass::Private;
+            }
+        };
+        qualifiers.packing = qualifiers
+            .packing
+            .or(defaults.packing.filter(|_| class != StorageClass::PushConstant))
+            .or(Some(packing));
+        if !MAJORNESS.iter().any(|&kind| qualifiers.decorations.has(kind)) {
+            qualifiers.decorations.inherit(&defaults.decorations, |_| true);
+        }
+        self.require(&features::UNIFORM_BLOCKS, "a block");
+        let is_bound = [Decoration::Binding, Decoration::DescriptorSet]
+            .iter()
+            .any(|&kind| qualifiers.decorations.has(kind));
+        self.check(class.is_resource() || !is_bound, "this block cannot have a `binding` or a `set`");
+        class
+    }
+
+    /// Gives the members what the block says of them all. Returns whether one takes its size from its uses.
+    fn settle_members(&mut self, members: &mut [Member], class: StorageClass, block: &Qualifiers) -> bool {
+        let (span, count, mut has_implicit_size) = (self.b.span, members.len(), false);
+        for (index, Member { name, ty, decorations, span }) in members.iter_mut().enumerate() {
+            self.b.span = *span;
+            let contents = self.b.cx.types.contents(*ty);
+            let has_majorness = MAJORNESS.iter().any(|&kind| decorations.has(kind));
+            let takes_majorness = contents.contains(Contents::MATRIX) && !has_majorness;
+            decorations.inherit(&block.decorations, |kind| {
+                INHERITED.contains(&kind) || (takes_majorness && MAJORNESS.contains(&kind))
+            });
+            if contents.contains(Contents::HANDLE) {
+                self.error_about(*name, "holds a sampler or an image, and so cannot be in a block");
+            } else if !decorations.number(Decoration::Align).is_none_or(u32::is_power_of_two) {
+                self.error_about(*name, "has an `align` that is not a power of 2");
+            } else if contents.contains(Contents::UNSIZED) {
+                let is_buffer =
+                    matches!(class, StorageClass::StorageBuffer | StorageClass::ShaderRecordBufferKHR);
+                if is_buffer && index + 1 < count {
+                    self.error_about(
+                        *name,
+                        "has no size, which only the last member of a buffer block can lack",
+                    );
+                }
+                has_implicit_size |= !is_buffer;
+            }
+        }
+        self.b.span = span;
+        has_implicit_size
+    }
+
+    fn block_instance(&mut self, mut variable: Variable, instance: Option<&hir::Declarator>) {
+        let block = variable.ty;
+        if let Some(instance) = instance {
+            (variable.name, variable.span, self.b.span) = (instance.name, instance.span, instance.span);
+            variable.ty = self.with_dimensions(block, &self.hir[instance.dimensions]);
+        }
+        if variable.class.is_stage_io() {
+            self.stage_variable(&mut variable);
+        }
+        let is_array = self.b.cx.types.as_array(variable.ty).is_some();
+        self.check(
+            !(is_array && variable.class == StorageClass::PushConstant),
+            "push constants cannot be an array of blocks",
+        );
+        self.mark_unsized(&mut variable);
+        let (name, span) = (variable.name, variable.span);
+        let id = self.b.global(variable);
+        if instance.is_some() {
+            return self.declare_name(name, Entity::Variable(id), span);
+        }
+        let members =
+            self.b.cx.types.as_struct(block).map_or(&[][..], |block| &self.b.cx.types[block].members);
+        let names: Vec<(Symbol, Span)> = members.iter().map(|member| (member.name, member.span)).collect();
+        for (index, (name, span)) in names.into_iter().enumerate() {
+            self.declare_name(name, Entity::Member(id, index as u32), span);
+        }
+    }
+
+    /// `layout(buffer_reference) buffer name;`
+    pub(super) fn forward_reference(&mut self, name: Symbol, list: List<hir::Qualifier>) {
+        let is_reference = self.qualifiers(list, Sites::BUFFER_BLOCK).is(Setting::BufferReference);
+        if self.check(is_reference, "only a `buffer_reference` block can be declared without its members") {
+            self.reference_type(name);
+        }
+    }
+
+    /// Declares `name` as a reference to a block that has no members yet, unless it is that already.
+    fn reference_type(&mut self, name: Symbol) -> StructId {
+        let types = &mut self.b.cx.types;
+        if let Some(Entity::Type(ty)) = self.scopes.get(name)
+            && let Some(id) = types.as_pointer(ty).and_then(|(_, block)| types.as_struct(block))
+            && types[id].members.is_empty()
+        {
+            return id;
+        }
+        let id = types.declare_struct();
+        types[id].name = name;
+        let block = types.intern(TypeKind::Struct { id });
+        let ty = types.pointer(StorageClass::PhysicalStorageBuffer, block);
+        self.declare_name(name, Entity::Type(ty), self.b.span);
+        id
+    }
+
+    /// The block that `value` refers to, if it is a reference, and otherwise `value` itself.
+    pub(super) fn dereferenced(&mut self, value: ExprId) -> ExprId {
+        if self.b.cx.types.as_pointer(self.b.ty(value)).is_none() {
+            return value;
+        }
+        let block = self.b.place(PlaceKind::Pointee { pointer: value });
+        self.b.load(block)
+    }
+}

@@ -1,0 +1,243 @@
+//! Builtin variables and constants (7). A variable joins the module when it is first used.
+
+use nanoshade_ir::spv::{BuiltIn, Decoration, StorageClass};
+use nanoshade_ir::typed::{ExprId, VariableId};
+use nanoshade_ir::{Decorations, Member, Op, Scalar, Shape, Struct, Symbol, Type, Variable, hir};
+use rustc_hash::FxHashMap;
+
+use super::Checker;
+use super::qualifiers::Qualifiers;
+use crate::sym;
+use crate::table::{Table, include_table};
+
+/// What a builtin name stands for.
+#[derive(Clone, Copy)]
+enum Builtin {
+    Variable(StorageClass, Description),
+    /// An array of the block with this name, one for each vertex or primitive.
+    Blocks(StorageClass, Symbol),
+    Constant(Scalar, i64),
+    Constants([i32; 3]),
+    WorkgroupSize,
+    /// A keyword that is a whole statement.
+    Statement(Op),
+}
+
+/// The type and the decorations of a builtin variable or member.
+#[derive(Clone, Copy)]
+struct Description {
+    element: Type,
+    /// `Some(0)` for an array without a size.
+    length: Option<u32>,
+    /// Without one, it is the output at location 0.
+    builtin: Option<BuiltIn>,
+    decoration: Option<Decoration>,
+}
+
+impl Description {
+    const fn array(self, length: u32) -> Description {
+        Description { length: Some(length), ..self }
+    }
+
+    const fn with(self, decoration: Decoration) -> Description {
+        Description { decoration: Some(decoration), ..self }
+    }
+}
+
+mod prelude {
+    pub(super) use super::Builtin::*;
+    pub(super) use super::Scalar::*;
+    use super::*;
+
+    pub const IN: StorageClass = StorageClass::Input;
+    pub const OUT: StorageClass = StorageClass::Output;
+    pub const COLOR: Description =
+        Description { element: Type::vector(F32, 4), length: None, builtin: None, decoration: None };
+
+    pub const fn vector(scalar: Scalar, size: u8, builtin: BuiltIn) -> Description {
+        Description { element: Type::vector(scalar, size), builtin: Some(builtin), ..COLOR }
+    }
+
+    pub const fn scalar(scalar: Scalar, builtin: BuiltIn) -> Description {
+        vector(scalar, 1, builtin)
+    }
+
+    pub const fn matrix(columns: u8, rows: u8, builtin: BuiltIn) -> Description {
+        Description {
+            element: Type::numeric(F32, Shape::Matrix { columns, rows }),
+            builtin: Some(builtin),
+            ..COLOR
+        }
+    }
+}
+
+static VARIABLES: Table<Builtin> = {
+    use prelude::*;
+    include_table!("glsl_variables")
+};
+
+/// The members of each builtin block.
+static MEMBERS: Table<(Symbol, Description)> = {
+    use prelude::*;
+    include_table!("glsl_members")
+};
+
+/// The builtin variables that the shader has mentioned, and whether it has used each.
+pub type Declared = FxHashMap<Symbol, (VariableId, bool)>;
+
+impl Checker<'_> {
+    /// The value of a builtin name.
+    pub(super) fn builtin_value(&mut self, name: Symbol) -> Option<ExprId> {
+        let variable = match self.lang.builtins.get(&name) {
+            Some(&(variable, _)) => variable,
+            None => match *self.look_up(&VARIABLES, name)? {
+                Builtin::Constant(scalar, value) => return Some(self.scalar(scalar, value as u64)),
+                Builtin::Constants(values) => {
+                    let parts = values.map(|value| self.scalar(Scalar::I32, value as u64));
+                    return Some(self.b.construct(Type::vector(Scalar::I32, 3), &parts));
+                }
+                Builtin::WorkgroupSize => return Some(self.workgroup_size()),
+                Builtin::Statement(op) => return Some(self.b.op(op, Type::VOID, &[])),
+                builtin => self.builtin_variable(name, builtin)?,
+            },
+        };
+        if self.lang.builtins.insert(name, (variable, true)).is_none_or(|(_, is_used)| !is_used) {
+            self.b.module[variable].ty = self.with_vertex_count(&self.b.module[variable].clone());
+            self.b.module.globals.push(variable);
+        }
+        let place = self.b.whole(variable);
+        Some(self.b.load(place))
+    }
+
+    /// Makes the variable of a builtin, which is not yet part of the interface.
+    fn builtin_variable(&mut self, name: Symbol, builtin: Builtin) -> Option<VariableId> {
+        let (class, (ty, decorations)) = match builtin {
+            Builtin::Variable(class, description) => (class, self.described(description)),
+            Builtin::Blocks(class, block) => {
+                let members = self.builtin_members(block);
+                (class, self.builtin_blocks(block, members))
+            }
+            _ => return None,
+        };
+        let mut variable = Variable { decorations, ..Variable::new(name, ty, class, self.b.span) };
+        self.mark_unsized(&mut variable);
+        Some(self.b.variable(variable))
+    }
+
+    fn described(
+        &mut self,
+        Description { element, length, builtin, decoration }: Description,
+    ) -> (Type, Decorations) {
+        let mut decorations = Decorations::default();
+        match builtin {
+            Some(builtin) => decorations.set_number(Decoration::BuiltIn, builtin.0),
+            None => decorations.set_number(Decoration::Location, 0),
+        }
+        decoration.into_iter().for_each(|decoration| decorations.add(decoration));
+        let ty = match length {
+            None => element,
+            Some(0) => self.b.cx.types.array(element, None),
+            Some(length) => self.b.cx.array_of(element, length),
+        };
+        (ty, decorations)
+    }
+
+    fn builtin_members(&mut self, block: Symbol) -> Vec<Member> {
+        let mut members = Vec::new();
+        for &(gate, (name, description)) in MEMBERS.get(block) {
+            if self.dialect.allows(&gate) && members.iter().all(|member: &Member| member.name != name) {
+                let (ty, decorations) = self.described(description);
+                members.push(Member { name, ty, decorations, span: self.b.span });
+            }
+        }
+        members
+    }
+
+    /// An array of a builtin block, and what its members have in common.
+    fn builtin_blocks(&mut self, name: Symbol, members: Vec<Member>) -> (Type, Decorations) {
+        let (mut block, mut decorations) =
+            (Struct { name, members, ..Struct::default() }, Decorations::default());
+        block.decorations.add(Decoration::Block);
+        block.members.iter().take(1).for_each(|first| {
+            decorations.inherit(&first.decorations, |kind| kind == Decoration::PerPrimitiveEXT)
+        });
+        let block = self.b.cx.types.add_struct(block);
+        (self.b.cx.types.array(block, None), decorations)
+    }
+
+    /// The variable of a builtin that is about to be redeclared, and whether it has been used.
+    fn redeclarable(&mut self, name: Symbol) -> Option<(VariableId, bool)> {
+        if let Some(&known) = self.lang.builtins.get(&name) {
+            return Some(known);
+        }
+        let builtin = *self.look_up(&VARIABLES, name)?;
+        let variable = self.builtin_variable(name, builtin)?;
+        self.lang.builtins.insert(name, (variable, false));
+        Some((variable, false))
+    }
+
+    /// Takes `declared` as a redeclaration of a builtin (7.1), if there is one of its name.
+    pub(super) fn redeclare_builtin(&mut self, declared: &Variable) -> bool {
+        let is_candidate = self.function.is_none() && self.text(declared.name).starts_with("gl_");
+        let Some((id, _)) = is_candidate.then(|| self.redeclarable(declared.name)).flatten() else {
+            return false;
+        };
+        let builtin = &self.b.module[id];
+        if declared.class != builtin.class
+            || !self.completes(declared.ty, builtin.ty) && declared.ty != builtin.ty
+        {
+            self.error_about(declared.name, "cannot be redeclared with another type or storage");
+        } else {
+            self.b.module[id].decorations.inherit(&declared.decorations, |_| true);
+            self.b.module.note_declaration(self.b.cx, id);
+            self.resize(id, declared.ty);
+        }
+        true
+    }
+
+    /// A redeclaration of `gl_PerVertex` or its like (7.1.7).
+    pub(super) fn redeclare_builtin_block(
+        &mut self,
+        name: Symbol,
+        qualifiers: &Qualifiers,
+        mut members: Vec<Member>,
+        instance: Option<&hir::Declarator>,
+    ) {
+        let (span, builtin) = (self.b.span, self.builtin_members(name));
+        let Some(class) = qualifiers.class.filter(|class| class.is_stage_io() && !builtin.is_empty()) else {
+            return self.check_not_reserved(name, span);
+        };
+        members.retain_mut(|member| {
+            self.b.span = member.span;
+            let Some(original) = builtin.iter().find(|original| original.name == member.name) else {
+                self.error_about(member.name, &format!("is not a member of `{}`", self.text(name)));
+                return false;
+            };
+            member.decorations.inherit(&qualifiers.decorations, |_| true);
+            member.decorations.inherit(&original.decorations, |_| true);
+            let fits = member.ty == original.ty || self.completes(member.ty, original.ty);
+            self.check(fits, "a builtin member cannot be redeclared with another type")
+        });
+        let Some(instance) = instance else {
+            for Member { name, ty, decorations, span } in members {
+                self.b.span = span;
+                self.redeclare_builtin(&Variable { decorations, ..Variable::new(name, ty, class, span) });
+            }
+            return;
+        };
+        self.b.span = instance.span;
+        match self.redeclarable(instance.name) {
+            Some((id, false)) if self.b.module[id].class == class && instance.dimensions.len() == 1 => {
+                let (blocks, _) = self.builtin_blocks(name, members);
+                self.b.module[id].ty =
+                    self.with_dimensions(self.b.cx.types.innermost(blocks), &self.hir[instance.dimensions]);
+                self.b.module.note_declaration(self.b.cx, id);
+            }
+            Some((_, true)) => _ = self.error_about(instance.name, "cannot be redeclared after it is used"),
+            _ => {
+                _ = self
+                    .error_about(instance.name, &format!("is not a builtin array of `{}`", self.text(name)))
+            }
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! Literals (4.1.3, 4.1.4) and implicit conversions (4.1.10, and `GL_EXT_shader_explicit_arithmetic_types`).
+
+use nanoshade_ir::typed::ExprId;
+use nanoshade_ir::{Scalar, ScalarKind, Type};
+
+use super::{Checker, features};
+use crate::check::Rank;
+
+impl Checker<'_> {
+    pub(super) fn integer_literal(&mut self, value: u64, suffix: Option<Scalar>) -> ExprId {
+        let scalar = self.literal_type(suffix, Scalar::I32);
+        if scalar.truncate(value) != value {
+            return self.fail(format!("this literal is too big for `{}`", self.type_name(Type::of(scalar))));
+        }
+        self.scalar(scalar, value)
+    }
+
+    pub(super) fn float_literal(&mut self, value: f64, suffix: Option<Scalar>) -> ExprId {
+        let scalar = self.literal_type(suffix, Scalar::F32);
+        self.scalar(scalar, scalar.encode(value))
+    }
+
+    fn literal_type(&mut self, suffix: Option<Scalar>, plain: Scalar) -> Scalar {
+        suffix
+            .inspect(|&scalar| _ = self.require(features::arithmetic(scalar), "this suffix"))
+            .unwrap_or(plain)
+    }
+
+    pub(super) fn implicit_conversion(&self, from: Type, to: Type) -> Option<Rank> {
+        let ((from, from_shape), (to, to_shape)) = (from.as_numeric()?, to.as_numeric()?);
+        if from_shape == to_shape { self.scalar_conversion(from, to) } else { None }
+    }
+
+    /// A promotion is better than any other conversion, and then the narrower result is the better.
+    fn scalar_conversion(&self, from: Scalar, to: Scalar) -> Option<Rank> {
+        use ScalarKind::{Bool, Float, Signed, Unsigned};
+        let is_widening = match (from.kind(), to.kind()) {
+            (Bool, _) | (_, Bool) | (Float, Signed | Unsigned) => false,
+            (Signed, Unsigned) | (Signed | Unsigned, Float) => to.bits() >= from.bits(),
+            _ => to.bits() > from.bits(),
+        };
+        let condition = match (from, to) {
+            _ if !is_widening
+                || (from.is_integer() && matches!(to, Scalar::BF16 | Scalar::E4M3 | Scalar::E5M2)) =>
+            {
+                return None;
+            }
+            (Scalar::I32, Scalar::U32) => &features::INT_TO_UINT,
+            (Scalar::I32 | Scalar::U32, Scalar::F32) => &features::IMPLICIT_CONVERSIONS,
+            _ => &features::ALWAYS,
+        };
+        let is_promotion = match to {
+            Scalar::I32 => true,
+            Scalar::F32 | Scalar::F64 => from.is_float() && to.bits() == 2 * from.bits(),
+            _ => false,
+        };
+        self.dialect.allows(condition).then_some(Rank(if is_promotion { 1 } else { 1 + to.bits() as u16 }))
+    }
+
+    /// The scalar to which the operands of an operator are both converted.
+    pub(super) fn common_scalar(&self, left: Scalar, right: Scalar) -> Option<Scalar> {
+        let takes = |from, to| from == to || self.scalar_conversion(from, to).is_some();
+        [left, right, Scalar::F32, Scalar::F64]
+            .into_iter()
+            .find(|&common| takes(left, common) && takes(right, common))
+    }
+
+    /// The type to which two values of one shape are both converted.
+    pub(super) fn common_type(&self, left: Type, right: Type) -> Option<Type> {
+        if left == right {
+            return Some(left);
+        }
+        let scalar = self.common_scalar(left.scalar()?, right.scalar()?)?;
+        (left.shape() == right.shape()).then(|| left.with_scalar(scalar))
+    }
+}

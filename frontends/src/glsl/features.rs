@@ -1,0 +1,68 @@
+//! The gates of those parts of the language that are rules, and not rows of a table.
+
+use nanoshade_ir::Scalar;
+
+use crate::Extension as E;
+use crate::gate::Condition;
+
+pub const ALWAYS: Condition = Condition::since(110, 100, &[]);
+pub const ARRAYS_OF_ARRAYS: Condition = Condition::since(430, 310, &[E::ARB_arrays_of_arrays]);
+pub const ARRAY_VALUES: Condition = Condition::since(120, 300, &[]);
+pub const IMPLICIT_CONVERSIONS: Condition = Condition::since(120, 0, &[E::EXT_shader_implicit_conversions]);
+pub const INTEGER_OPERATORS: Condition = Condition::since(130, 300, &[]);
+pub const INT_TO_UINT: Condition =
+    Condition::since(400, 0, &[E::ARB_gpu_shader5, E::EXT_shader_implicit_conversions]);
+pub const IO_BLOCKS: Condition =
+    Condition::since(150, 320, &[E::EXT_shader_io_blocks, E::OES_shader_io_blocks]);
+pub const NON_CONSTANT_GLOBALS: Condition =
+    Condition::since(110, 0, &[E::EXT_shader_non_constant_global_initializers]);
+pub const SHADING_LANGUAGE_420: Condition = Condition::since(420, 0, &[E::ARB_shading_language_420pack]);
+pub const UNIFORM_BLOCKS: Condition = Condition::since(140, 300, &[E::ARB_uniform_buffer_object]);
+
+/// What it takes to compute with `scalar`, and to write its literals.
+pub fn arithmetic(scalar: Scalar) -> &'static Condition {
+    match scalar {
+        Scalar::Bool | Scalar::I32 | Scalar::F32 => &ALWAYS,
+        Scalar::U32 => &INTEGER_OPERATORS,
+        Scalar::F64 => {
+            &const {
+                Condition::since(
+                    400,
+                    0,
+                    &[E::ARB_gpu_shader_fp64, E::EXT_shader_explicit_arithmetic_types_float64],
+                )
+            }
+        }
+        Scalar::F16 => {
+            &const {
+                Condition::since(
+                    0,
+                    0,
+                    &[E::EXT_shader_explicit_arithmetic_types_float16, E::AMD_gpu_shader_half_float],
+                )
+            }
+        }
+        Scalar::I8 | Scalar::U8 => {
+            &const { Condition::since(0, 0, &[E::EXT_shader_explicit_arithmetic_types_int8]) }
+        }
+        Scalar::I16 | Scalar::U16 => {
+            &const {
+                Condition::since(
+                    0,
+                    0,
+                    &[E::EXT_shader_explicit_arithmetic_types_int16, E::AMD_gpu_shader_int16],
+                )
+            }
+        }
+        Scalar::I64 | Scalar::U64 => {
+            &const {
+                Condition::since(
+                    0,
+                    0,
+                    &[E::EXT_shader_explicit_arithmetic_types_int64, E::ARB_gpu_shader_int64],
+                )
+            }
+        }
+        _ => &const { Condition::since(0, 0, &[]) },
+    }
+}

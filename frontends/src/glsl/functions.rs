@@ -1,0 +1,80 @@
+//! Prototypes and definitions of functions (6.1).
+
+use nanoshade_ir::hir::{self, ExprKind as Hir};
+use nanoshade_ir::spv::{Decoration, StorageClass};
+use nanoshade_ir::typed::{Function, Mode, Parameter};
+use nanoshade_ir::{Contents, List, Type, Variable};
+
+use super::Checker;
+use super::qualifiers::{Setting, Sites};
+use crate::sym;
+
+impl Checker<'_> {
+    pub(super) fn function(
+        &mut self,
+        name: hir::ExprId,
+        list: List<hir::Qualifier>,
+        result: hir::ExprId,
+        parameters: List<hir::Parameter>,
+        body: Option<hir::StmtId>,
+    ) {
+        let hir::Expr { kind: Hir::Name { name }, span } = self.hir[name] else { return };
+        self.b.span = span;
+        let qualifiers = self.qualifiers(list, Sites::RESULT);
+        let mut function = Function::new(name, self.resolve_type(result), span);
+        function.decorations = qualifiers.decorations;
+        self.apply_precision(qualifiers.is_relaxed, function.result, &mut function.decorations);
+        let contents = self.b.cx.types.contents(function.result);
+        self.check(!contents.contains(Contents::UNSIZED), "an array that a function returns needs a size");
+        self.check(!contents.contains(Contents::HANDLE), "a function cannot return a sampler or an image");
+        function.parameters =
+            self.hir[parameters].iter().map(|parameter| self.parameter(parameter)).collect();
+        self.function_attributes(list);
+
+        self.b.span = span;
+        self.check_not_reserved(name, span);
+        let is_main = name == sym::main;
+        self.check(
+            !is_main || (parameters.is_empty() && function.result == Type::VOID),
+            "`main` must be `void main()`",
+        );
+        self.check(self.function.is_none() || body.is_none(), "a function cannot be defined inside another");
+        let set = self.overload_set(name);
+        let id = self.declare_function(set, function, body.is_some());
+        if let Some(body) = body {
+            self.define_function(id, body);
+            self.lang.layout.main = self.lang.layout.main.or(is_main.then_some(id));
+        }
+    }
+
+    fn parameter(&mut self, parameter: &hir::Parameter) -> Parameter {
+        let hir::Declarator { name, dimensions, initializer, span, .. } = parameter.declarator;
+        self.b.span = span;
+        let qualifiers = self.qualifiers(parameter.qualifiers, Sites::PARAMETER);
+        let base = self.qualified_type(parameter.ty, &qualifiers);
+        let ty = self.with_dimensions(base, &self.hir[dimensions]);
+        let contents = self.b.cx.types.contents(ty);
+        self.check(ty != Type::VOID, "a parameter cannot be `void`");
+        self.check(!contents.contains(Contents::UNSIZED), "an array parameter needs a size");
+        self.check(initializer.is_none(), "a parameter cannot have a default value");
+        self.check_not_reserved(name, span);
+
+        let mut mode = match qualifiers.class {
+            _ if qualifiers.is(Setting::InOut) => Mode::InOut,
+            Some(StorageClass::Output) => Mode::Out,
+            _ => Mode::In,
+        };
+        let mut variable = Variable::new(name, ty, StorageClass::Function, span);
+        if contents.contains(Contents::HANDLE) {
+            self.check(mode == Mode::In, "a sampler or an image cannot be an `out` parameter");
+            (mode, variable.class) = (Mode::Reference, StorageClass::UniformConstant);
+        } else if qualifiers.is(Setting::Const)
+            && self.check(mode == Mode::In, "an `out` parameter cannot be `const`")
+        {
+            variable.decorations.add(Decoration::NonWritable);
+        }
+        variable.decorations.inherit(&qualifiers.decorations, |_| true);
+        self.apply_precision(qualifiers.is_relaxed, ty, &mut variable.decorations);
+        Parameter { mode, variable: self.b.variable(variable) }
+    }
+}

@@ -1,0 +1,191 @@
+//! The rules of GLSL. Section numbers refer to version 4.60 of its specification.
+
+mod attributes;
+mod blocks;
+mod builtin_variables;
+mod calls;
+mod constructors;
+mod conversions;
+mod directives;
+mod features;
+mod functions;
+mod initializers;
+mod operators;
+mod precision;
+mod qualifiers;
+mod stage;
+mod stage_io;
+mod types;
+mod variables;
+
+use nanoshade_ir::hir::{self, ExprKind as HirExpr, StmtKind as HirStmt};
+use nanoshade_ir::options::Api;
+use nanoshade_ir::typed::{self, Builder, ExprId};
+use nanoshade_ir::{BinaryOp, ConstKind, Context, List, Scalar, Span, Symbol, Type};
+
+use crate::check::builtin::Functions;
+use crate::check::{self, Entity, Hints, Language, Operation, Rank};
+use crate::gate::{Dialect, Extensions, Targets};
+use crate::table::include_table;
+
+type Checker<'a> = check::Checker<'a, Glsl>;
+
+/// What the checker must remember of a GLSL shader.
+#[derive(Default)]
+pub struct Glsl {
+    builtins: builtin_variables::Declared,
+    defaults: qualifiers::Defaults,
+    layout: stage::Layout,
+    precision: precision::State,
+    /// Whether an array has been given its size after it was declared, and so perhaps after it was used.
+    has_resized: bool,
+}
+
+/// What only GLSL binds names to.
+#[derive(Clone, Copy)]
+pub enum GlslEntity {
+    /// The name of an interface block, which is reserved for that.
+    Block,
+    /// Under the name `precision`: whether the default precision of a type is relaxed.
+    DefaultPrecision(Type, bool),
+}
+
+/// Checks a GLSL translation unit.
+pub fn check(cx: &mut Context, hir: &hir::Module) -> typed::Module {
+    let mut module = typed::Module::default();
+    let Some(stage) = cx.options.stage else {
+        cx.error(Span::NONE, "the shader's stage is not known")
+            .help("give it by the file's extension, by an option, or by `#pragma shader_stage(...)`");
+        return module;
+    };
+    let dialect = Dialect {
+        version: hir.version.number.try_into().unwrap_or(u16::MAX - 1),
+        profile: hir.version.profile,
+        stage: Some(stage),
+        target: if cx.options.api == Api::Vulkan { Targets::VULKAN } else { Targets::OPENGL },
+        enabled: Extensions::default(),
+    };
+    (module.metadata.source_version, module.metadata.es) = (hir.version.number, dialect.is_es());
+    let mut checker = Checker::new(Builder::new(cx, &mut module), hir, dialect, Glsl::default());
+    for &item in &hir[hir.items] {
+        Glsl::declaration(&mut checker, item);
+    }
+    checker.finish_stage(stage);
+    if checker.lang.has_resized {
+        module.refresh_types(cx);
+    }
+    module
+}
+
+impl Language for Glsl {
+    type Entity = GlslEntity;
+
+    const LOOP_BODY_IS_SCOPE: bool = false;
+    const CAN_RETURN_VOID: bool = false;
+
+    fn functions() -> &'static Functions {
+        use crate::check::builtin::prelude::*;
+        static FUNCTIONS: Functions = include_table!("glsl_functions");
+        &FUNCTIONS
+    }
+
+    fn type_name(c: &Checker, ty: Type) -> String {
+        c.spell_type(ty)
+    }
+
+    fn has_scalar(c: &Checker, scalar: Scalar) -> bool {
+        c.dialect.allows(features::arithmetic(scalar))
+    }
+
+    fn declaration(c: &mut Checker, stmt: hir::StmtId) {
+        c.b.span = c.hir[stmt].span;
+        match c.hir[stmt].kind {
+            HirStmt::Error | HirStmt::Empty => {}
+            HirStmt::Variables { qualifiers, ty, declarators } => c.variables(qualifiers, ty, declarators),
+            HirStmt::Function { name, qualifiers, result, parameters, body } => {
+                c.function(name, qualifiers, result, parameters, body)
+            }
+            HirStmt::Interface { name, qualifiers, instance, members } => {
+                c.interface_block(name, qualifiers, instance, members)
+            }
+            HirStmt::Qualifiers { qualifiers, names } if names.is_empty() => c.default_qualifiers(qualifiers),
+            HirStmt::Qualifiers { qualifiers, names } => c.requalify(qualifiers, names),
+            HirStmt::Precision { qualifier, ty } => c.default_precision(qualifier, ty),
+            HirStmt::Directive { directive } => c.directive(directive),
+            _ => _ = c.error("expected a declaration"),
+        }
+    }
+
+    fn hints(c: &mut Checker, attributes: List<hir::Qualifier>) -> Hints {
+        c.statement_attributes(attributes)
+    }
+
+    fn other_expr(c: &mut Checker, expr: hir::ExprId) -> ExprId {
+        match c.hir[expr].kind {
+            HirExpr::Call { callee, arguments } => c.call_expr(callee, arguments),
+            HirExpr::Bool { value } => c.scalar(Scalar::Bool, value.into()),
+            HirExpr::Int { value, scalar } => c.integer_literal(value, scalar),
+            HirExpr::Float { value, scalar } => c.float_literal(value, scalar),
+            HirExpr::String { text } => {
+                let text = c.b.cx.constants.intern(Type::VOID, ConstKind::String(text));
+                c.b.constant(text)
+            }
+            HirExpr::Braces { .. } => c.fail("a list in braces can only initialize a variable"),
+            _ => c.fail("expected a value"),
+        }
+    }
+
+    fn other_name(c: &mut Checker, name: Symbol, entity: Option<Entity<GlslEntity>>) -> Option<ExprId> {
+        if entity.is_none() { c.builtin_value(name) } else { None }
+    }
+
+    fn conversion(c: &Checker, from: Type, to: Type) -> Option<Rank> {
+        c.implicit_conversion(from, to)
+    }
+
+    fn condition(c: &mut Checker, value: ExprId) -> ExprId {
+        match c.b.ty(value) {
+            Type::BOOL => value,
+            _ => c.fail(format!("a condition must be a `bool`, but this is a `{}`", c.type_of(value))),
+        }
+    }
+
+    fn integer(c: &mut Checker, value: ExprId) -> ExprId {
+        match c.b.ty(value) {
+            ty if ty.is_scalar() && ty.scalar().is_some_and(Scalar::is_integer) => value,
+            _ => c.fail(format!("expected a scalar integer, but this is a `{}`", c.type_of(value))),
+        }
+    }
+
+    fn unary(c: &mut Checker, op: hir::UnaryOp, operand: ExprId) -> ExprId {
+        c.unary_operator(op, operand)
+    }
+
+    fn binary(c: &mut Checker, op: BinaryOp, left: ExprId, right: ExprId) -> ExprId {
+        c.binary_operator(op, left, right)
+    }
+
+    fn compound(c: &mut Checker, op: BinaryOp, target: Type, right: ExprId) -> Option<Operation> {
+        c.compound_operator(op, target, right)
+    }
+
+    fn conditional(c: &mut Checker, condition: ExprId, then: ExprId, otherwise: ExprId) -> ExprId {
+        c.conditional_operator(condition, then, otherwise)
+    }
+
+    fn member(c: &mut Checker, base: ExprId, name: Symbol) -> ExprId {
+        if c.b.ty(base).is_scalar() {
+            c.require(&features::SHADING_LANGUAGE_420, "a swizzle of a scalar");
+        }
+        let base = c.dereferenced(base);
+        c.member(base, name, &[b"xyzw", b"rgba", b"stpq"])
+    }
+
+    fn index(c: &mut Checker, base: ExprId, index: ExprId) -> ExprId {
+        c.index(base, index)
+    }
+
+    fn special(c: &mut Checker, name: Symbol, arguments: &[ExprId], result: Type) -> ExprId {
+        c.special_call(name, arguments, result)
+    }
+}

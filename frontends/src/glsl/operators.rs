@@ -1,0 +1,162 @@
+//! Operators (5.7 to 5.10).
+
+use nanoshade_ir::hir::UnaryOp;
+use nanoshade_ir::typed::{ExprId, ExprKind, Steps};
+use nanoshade_ir::{BinaryOp, Contents, Op, ScalarKind, Shape, Type};
+
+use super::{Checker, Glsl, features};
+use crate::check::{Language, Operation};
+
+/// An op, with the types of its two operands and of its result.
+struct Typing {
+    op: Op,
+    left: Type,
+    right: Type,
+    result: Type,
+}
+
+impl Checker<'_> {
+    pub(super) fn unary_operator(&mut self, operator: UnaryOp, operand: ExprId) -> ExprId {
+        use ScalarKind::{Float, Signed, Unsigned};
+        let ty = self.b.ty(operand);
+        let op = match (operator, ty.scalar().map(|scalar| scalar.kind())) {
+            (UnaryOp::Plus, Some(Float | Signed | Unsigned)) => return self.b.as_value(operand),
+            (UnaryOp::Negate, Some(Float)) => Op::FNegate,
+            (UnaryOp::Negate, Some(Signed | Unsigned)) => Op::SNegate,
+            (UnaryOp::Complement, Some(Signed | Unsigned)) => {
+                self.require(&features::INTEGER_OPERATORS, "`~`");
+                Op::Not
+            }
+            (UnaryOp::Not, _) if ty == Type::BOOL => Op::LogicalNot,
+            _ => {
+                return self.fail(format!("`{}` cannot take a `{}`", operator.spelling(), self.type_name(ty)));
+            }
+        };
+        self.b.op(op, ty, &[operand])
+    }
+
+    pub(super) fn binary_operator(&mut self, operator: BinaryOp, left: ExprId, right: ExprId) -> ExprId {
+        let (left_ty, right_ty) = (self.b.ty(left), self.b.ty(right));
+        let result = match operator {
+            BinaryOp::Equal | BinaryOp::NotEqual => {
+                self.equality(left, right, operator == BinaryOp::NotEqual)
+            }
+            _ if operator.is_logical() && (left_ty, right_ty) != (Type::BOOL, Type::BOOL) => None,
+            BinaryOp::And | BinaryOp::Or => Some(self.short_circuit(operator, left, right)),
+            _ => {
+                self.typing(operator, left_ty, right_ty).map(|typing| self.apply_typing(typing, left, right))
+            }
+        };
+        result.unwrap_or_else(|| self.bad_operands(operator.spelling(), left, right))
+    }
+
+    fn apply_typing(&mut self, typing: Typing, left: ExprId, right: ExprId) -> ExprId {
+        let (left, right) = (self.b.convert(left, typing.left), self.b.convert(right, typing.right));
+        if !(typing.left.is_scalar() && matches!(typing.op, Op::VectorTimesScalar | Op::MatrixTimesScalar)) {
+            return self.b.op(typing.op, typing.result, &[left, right]);
+        }
+        // The scalar is the op's second operand, but is evaluated first.
+        let mut steps = Steps::new();
+        let factor = self.b.share(left, &mut steps);
+        let product = self.b.op(typing.op, typing.result, &[right, factor]);
+        self.b.sequence(steps, product)
+    }
+
+    pub(super) fn compound_operator(
+        &mut self,
+        operator: BinaryOp,
+        target: Type,
+        right: ExprId,
+    ) -> Option<Operation> {
+        let typing = self
+            .typing(operator, target, self.b.ty(right))
+            .filter(|typing| (typing.left, typing.result) == (target, target))?;
+        Some(Operation { op: typing.op, domain: target, right: self.b.convert(right, typing.right) })
+    }
+
+    fn typing(&mut self, operator: BinaryOp, left: Type, right: Type) -> Option<Typing> {
+        let ((left_scalar, left_shape), (right_scalar, right_shape)) =
+            (left.as_numeric()?, right.as_numeric()?);
+        if matches!(operator, BinaryOp::Remainder | BinaryOp::BitAnd | BinaryOp::BitXor | BinaryOp::BitOr)
+            || operator.is_shift()
+        {
+            self.require(&features::INTEGER_OPERATORS, &format!("`{}`", operator.spelling()));
+        }
+        if operator.is_shift() {
+            let fits = right_scalar.is_integer() && (right_shape == left_shape || right.is_scalar());
+            let op = operator.op(left_scalar.kind()).filter(|_| fits)?;
+            return Some(Typing { op, left, right: right.with_shape(left_shape), result: left });
+        }
+        let scalar = if left_scalar == right_scalar {
+            left_scalar
+        } else {
+            self.common_scalar(left_scalar, right_scalar)?
+        };
+        let (left, right) = (left.with_scalar(scalar), right.with_scalar(scalar));
+        if operator == BinaryOp::Multiply && scalar.is_float() && !(left == right && !left.is_matrix()) {
+            let (op, shape) = product(left_shape, right_shape)?;
+            return Some(Typing { op, left, right, result: left.with_shape(shape) });
+        }
+        let op = match (operator, scalar.kind()) {
+            (BinaryOp::Remainder, ScalarKind::Signed) => Op::SMod,
+            (BinaryOp::Remainder, ScalarKind::Float) => return None,
+            (_, kind) => operator.op(kind)?,
+        };
+        let ty = if left.is_scalar() { right } else { left };
+        if operator.is_comparison() {
+            return ty.is_scalar().then_some(Typing { op, left, right, result: Type::BOOL });
+        }
+        (right == ty || right.is_scalar()).then_some(Typing { op, left: ty, right: ty, result: ty })
+    }
+
+    fn equality(&mut self, left: ExprId, right: ExprId, negated: bool) -> Option<ExprId> {
+        let ty = self
+            .common_type(self.b.ty(left), self.b.ty(right))
+            .filter(|&ty| ty != Type::VOID && !self.b.cx.types.contents(ty).contains(Contents::HANDLE))?;
+        self.b.cx.leaf_count(ty)?;
+        let (left, right) = (self.b.convert(left, ty), self.b.convert(right, ty));
+        let is_aggregate = ty.shape().is_none() || ty.is_matrix();
+        Some(match is_aggregate && !self.are_constant(&[left, right]) {
+            true => self.b.expr(ExprKind::Equal { left, right, negated }, Type::BOOL),
+            false => self.b.equal(left, right, negated),
+        })
+    }
+
+    pub(super) fn conditional_operator(
+        &mut self,
+        condition: ExprId,
+        then: ExprId,
+        otherwise: ExprId,
+    ) -> ExprId {
+        let condition = Glsl::condition(self, condition);
+        let is_value =
+            |ty: &Type| !self.b.cx.types.contents(*ty).intersects(Contents::HANDLE | Contents::UNSIZED);
+        match self.common_type(self.b.ty(then), self.b.ty(otherwise)).filter(is_value) {
+            _ if self.is_error(condition) => condition,
+            Some(ty) => {
+                let (then, otherwise) = (self.b.convert(then, ty), self.b.convert(otherwise, ty));
+                self.choose(condition, then, otherwise)
+            }
+            None => self.bad_operands("?:", then, otherwise),
+        }
+    }
+}
+
+/// The op and the shape of a floating-point product that is not componentwise.
+fn product(left: Shape, right: Shape) -> Option<(Op, Shape)> {
+    use Shape::{Matrix, Scalar, Vector};
+    Some(match (left, right) {
+        (shape @ Vector { .. }, Scalar) | (Scalar, shape @ Vector { .. }) => (Op::VectorTimesScalar, shape),
+        (shape @ Matrix { .. }, Scalar) | (Scalar, shape @ Matrix { .. }) => (Op::MatrixTimesScalar, shape),
+        (Matrix { columns, rows }, Vector { size }) if size == columns => {
+            (Op::MatrixTimesVector, Vector { size: rows })
+        }
+        (Vector { size }, Matrix { columns, rows }) if size == rows => {
+            (Op::VectorTimesMatrix, Vector { size: columns })
+        }
+        (Matrix { columns: inner, rows }, Matrix { columns, rows: other }) if inner == other => {
+            (Op::MatrixTimesMatrix, Matrix { columns, rows })
+        }
+        _ => return None,
+    })
+}

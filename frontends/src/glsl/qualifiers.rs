@@ -1,0 +1,292 @@
+//! Reads qualifiers (4.3 to 4.11). `qualifiers.def` and `layouts.def` say what each does, and where it may stand.
+
+use nanoshade_ir::hir::{self, QualifierKind};
+use nanoshade_ir::spv::{Decoration, ExecutionMode, ImageFormat, StorageClass};
+use nanoshade_ir::{Annotations, Decorations, List, Operand, Packing, Scalar, Symbol};
+
+use super::Checker;
+use crate::table::{Table, include_table};
+
+bitflags::bitflags! {
+    /// The kinds of declaration that a qualifier can stand on.
+    #[derive(Clone, Copy, PartialEq)]
+    pub struct Sites: u32 {
+        const LOCAL = 1 << 0;
+        /// A global that is private to the shader, or a constant.
+        const GLOBAL = 1 << 1;
+        const PARAMETER = 1 << 2;
+        const RESULT = 1 << 3;
+        const FIELD = 1 << 4;
+        /// A variable in `shared` memory, a ray payload or the like.
+        const SHARED = 1 << 5;
+        const IN = 1 << 6;
+        const OUT = 1 << 7;
+        const UNIFORM = 1 << 8;
+        const IN_BLOCK = 1 << 9;
+        const OUT_BLOCK = 1 << 10;
+        const UNIFORM_BLOCK = 1 << 11;
+        const BUFFER_BLOCK = 1 << 12;
+        const IN_MEMBER = 1 << 13;
+        const OUT_MEMBER = 1 << 14;
+        const UNIFORM_MEMBER = 1 << 15;
+        const BUFFER_MEMBER = 1 << 16;
+        /// `layout(...) in;`
+        const IN_DEFAULT = 1 << 17;
+        const OUT_DEFAULT = 1 << 18;
+        /// `layout(...) uniform;` or `buffer;`
+        const BLOCK_DEFAULT = 1 << 19;
+
+        const INPUTS = Self::IN.bits() | Self::IN_BLOCK.bits() | Self::IN_MEMBER.bits();
+        const OUTPUTS = Self::OUT.bits() | Self::OUT_BLOCK.bits() | Self::OUT_MEMBER.bits();
+        const BLOCKS = Self::UNIFORM_BLOCK.bits() | Self::BUFFER_BLOCK.bits();
+        const MEMBERS = Self::UNIFORM_MEMBER.bits() | Self::BUFFER_MEMBER.bits();
+        const ANY = u32::MAX;
+    }
+}
+
+impl Sites {
+    /// The site of a variable, a block, a member or a default with this storage, given those of each storage.
+    pub fn of(class: Option<StorageClass>, [input, output, uniform, other]: [Sites; 4]) -> Sites {
+        match class {
+            Some(StorageClass::Input) => input,
+            Some(StorageClass::Output) => output,
+            Some(StorageClass::Uniform) => uniform,
+            _ => other,
+        }
+    }
+
+    fn description(self) -> &'static str {
+        const DESCRIPTIONS: [&str; 20] = [
+            "a local variable",
+            "a global variable without that storage",
+            "a parameter",
+            "a function's result",
+            "a member of a struct",
+            "a variable with this storage",
+            "an input variable",
+            "an output variable",
+            "a uniform outside a block",
+            "an input block",
+            "an output block",
+            "a uniform block",
+            "a block with this storage",
+            "a member of an input block",
+            "a member of an output block",
+            "a member of a uniform block",
+            "a member of this block",
+            "a bare `in`",
+            "a bare `out`",
+            "a default qualifier",
+        ];
+        DESCRIPTIONS[self.bits().trailing_zeros() as usize]
+    }
+}
+
+/// What a qualifier does.
+#[derive(Clone, Copy)]
+enum Effect {
+    Storage(StorageClass),
+    /// Whether the precision is relaxed.
+    Precision(bool),
+    Flag(Decoration),
+    /// A decoration that takes the qualifier's value.
+    Number(Decoration),
+    Mode(ExecutionMode),
+    /// An execution mode that takes the qualifier's value.
+    ModeNumber(ExecutionMode),
+    Is(Setting),
+    /// A setting that takes the qualifier's value.
+    Has(Setting),
+    Pack(Packing),
+    /// An image format, and the scalar of its texels.
+    Format(ImageFormat, Scalar),
+    /// Nothing that SPIR-V records.
+    Nothing,
+}
+
+/// What qualifiers say to the checker alone.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Setting {
+    Const,
+    InOut,
+    PushConstant,
+    ShaderRecord,
+    BufferReference,
+    ReferenceAlignment,
+    ConstantId,
+    LocalSize(u8),
+    LocalSizeId(u8),
+}
+
+type Row = (Effect, Sites);
+
+macro_rules! qualifier_table {
+    ($name:literal) => {{
+        #[allow(unused_imports)]
+        use {Effect::*, Scalar::*, Setting::*};
+        include_table!($name)
+    }};
+}
+
+/// The union of some [`Sites`], for the tables.
+macro_rules! on {
+    ($($site:ident)*) => { Sites::empty()$(.union(Sites::$site))* };
+}
+
+static WORDS: Table<Row> = qualifier_table!("glsl_qualifiers");
+static LAYOUTS: Table<Row> = qualifier_table!("glsl_layouts");
+
+/// The qualifiers of one declaration.
+#[derive(Clone, Default)]
+pub struct Qualifiers {
+    /// `in` is `Input`, even on a parameter.
+    pub class: Option<StorageClass>,
+    pub is_relaxed: Option<bool>,
+    pub decorations: Decorations,
+    pub modes: Annotations<ExecutionMode>,
+    pub settings: Annotations<Setting>,
+    pub packing: Option<Packing>,
+    pub format: Option<(ImageFormat, Scalar)>,
+}
+
+/// What declarations such as `layout(std430) buffer;` have said.
+#[derive(Default)]
+pub struct Defaults {
+    pub uniform: Qualifiers,
+    pub buffer: Qualifiers,
+    pub output: Decorations,
+}
+
+impl Qualifiers {
+    pub fn is(&self, setting: Setting) -> bool {
+        self.settings.has(setting)
+    }
+
+    /// Adds a decoration, in place of any that it contradicts.
+    pub fn decorate(&mut self, decoration: Decoration) {
+        if let Decoration::RowMajor | Decoration::ColMajor = decoration {
+            self.decorations.retain(|kind| kind != Decoration::RowMajor && kind != Decoration::ColMajor);
+        }
+        self.decorations.add(decoration);
+        if decoration == Decoration::Volatile {
+            self.decorations.add(Decoration::Coherent);
+        }
+    }
+}
+
+impl Checker<'_> {
+    /// The storage that a list of qualifiers names. It decides the site, for which the rest are then read.
+    pub(super) fn storage_class(&self, qualifiers: List<hir::Qualifier>) -> Option<StorageClass> {
+        self.hir[qualifiers].iter().find_map(|qualifier| {
+            let QualifierKind::Word { name } = qualifier.kind else { return None };
+            let rows = WORDS.get(name);
+            match rows.iter().find(|(gate, _)| self.dialect.is_concerned(gate)).or(rows.first())? {
+                &(_, (Effect::Storage(class), _)) => Some(class),
+                _ => None,
+            }
+        })
+    }
+
+    /// Whether `name` is a qualifier here, and so cannot name anything else.
+    pub(super) fn is_qualifier(&self, name: Symbol) -> bool {
+        WORDS.get(name).iter().any(|(gate, _)| self.dialect.allows(gate))
+    }
+
+    /// Whether a precision qualifier is a relaxed one.
+    pub(super) fn precision_word(&mut self, name: Symbol) -> bool {
+        matches!(self.look_up(&WORDS, name), Some((Effect::Precision(true), _)))
+    }
+
+    pub(super) fn qualifiers(&mut self, list: List<hir::Qualifier>, site: Sites) -> Qualifiers {
+        let (span, mut qualifiers) = (self.b.span, Qualifiers::default());
+        for qualifier in &self.hir[list] {
+            self.b.span = qualifier.span;
+            match qualifier.kind {
+                QualifierKind::Word { name } => self.apply(&WORDS, name, None, site, &mut qualifiers),
+                QualifierKind::Layout { mut name, value } => {
+                    if LAYOUTS.get(name).is_empty() && !self.dialect.is_es() {
+                        name = self.b.cx.symbols.intern(&self.text(name).to_ascii_lowercase());
+                    }
+                    self.apply(&LAYOUTS, name, value, site, &mut qualifiers);
+                }
+                QualifierKind::Attribute { .. } if site == Sites::RESULT => {}
+                _ => _ = self.error(format!("this qualifier cannot stand on {}", site.description())),
+            }
+        }
+        self.b.span = span;
+        qualifiers
+    }
+
+    fn apply(
+        &mut self,
+        table: &Table<Row>,
+        name: Symbol,
+        value: Option<hir::ExprId>,
+        site: Sites,
+        to: &mut Qualifiers,
+    ) {
+        let Some(&(effect, _)) = self.look_up_where(table, name, |(_, sites)| sites.intersects(site)) else {
+            if table.get(name).is_empty() {
+                return self.unknown(
+                    name,
+                    "is not a known qualifier",
+                    &self.names_in(table).collect::<Vec<_>>(),
+                );
+            }
+            self.error_about(name, &format!("cannot stand on {}", site.description()));
+            return;
+        };
+        let takes_value = matches!(effect, Effect::Number(_) | Effect::ModeNumber(_) | Effect::Has(_));
+        if takes_value != value.is_some() {
+            self.error_about(name, if takes_value { "needs a value" } else { "takes no value" });
+            return;
+        }
+        let number = value
+            .map(|value| [Operand::Number(self.count(value, "a layout qualifier's value").unwrap_or(1))]);
+        let operands = number.as_ref().map_or(&[][..], |number| number);
+        match effect {
+            Effect::Storage(class) => match to.class.replace(class) {
+                Some(earlier) if site == Sites::PARAMETER && earlier != class => {
+                    to.settings.add(Setting::InOut)
+                }
+                Some(_) => _ = self.error_about(name, "is a second storage qualifier"),
+                None => {}
+            },
+            Effect::Precision(is_relaxed) => {
+                if to.is_relaxed.replace(is_relaxed).is_some() {
+                    self.error_about(name, "is a second precision qualifier");
+                }
+                self.note_precision_qualifier();
+            }
+            Effect::Flag(decoration) => to.decorate(decoration),
+            Effect::Number(decoration) => to.decorations.set(decoration, operands),
+            Effect::Mode(mode) | Effect::ModeNumber(mode) => to.modes.set(mode, operands),
+            Effect::Is(setting) | Effect::Has(setting) => to.settings.set(setting, operands),
+            Effect::Pack(packing) => to.packing = Some(packing),
+            Effect::Format(format, texel) => to.format = Some((format, texel)),
+            Effect::Nothing => {}
+        }
+    }
+
+    /// A declaration of just qualifiers, such as `layout(triangles) in;`.
+    pub(super) fn default_qualifiers(&mut self, list: List<hir::Qualifier>) {
+        let class = self.storage_class(list);
+        let site = Sites::of(
+            class,
+            [Sites::IN_DEFAULT, Sites::OUT_DEFAULT, Sites::BLOCK_DEFAULT, Sites::BLOCK_DEFAULT],
+        );
+        let given = self.qualifiers(list, site);
+        self.check(self.function.is_none(), "default qualifiers must be declared outside any function");
+        let defaults = match class {
+            Some(StorageClass::Input | StorageClass::Output) => return self.stage_layout(&given),
+            Some(StorageClass::Uniform) => &mut self.lang.defaults.uniform,
+            Some(StorageClass::StorageBuffer) => &mut self.lang.defaults.buffer,
+            _ => {
+                self.error("qualifiers alone need `in`, `out`, `uniform` or `buffer`");
+                return;
+            }
+        };
+        defaults.packing = given.packing.or(defaults.packing);
+        given.decorations.iter().for_each(|decoration| defaults.decorate(decoration.kind));
+    }
+}

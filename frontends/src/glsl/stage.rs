@@ -1,0 +1,178 @@
+//! The layout of the stage as a whole (4.4.1, 4.4.2), which becomes the execution modes of its entry point.
+
+use nanoshade_ir::spv::{Decoration, ExecutionMode as Mode, StorageClass};
+use nanoshade_ir::typed::{ExprId, FunctionId};
+use nanoshade_ir::{Annotations, Const, ConstKind, EntryPoint, Operand, Scalar, Span, Stage, Symbol, Type};
+use rustc_hash::FxHashSet;
+
+use super::Checker;
+use super::qualifiers::{Qualifiers, Setting};
+use super::stage_io::INPUTS;
+use crate::gate::Targets;
+
+#[derive(Default)]
+pub struct Layout {
+    pub main: Option<FunctionId>,
+    pub modes: Annotations<Mode>,
+    /// Whether a pragma has made all outputs invariant.
+    pub is_invariant: bool,
+    /// The `LocalSize` and `LocalSizeId` settings.
+    workgroup: Annotations<Setting>,
+    constant_ids: FxHashSet<u32>,
+}
+
+const SPACINGS: [Mode; 3] = [Mode::SpacingEqual, Mode::SpacingFractionalEven, Mode::SpacingFractionalOdd];
+const ORDERS: [Mode; 2] = [Mode::VertexOrderCcw, Mode::VertexOrderCw];
+const DOMAINS: [Mode; 3] = [Mode::Triangles, Mode::Quads, Mode::Isolines];
+const OUTPUTS: [Mode; 5] = [
+    Mode::OutputPoints,
+    Mode::OutputLineStrip,
+    Mode::OutputTriangleStrip,
+    Mode::OutputLinesEXT,
+    Mode::OutputTrianglesEXT,
+];
+const DEPTHS: [Mode; 3] = [Mode::DepthGreater, Mode::DepthLess, Mode::DepthUnchanged];
+
+/// A shader may have just one mode of each group.
+const EXCLUSIVE: [&[Mode]; 6] = [&SPACINGS, &ORDERS, &DOMAINS, &OUTPUTS, &INPUTS, &DEPTHS];
+
+/// The groups of which a stage must declare a mode, with how the shader would say it.
+const REQUIRED: [(Stage, &[Mode], &str); 8] = [
+    (Stage::TessControl, &[Mode::OutputVertices], "layout(vertices = ...) out;"),
+    (Stage::TessEvaluation, &DOMAINS, "layout(triangles) in;"),
+    (Stage::Geometry, &INPUTS, "layout(triangles) in;"),
+    (Stage::Geometry, &OUTPUTS, "layout(triangle_strip) out;"),
+    (Stage::Geometry, &[Mode::OutputVertices], "layout(max_vertices = ...) out;"),
+    (Stage::Mesh, &OUTPUTS, "layout(triangles) out;"),
+    (Stage::Mesh, &[Mode::OutputVertices], "layout(max_vertices = ...) out;"),
+    (Stage::Mesh, &[Mode::OutputPrimitivesEXT], "layout(max_primitives = ...) out;"),
+];
+
+impl Checker<'_> {
+    /// `layout(...) in;` or `layout(...) out;`
+    pub(super) fn stage_layout(&mut self, qualifiers: &Qualifiers) {
+        self.add_modes(&qualifiers.modes);
+        for decoration in qualifiers.decorations.iter() {
+            self.lang.defaults.output.set(decoration.kind, &decoration.operands);
+        }
+        for setting in qualifiers.settings.iter() {
+            let earlier = self.lang.layout.workgroup.get(setting.kind);
+            self.check(
+                earlier.is_none_or(|earlier| *earlier == *setting.operands),
+                "this contradicts the earlier workgroup size",
+            );
+            let is_zero = matches!(
+                (setting.kind, &setting.operands[..]),
+                (Setting::LocalSize(_), [Operand::Number(0)])
+            );
+            self.check(!is_zero, "a workgroup size must be at least 1");
+            self.lang.layout.workgroup.set(setting.kind, &setting.operands);
+        }
+        for id in self.b.module.globals.clone() {
+            if self.b.module[id].class.is_stage_io() && Some(self.b.module[id].class) == qualifiers.class {
+                let ty = self.with_vertex_count(&self.b.module[id].clone());
+                self.resize(id, ty);
+            }
+        }
+    }
+
+    pub(super) fn add_modes(&mut self, modes: &Annotations<Mode>) {
+        for mode in modes.iter() {
+            let known = &self.lang.layout.modes;
+            let mut rivals =
+                EXCLUSIVE.iter().filter(|group| group.contains(&mode.kind)).flat_map(|group| group.iter());
+            if rivals.any(|&rival| rival != mode.kind && known.has(rival))
+                || known.get(mode.kind).is_some_and(|old| *old != *mode.operands)
+            {
+                self.error("this layout contradicts an earlier one");
+            } else {
+                self.lang.layout.modes.set(mode.kind, &mode.operands);
+            }
+        }
+    }
+
+    pub(super) fn claim_constant_id(&mut self, id: u32) {
+        if !self.lang.layout.constant_ids.insert(id) {
+            self.error(format!("`constant_id` {id} is already in use"));
+        }
+    }
+
+    fn local_size(&mut self) -> [Const; 3] {
+        [0, 1, 2].map(|axis| {
+            let (workgroup, constants) = (&self.lang.layout.workgroup, &mut self.b.cx.constants);
+            let default = constants.u32(workgroup.number(Setting::LocalSize(axis)).unwrap_or(1));
+            match workgroup.number(Setting::LocalSizeId(axis)) {
+                Some(id) => constants
+                    .intern(Type::U32, ConstKind::Specialization { id, name: Symbol::EMPTY, default }),
+                None => default,
+            }
+        })
+    }
+
+    /// `gl_WorkGroupSize`
+    pub(super) fn workgroup_size(&mut self) -> ExprId {
+        if self.lang.layout.workgroup.is_empty() {
+            return self.fail("`gl_WorkGroupSize` cannot be used before the workgroup size is declared");
+        }
+        let size = self.local_size();
+        let size = self.b.cx.constants.composite(Type::vector(Scalar::U32, 3), &size);
+        self.b.constant(size)
+    }
+
+    /// Makes `main` the entry point, with the modes that the shader has declared and those that are implied.
+    pub(super) fn finish_stage(&mut self, stage: Stage) {
+        self.b.span = Span::NONE;
+        let mut modes = std::mem::take(&mut self.lang.layout.modes);
+        for (_, group, example) in REQUIRED.iter().filter(|(required_of, ..)| *required_of == stage) {
+            if !group.iter().any(|&mode| modes.has(mode)) {
+                self.error(format!(
+                    "a {} shader must declare a layout such as `{example}`",
+                    stage.description()
+                ));
+            }
+        }
+        let mut default_to = |group: &[Mode], operands: &[Operand]| {
+            if !group.iter().any(|&mode| modes.has(mode)) {
+                modes.set(group[0], operands);
+            }
+        };
+        match stage {
+            Stage::TessEvaluation => {
+                [&SPACINGS[..], &ORDERS].into_iter().for_each(|group| default_to(group, &[]))
+            }
+            Stage::Geometry => default_to(&[Mode::Invocations], &[Operand::Number(1)]),
+            Stage::Fragment if self.dialect.target == Targets::VULKAN => {
+                default_to(&[Mode::OriginUpperLeft], &[])
+            }
+            Stage::Fragment => default_to(&[Mode::OriginLowerLeft, Mode::OriginUpperLeft], &[]),
+            Stage::Compute | Stage::Task | Stage::Mesh => {
+                let size = self.local_size();
+                let operand = |size| {
+                    self.b
+                        .cx
+                        .constants
+                        .bits(size)
+                        .map_or(Operand::Id(size), |bits| Operand::Number(bits as u32))
+                };
+                default_to(&[Mode::LocalSize], &size.map(operand));
+            }
+            _ => {}
+        }
+        if self.lang.layout.is_invariant {
+            let outputs = self
+                .b
+                .module
+                .variables
+                .values_mut()
+                .filter(|variable| variable.class == StorageClass::Output);
+            outputs.for_each(|output| output.decorations.add(Decoration::Invariant));
+        }
+        let Some(function) = self.lang.layout.main else {
+            self.error("Missing entry point: each stage requires a `void main()`");
+            return;
+        };
+        let cx = &mut *self.b.cx;
+        let name = cx.symbols.intern(cx.options.entry_name());
+        self.b.module.entry_points.push(EntryPoint { name, stage, function, modes });
+    }
+}

@@ -1,0 +1,251 @@
+//! Type specifiers and structs (4.1).
+
+use nanoshade_ir::hir::{self, ExprKind as Hir, StmtKind};
+use nanoshade_ir::options::Version;
+use nanoshade_ir::spv::{Dim, StorageClass};
+use nanoshade_ir::{Contents, Image, List, Member, Op, Scalar, Shape, Span, Struct, Symbol, Type, TypeKind};
+use rustc_hash::FxHashMap;
+
+use super::qualifiers::{Qualifiers, Sites};
+use super::{Checker, features};
+use crate::check::Entity;
+use crate::table::{Table, include_table};
+
+/// What a type's keyword stands for.
+#[derive(Clone, Copy, PartialEq)]
+enum Keyword {
+    Plain(Type),
+    Combined(Image),
+    Separate(Image),
+    Sampler(bool),
+    Opaque(Op),
+}
+
+static KEYWORDS: Table<Keyword> = {
+    use Keyword::*;
+    use Scalar::*;
+    const fn vector(scalar: Scalar, size: u8) -> Keyword {
+        Plain(Type::vector(scalar, size))
+    }
+    const fn matrix(scalar: Scalar, columns: u8, rows: u8) -> Keyword {
+        Plain(Type::numeric(scalar, Shape::Matrix { columns, rows }))
+    }
+    /// An image with these of its flags set.
+    macro_rules! image {
+        ($texel:ident $dim:ident $($flag:ident)*) => {
+            Image { texel: $texel, dim: Dim::$dim, $($flag: true,)* ..Image::DEFAULT }
+        };
+    }
+    include_table!("glsl_types")
+};
+
+impl Checker<'_> {
+    /// Whether `name` is the keyword of a type here.
+    pub(super) fn is_type_keyword(&self, name: Symbol) -> bool {
+        KEYWORDS.get(name).iter().any(|(gate, _)| self.dialect.allows(gate))
+    }
+
+    /// Whether an expression is a type rather than a value or a function.
+    pub(super) fn names_type(&self, mut expr: hir::ExprId) -> bool {
+        loop {
+            match self.hir[expr].kind {
+                Hir::Index { base, .. } | Hir::Generic { base, .. } => expr = base,
+                Hir::Name { name } => {
+                    return self
+                        .scopes
+                        .get(name)
+                        .map_or(!KEYWORDS.get(name).is_empty(), |entity| matches!(entity, Entity::Type(_)));
+                }
+                kind => return matches!(kind, Hir::Struct { .. }),
+            }
+        }
+    }
+
+    pub(super) fn resolve_type(&mut self, mut expr: hir::ExprId) -> Type {
+        let (span, mut dimensions) = (self.b.span, Vec::new());
+        while let Hir::Index { base, index } = self.hir[expr].kind {
+            dimensions.insert(0, index);
+            expr = base;
+        }
+        self.b.span = self.hir[expr].span;
+        let element = match self.hir[expr].kind {
+            Hir::Name { name } => self.named_type(name),
+            Hir::Struct { name, members: Some(members), .. } => self.struct_type(name, members),
+            Hir::Error => Type::ERROR,
+            _ => {
+                self.error("expected a type");
+                Type::ERROR
+            }
+        };
+        let ty = self.with_dimensions(element, &dimensions);
+        self.b.span = span;
+        ty
+    }
+
+    fn named_type(&mut self, name: Symbol) -> Type {
+        let keyword = match self.scopes.get(name) {
+            Some(Entity::Type(ty)) => return ty,
+            Some(Entity::Error) => return Type::ERROR,
+            Some(_) => None,
+            None => self.look_up(&KEYWORDS, name),
+        };
+        let kind = match keyword.copied() {
+            Some(Keyword::Plain(ty)) => return ty,
+            // SPIR-V 1.6 forbids a sampler on a texel buffer, where it never had an effect.
+            Some(Keyword::Combined(image))
+                if image.dim != Dim::DimBuffer || self.b.cx.options.spirv < Version::new(1, 6) =>
+            {
+                TypeKind::SampledImage { image }
+            }
+            Some(Keyword::Combined(image) | Keyword::Separate(image)) => TypeKind::Image { image },
+            Some(Keyword::Sampler(comparison)) => TypeKind::Sampler { comparison },
+            Some(Keyword::Opaque(op)) => TypeKind::Opaque { op, parameters: self.b.cx.constants.tuple(&[]) },
+            None => {
+                let structs = self
+                    .scopes
+                    .iter()
+                    .filter(|(_, entity)| matches!(entity, Entity::Type(_)))
+                    .map(|(name, _)| name);
+                self.unknown(
+                    name,
+                    "is not a type",
+                    &structs.chain(self.names_in(&KEYWORDS)).collect::<Vec<_>>(),
+                );
+                TypeKind::Error
+            }
+        };
+        self.b.cx.types.intern(kind)
+    }
+
+    /// `element` with these array dimensions, the outermost first.
+    pub(super) fn with_dimensions(&mut self, element: Type, dimensions: &[hir::ExprId]) -> Type {
+        if dimensions.is_empty() {
+            return element;
+        }
+        let span = self.b.span;
+        if dimensions.len() > 1 || self.b.cx.types.as_array(element).is_some() {
+            self.require(&features::ARRAYS_OF_ARRAYS, "an array of arrays");
+        }
+        let ty = self.array_type(element, dimensions);
+        self.b.span = span;
+        ty
+    }
+
+    /// A declaration's type specifier, with any image format that its qualifiers give.
+    pub(super) fn qualified_type(&mut self, expr: hir::ExprId, qualifiers: &Qualifiers) -> Type {
+        let ty = self.resolve_type(expr);
+        let Some((format, texel)) = qualifiers.format.filter(|_| ty != Type::ERROR) else { return ty };
+        let types = &mut self.b.cx.types;
+        match types.kind(types.innermost(ty)) {
+            TypeKind::Image { image } if image.storage && image.texel == texel => {
+                let formatted = types.intern(TypeKind::Image { image: Image { format, ..image } });
+                return types.with_innermost(ty, formatted);
+            }
+            TypeKind::Image { image } if image.storage => {
+                self.error("this format does not match the image's type of texel")
+            }
+            _ => self.error("only an image can have a format"),
+        };
+        ty
+    }
+
+    fn struct_type(&mut self, name: Option<hir::ExprId>, body: hir::StmtId) -> Type {
+        let name = match name.map(|name| self.hir[name].kind) {
+            Some(Hir::Name { name }) => name,
+            _ => Symbol::EMPTY,
+        };
+        let (span, StmtKind::Block { body }) = (self.b.span, self.hir[body].kind) else { return Type::ERROR };
+        let members = self.members(body, Sites::FIELD, None);
+        for member in &members {
+            if self.b.cx.types.contents(member.ty).contains(Contents::UNSIZED) {
+                self.b.cx.error(member.span, "an array in a struct needs a size");
+            }
+        }
+        self.b.span = span;
+        let ty = self.b.cx.types.add_struct(Struct { name, members, span, ..Struct::default() });
+        let ty = self.within_nesting_limit(ty);
+        self.declare_name(name, Entity::Type(ty), span);
+        ty
+    }
+
+    /// The members of a struct, or of a block with the storage `class`.
+    pub(super) fn members(
+        &mut self,
+        body: List<hir::StmtId>,
+        site: Sites,
+        class: Option<StorageClass>,
+    ) -> Vec<Member> {
+        let (hir, mut members) = (self.hir, Vec::with_capacity(body.len()));
+        self.check(!body.is_empty(), "a struct or a block needs at least one member");
+        for &stmt in &hir[body] {
+            self.b.span = hir[stmt].span;
+            match hir[stmt].kind {
+                StmtKind::Variables { qualifiers, ty, declarators } => {
+                    let qualifiers = self.qualifiers(qualifiers, site);
+                    self.check(
+                        qualifiers.class.is_none() || qualifiers.class == class,
+                        "a member cannot have storage of its own",
+                    );
+                    self.check(
+                        !matches!(hir[ty].kind, Hir::Struct { .. }),
+                        "a struct cannot be defined inside a struct or a block",
+                    );
+                    let base = self.qualified_type(ty, &qualifiers);
+                    members.extend(
+                        hir[declarators]
+                            .iter()
+                            .map(|declarator| self.member_of(declarator, base, &qualifiers)),
+                    );
+                }
+                StmtKind::Directive { directive } => self.directive(directive),
+                StmtKind::Error | StmtKind::Empty => {}
+                _ => _ = self.error("expected a member"),
+            }
+        }
+        self.check_distinct_names(&members);
+        members
+    }
+
+    fn member_of(&mut self, declarator: &hir::Declarator, base: Type, qualifiers: &Qualifiers) -> Member {
+        self.b.span = declarator.span;
+        let (ty, mut decorations) =
+            (self.with_dimensions(base, &self.hir[declarator.dimensions]), qualifiers.decorations.clone());
+        self.check(declarator.initializer.is_none(), "a member cannot have an initializer");
+        let ty = if self.check(ty != Type::VOID, "a member cannot be `void`") { ty } else { Type::ERROR };
+        self.apply_precision(qualifiers.is_relaxed, ty, &mut decorations);
+        Member { name: declarator.name, ty, decorations, span: declarator.span }
+    }
+
+    /// Reports each member that has the name of an earlier one.
+    fn check_distinct_names(&mut self, members: &[Member]) {
+        let mut seen = FxHashMap::<Symbol, Span>::with_capacity_and_hasher(members.len(), Default::default());
+        for member in members {
+            if let Some(earlier) = seen.insert(member.name, member.span) {
+                self.redefinition(member.name, member.span, earlier);
+            }
+        }
+    }
+
+    pub(super) fn spell_type(&self, ty: Type) -> String {
+        let (types, mut dimensions, mut element) = (&self.b.cx.types, String::new(), ty);
+        while let Some((inner, length)) = types.as_array(element) {
+            let length = length.and_then(|length| self.b.cx.constants.default_integer(length));
+            dimensions += &format!("[{}]", length.map_or(String::new(), |length| length.to_string()));
+            element = inner;
+        }
+        let keyword = match types.kind(element) {
+            TypeKind::Struct { id } => return self.text(types[id].name).to_owned() + &dimensions,
+            TypeKind::Pointer { pointee, .. } => return self.spell_type(pointee) + &dimensions,
+            TypeKind::SampledImage { image } => Keyword::Combined(image),
+            TypeKind::Image { image } => Keyword::Separate(Image { format: Image::DEFAULT.format, ..image }),
+            TypeKind::Sampler { comparison } => Keyword::Sampler(comparison),
+            TypeKind::Opaque { op, .. } => Keyword::Opaque(op),
+            _ => Keyword::Plain(element),
+        };
+        let names = KEYWORDS.iter().filter(|(.., row)| **row == keyword);
+        let shortest = names
+            .map(|(name, gate, _)| (!self.dialect.allows(&gate), self.text(name).len(), name.index()))
+            .min();
+        shortest.map_or("?", |(.., name)| self.text(Symbol::from_index(name))).to_owned() + &dimensions
+    }
+}

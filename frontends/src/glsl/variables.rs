@@ -1,0 +1,252 @@
+//! Declarations of variables and constants (4.3).
+
+use nanoshade_ir::hir::{self, ExprKind as Hir};
+use nanoshade_ir::spv::{Decoration, Dim, StorageClass};
+use nanoshade_ir::typed::{ExprId, ExprKind, PlaceKind, VariableId};
+use nanoshade_ir::{ConstKind, Contents, Forms, List, Span, Symbol, Type, TypeKind, Variable};
+
+use super::qualifiers::{Qualifiers, Setting, Sites};
+use super::{Checker, GlslEntity, features};
+use crate::check::Entity;
+use crate::gate::Targets;
+
+impl Checker<'_> {
+    /// Binds a name that the shader has chosen.
+    pub(super) fn declare_name(&mut self, name: Symbol, entity: Entity<GlslEntity>, span: Span) {
+        self.check_not_reserved(name, span);
+        self.declare(name, entity, span);
+    }
+
+    pub(super) fn check_not_reserved(&mut self, name: Symbol, span: Span) {
+        let problem = match self.text(name) {
+            text if text.starts_with("gl_") => "starts with `gl_`, which is reserved",
+            _ if self.is_type_keyword(name) || self.is_qualifier(name) => "is a keyword",
+            _ => return,
+        };
+        self.b.span = span;
+        self.error_about(name, problem);
+    }
+
+    pub(super) fn variables(
+        &mut self,
+        list: List<hir::Qualifier>,
+        ty: hir::ExprId,
+        declarators: List<hir::Declarator>,
+    ) {
+        let class = self.storage_class(list);
+        if let (Hir::Name { name }, Some(StorageClass::StorageBuffer), true) =
+            (self.hir[ty].kind, class, declarators.is_empty())
+        {
+            return self.forward_reference(name, list);
+        }
+        let site = match class {
+            _ if self.function.is_some() => Sites::LOCAL,
+            None => Sites::GLOBAL,
+            _ => Sites::of(class, [Sites::IN, Sites::OUT, Sites::UNIFORM, Sites::SHARED]),
+        };
+        let qualifiers = self.qualifiers(list, site);
+        let base = self.qualified_type(ty, &qualifiers);
+        for declarator in &self.hir[declarators] {
+            self.b.span = declarator.span;
+            let ty = self.with_dimensions(base, &self.hir[declarator.dimensions]);
+            let ty =
+                if self.check(ty != Type::VOID, "a variable cannot be `void`") { ty } else { Type::ERROR };
+            let value = declarator.initializer.map(|value| self.initializer(value, ty));
+            self.b.span = declarator.span;
+            match value.map_or(ty, |value| if self.is_error(value) { ty } else { self.b.ty(value) }) {
+                Type::ERROR => self.declare(declarator.name, Entity::Error, declarator.span),
+                ty => self.variable(declarator.name, ty, &qualifiers, value),
+            }
+        }
+    }
+
+    fn variable(&mut self, name: Symbol, ty: Type, qualifiers: &Qualifiers, value: Option<ExprId>) {
+        let default_class =
+            if self.function.is_some() { StorageClass::Function } else { StorageClass::Private };
+        let mut variable = Variable::new(name, ty, qualifiers.class.unwrap_or(default_class), self.b.span);
+        variable.decorations = qualifiers.decorations.clone();
+        self.apply_precision(qualifiers.is_relaxed, ty, &mut variable.decorations);
+        self.add_modes(&qualifiers.modes);
+        if qualifiers.is(Setting::Const) {
+            if let Some(entity) = self.constant(name, qualifiers, value) {
+                return self.declare_name(name, entity, variable.span);
+            }
+            variable.decorations.add(Decoration::NonWritable);
+        } else if qualifiers.is(Setting::ConstantId) {
+            self.error("`constant_id` needs `const`");
+        }
+        if self.redeclare_builtin(&variable) || self.redeclare_array(&variable) {
+            return;
+        }
+        self.settle_storage(&mut variable);
+        let id = if variable.class == StorageClass::Function {
+            self.local(variable, value)
+        } else {
+            self.global(variable, value)
+        };
+        self.declare_name(name, Entity::Variable(id), self.b.module[id].span);
+    }
+
+    /// What a `const` name stands for, unless it is a local whose value is known only at run time.
+    fn constant(
+        &mut self,
+        name: Symbol,
+        qualifiers: &Qualifiers,
+        value: Option<ExprId>,
+    ) -> Option<Entity<GlslEntity>> {
+        self.check(qualifiers.class.is_none(), "a constant cannot have a storage qualifier");
+        let problem = match value.map(|value| (value, self.b.module.as_const(value))) {
+            None => "is `const`, and so needs an initializer",
+            Some((value, _)) if self.is_error(value) => return Some(Entity::Error),
+            Some((_, Some(default))) => {
+                let Some(id) = qualifiers.settings.number(Setting::ConstantId) else {
+                    return Some(Entity::Constant(default));
+                };
+                let constants = &mut self.b.cx.constants;
+                if constants.bits(default).is_some() {
+                    let constant = constants
+                        .intern(constants.ty(default), ConstKind::Specialization { id, name, default });
+                    self.claim_constant_id(id);
+                    return Some(Entity::Constant(constant));
+                }
+                "has a `constant_id`, and so must be a scalar with a fixed default"
+            }
+            Some(_) if self.function.is_some() => {
+                self.require(&features::SHADING_LANGUAGE_420, "a `const` whose initializer is not constant");
+                return None;
+            }
+            Some(_) => "is a global `const`, and so needs a constant initializer",
+        };
+        self.error_about(name, problem);
+        Some(Entity::Error)
+    }
+
+    /// A second declaration that gives an array its size (4.1.9).
+    fn redeclare_array(&mut self, variable: &Variable) -> bool {
+        let Some((Entity::Variable(id), _)) = self.scopes.get_local(variable.name) else { return false };
+        let (earlier, types) = (&self.b.module[id], &self.b.cx.types);
+        let completes = matches!((types.as_array(earlier.ty), types.as_array(variable.ty)), (Some((a, None)), Some((b, _))) if a == b);
+        if completes {
+            self.resize(id, variable.ty);
+        }
+        completes
+    }
+
+    pub(super) fn resize(&mut self, variable: VariableId, ty: Type) {
+        self.lang.has_resized |= std::mem::replace(&mut self.b.module[variable].ty, ty) != ty;
+    }
+
+    /// Checks that the storage can hold the type, and picks the class that SPIR-V has for the two.
+    fn settle_storage(&mut self, variable: &mut Variable) {
+        let (types, name) = (&self.b.cx.types, variable.name);
+        let (contents, innermost) = (types.contents(variable.ty), types.kind(types.innermost(variable.ty)));
+        let is_handle = contents.contains(Contents::HANDLE);
+        match variable.class {
+            StorageClass::Uniform => {
+                variable.class = StorageClass::UniformConstant;
+                if self.dialect.target == Targets::VULKAN
+                    && (!is_handle || matches!(innermost, TypeKind::Struct { .. }))
+                {
+                    self.error_about(
+                        name,
+                        "is a uniform outside a block, which Vulkan allows only for samplers and the like",
+                    )
+                    .help("put it in a block: `layout(binding = 0) uniform Name { ... };`");
+                }
+            }
+            StorageClass::StorageBuffer => {
+                _ = self.error_about(name, "is a `buffer` variable, and so must be in a block")
+            }
+            _ if is_handle => {
+                _ = self.error_about(name, "holds a sampler or an image, and so must be `uniform`")
+            }
+            StorageClass::Input | StorageClass::Output => self.stage_variable(variable),
+            _ => {}
+        }
+        let is_image = matches!(innermost, TypeKind::Image { image } if image.storage);
+        let is_subpass = matches!(innermost, TypeKind::Image { image } if image.dim == Dim::DimSubpassData);
+        let has = |decoration| variable.decorations.has(decoration);
+        if is_subpass != has(Decoration::InputAttachmentIndex) {
+            self.error_about(name, "needs an `input_attachment_index` exactly if it is a subpass input");
+        } else if variable.class == StorageClass::UniformConstant
+            && !is_image
+            && (has(Decoration::NonWritable) || has(Decoration::NonReadable))
+        {
+            self.error_about(name, "has a memory qualifier, which only images and buffers can have");
+        }
+        self.mark_unsized(variable);
+    }
+
+    /// An array declared without a size takes it from its uses.
+    pub(super) fn mark_unsized(&mut self, variable: &mut Variable) {
+        if let Some((element, length)) = self.b.cx.types.as_array(variable.ty) {
+            let is_inner_unsized =
+                self.b.cx.types.as_array(element).is_some_and(|(_, inner)| inner.is_none());
+            self.check(!is_inner_unsized, "only the outermost size of an array can be left out");
+            if length.is_none() {
+                variable.decorations.add(Decoration::Implicit);
+            }
+        }
+    }
+
+    fn local(&mut self, variable: Variable, value: Option<ExprId>) -> VariableId {
+        let variable = self.b.variable(variable);
+        let declaration = self.b.expr(ExprKind::Declare { variable, value }, Type::VOID);
+        self.emit(declaration);
+        variable
+    }
+
+    fn global(&mut self, mut variable: Variable, value: Option<ExprId>) -> VariableId {
+        variable.initializer = value.and_then(|value| self.b.module.as_const(value));
+        let (class, is_constant) = (variable.class, variable.initializer.is_some());
+        let id = self.b.global(variable);
+        match (value.filter(|&value| !self.is_error(value)), class) {
+            (None, _) => {}
+            (Some(_), StorageClass::Private | StorageClass::UniformConstant) if is_constant => {}
+            (Some(value), StorageClass::Private) => {
+                self.require(&features::NON_CONSTANT_GLOBALS, "a global whose initializer is not constant");
+                let place = self.b.whole(id);
+                let assignment = self.b.assign(place, value);
+                self.emit(assignment);
+            }
+            (Some(_), StorageClass::UniformConstant) => {
+                _ = self.error("a uniform's initializer must be constant")
+            }
+            (Some(_), _) => _ = self.error("a variable with this storage cannot have an initializer"),
+        }
+        id
+    }
+
+    /// `invariant x;` or `precise x;` (4.8, 4.9).
+    pub(super) fn requalify(&mut self, list: List<hir::Qualifier>, names: List<hir::Declarator>) {
+        if let (Some(StorageClass::StorageBuffer), [declarator]) =
+            (self.storage_class(list), &self.hir[names])
+        {
+            return self.forward_reference(declarator.name, list);
+        }
+        let qualifiers = self.qualifiers(list, Sites::OUT);
+        let is_addable = |kind| kind == Decoration::Invariant || kind == Decoration::Precise;
+        let is_plain =
+            qualifiers.class.is_none() && qualifiers.decorations.iter().all(|each| is_addable(each.kind));
+        self.check(
+            is_plain,
+            "only `invariant` and `precise` can be added to a variable that is already declared",
+        );
+        for declarator in &self.hir[names] {
+            self.b.span = declarator.span;
+            let value = self.name(declarator.name);
+            let place = self.b.module.as_load(value).map(|place| self.b.module[place].kind);
+            let decorations = match place {
+                Some(PlaceKind::Variable { variable }) => &mut self.b.module[variable].decorations,
+                Some(PlaceKind::Member { field, .. }) => {
+                    &mut self.b.cx.types[field.owner].members[field.index as usize].decorations
+                }
+                _ => continue,
+            };
+            decorations.inherit(&qualifiers.decorations, is_addable);
+            if qualifiers.decorations.has(Decoration::Precise) {
+                self.b.module.forms |= Forms::PreciseDeclaration;
+            }
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! Sizes each array that was declared without a size by the largest constant index used on it (GLSL 4.60, 4.1.9).
+//!
+//! ```text
+//! out float gl_ClipDistance[]; gl_ClipDistance[2] = d;   =>   out float gl_ClipDistance[3];
+//! ```
+//!
+//! An array of resources that is indexed by a variable stays without one: its size is the descriptor count.
+
+use nanoshade_ir::spv::{Decoration, StorageClass};
+use nanoshade_ir::typed::{ExprKind, Module, Node, PlaceKind, VariableId};
+use nanoshade_ir::{Contents, Context, Forms, Pass, Run, Span, Type};
+use rustc_hash::FxHashMap;
+
+/// The pass.
+pub const PASS: Pass =
+    Pass::new("size-implicit-arrays", "Sizes arrays by the indices used on them.", Run::Typed(run))
+        .needs_absent(Forms::BuiltinBlock)
+        .removes(Forms::ImplicitArraySize);
+
+/// A variable, or one member of it, with the type of the array in it that lacks a size.
+type Array = (VariableId, Option<u32>, Type);
+
+#[derive(Clone, Copy)]
+enum Size {
+    AtLeast(u32),
+    /// It is indexed by a variable here.
+    Unknown(Span),
+}
+
+fn run(cx: &mut Context, module: &mut Module) {
+    let sizes = indices_used(cx, module);
+    let implicit = module
+        .variables
+        .iter_mut()
+        .filter_map(|(id, variable)| variable.decorations.remove(Decoration::Implicit).then_some(id));
+    for id in implicit.collect::<Vec<_>>() {
+        let variable = &mut module[id];
+        variable.ty =
+            sized(cx, variable.ty, &|ty| sizes.get(&(id, None, ty)).copied(), variable.class.is_resource());
+        let is_buffer =
+            matches!(variable.class, StorageClass::StorageBuffer | StorageClass::ShaderRecordBufferKHR);
+        if let Some(block) = cx.types.as_struct(cx.types.innermost(variable.ty)).filter(|_| !is_buffer) {
+            let mut definition = cx.types[block].clone();
+            for (member, index) in definition.members.iter_mut().zip(0..) {
+                member.ty = sized(cx, member.ty, &|ty| sizes.get(&(id, Some(index), ty)).copied(), false);
+            }
+            cx.types.define_struct(block, definition);
+        }
+    }
+    module.refresh_types(cx);
+}
+
+fn indices_used(cx: &mut Context, module: &Module) -> FxHashMap<Array, Size> {
+    let mut sizes = FxHashMap::default();
+    for node in module.roots().flat_map(|root| module.walk(root)) {
+        match node {
+            Node::Place(place)
+                if let PlaceKind::Index { base, index } = module[place].kind
+                    && let Some((_, None)) = cx.types.as_array(module[base].ty)
+                    && let Some(variable) = module.root_variable(base) =>
+            {
+                let member = if let PlaceKind::Member { field, .. } = module[base].kind {
+                    Some(field.index)
+                } else {
+                    None
+                };
+                let size = sizes.entry((variable, member, module[base].ty)).or_insert(Size::AtLeast(1));
+                *size = match (*size, module.as_const(index).and_then(|index| cx.constants.integer(index))) {
+                    (Size::AtLeast(least), Some(index)) => Size::AtLeast(least.max(index as u32 + 1)),
+                    (Size::AtLeast(_), None) => Size::Unknown(module[index].span),
+                    (unknown, _) => unknown,
+                };
+            }
+            Node::Expr(expr)
+                if let ExprKind::Assign { place, .. } = module[expr].kind
+                    && cx.types.contents(module[place].ty).contains(Contents::UNSIZED) =>
+            {
+                cx.error(module[expr].span, "an array without a size cannot be assigned as a whole");
+            }
+            _ => {}
+        }
+    }
+    sizes
+}
+
+/// `ty` with a size for each of its dimensions, unless it `can_stay_open`.
+fn sized(cx: &mut Context, ty: Type, size_of: &dyn Fn(Type) -> Option<Size>, can_stay_open: bool) -> Type {
+    let Some((element, length)) = cx.types.as_array(ty) else { return ty };
+    let element = sized(cx, element, size_of, false);
+    match (length, size_of(ty)) {
+        (Some(_), _) => cx.types.array(element, length),
+        (None, Some(Size::AtLeast(size))) => cx.array_of(element, size),
+        (None, None) => cx.array_of(element, 1),
+        (None, Some(Size::Unknown(span))) => {
+            if !can_stay_open {
+                cx.error(span, "an array must be given a size before it is indexed by a variable");
+            }
+            cx.types.array(element, None)
+        }
+    }
+}

@@ -1,0 +1,44 @@
+//! In a stage that has no derivatives, samples the base level.
+//!
+//! ```text
+//! ImageSampleImplicitLod s p   =>   ImageSampleExplicitLod s p Lod 0.0
+//! ```
+
+use nanoshade_ir::spv::{ExecutionMode, ImageOperands};
+use nanoshade_ir::typed::{Builder, Expr, ExprId, ExprKind, Module};
+use nanoshade_ir::{Context, Forms, Op, Pass, Properties, Run, Stage, Type};
+
+/// The pass.
+pub const PASS: Pass =
+    Pass::new("use-explicit-lod", "Samples level 0 in stages without derivatives.", Run::Typed(run))
+        .triggered_by(Forms::ImplicitLod);
+
+fn run(cx: &mut Context, module: &mut Module) {
+    let has_derivatives = module.entry_points.iter().any(|entry_point| {
+        let groups = [ExecutionMode::DerivativeGroupQuadsKHR, ExecutionMode::DerivativeGroupLinearKHR];
+        entry_point.stage == Stage::Fragment || groups.iter().any(|&mode| entry_point.modes.has(mode))
+    });
+    if !has_derivatives {
+        Builder::new(cx, module).rewrite_exprs(make_explicit);
+    }
+}
+
+fn make_explicit(b: &mut Builder, expr: Expr) -> Option<ExprId> {
+    let ExprKind::Op { op, operands } = expr.kind else { return None };
+    let explicit = op
+        .is(Properties::IMPLICIT_LOD)
+        .then(|| Op::from_name(&op.name().replace("Implicit", "Explicit")))??;
+    let mut operands = b.module[operands].to_vec();
+    let mask_of = |(at, &operand): (usize, &ExprId)| Some((at, b.module.as_const(operand)?.as_literal()?));
+    let (at, mask) = operands.iter().enumerate().find_map(mask_of).unwrap_or((operands.len(), 0));
+    // A bias or a least level, added to a level of 0, is the level.
+    let level = match mask {
+        _ if mask & ImageOperands::MinLod.0 != 0 => operands.pop(),
+        _ if mask & ImageOperands::Bias.0 != 0 => Some(operands.remove(at + 1)),
+        _ => None,
+    };
+    let level = level.unwrap_or_else(|| b.number(Type::F32, 0.0));
+    let mask = b.literal(mask & !(ImageOperands::MinLod.0 | ImageOperands::Bias.0) | ImageOperands::Lod.0);
+    operands.splice(at..operands.len().min(at + 1), [mask, level]);
+    Some(b.op(explicit, expr.ty, &operands))
+}
