@@ -5,7 +5,7 @@ use std::fmt;
 
 use nanoshade_frontends as frontends;
 use nanoshade_ir::{Forms, Level, Pass};
-use nanoshade_passes::{check, desugar, glsl, interface, legalize};
+use nanoshade_passes::{check, desugar, glsl, interface, legalize, lower, optimize};
 
 /// The standard pipeline.
 static PASSES: &[Pass] = &[
@@ -32,7 +32,23 @@ static PASSES: &[Pass] = &[
     desugar::propagate_precise::PASS,
     legalize::use_explicit_lod::PASS,
     legalize::replace_kill::PASS,
+    lower::PASS,
+    // SSA: locals to values, and the optimiser that HLSL always needs.
+    optimize::inline::PASS,
+    optimize::localize_globals::PASS,
+    optimize::split_variables::PASS,
+    optimize::mem2reg::PASS,
+    optimize::propagate_constants::PASS,
+    optimize::forward_copies::PASS,
+    optimize::remove_dead_code::PASS,
+    legalize::resolve_handles::PASS,
+    optimize::trim_interface::PASS,
     // SSA: leaving only what SPIR-V can say.
+    legalize::trace_texel_pointers::PASS,
+    legalize::split_matrix_ops::PASS,
+    legalize::expand_products::PASS,
+    legalize::legalize_shapes::PASS,
+    legalize::legalize_exits::PASS,
     legalize::lay_out_buffers::PASS,
     legalize::use_buffer_blocks::PASS,
     legalize::narrow_selects::PASS,

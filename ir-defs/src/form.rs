@@ -62,13 +62,13 @@ bitflags::bitflags! {
 
         /// A `Variable` instruction.
         const LocalVariable = 1 << 80;
-        /// A `Variable` instruction that holds a struct or an array, or a block parameter that is one with a handle.
+        /// A `Variable` instruction that holds a struct or an array.
         const LocalAggregate = 1 << 81;
         /// A global in `Private` memory.
         const PrivateGlobal = 1 << 82;
         /// A componentwise op that gives a matrix.
         const MatrixOp = 1 << 83;
-        /// A product, transpose or determinant of integers, or of a shape that SPIR-V lacks.
+        /// A product, transpose or reduction of integers, or of a shape that SPIR-V lacks.
         const IrregularProduct = 1 << 84;
         /// A vector of one component, or a matrix that is not of floats or has a dimension of 1.
         const DegenerateShape = 1 << 85;

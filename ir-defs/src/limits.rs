@@ -21,3 +21,9 @@ pub const PASTED_BYTES: usize = 1 << 26;
 
 /// How many errors the preprocessor and the parser report before they give up.
 pub const SYNTAX_ERRORS: usize = 200;
+
+/// How many instructions inlining may add to a module before the remaining calls are left as calls.
+pub const INLINED: usize = 1 << 18;
+
+/// Likewise for the calls that cannot be left, such as those that pass an HLSL resource.
+pub const INLINED_OF_NECESSITY: usize = 1 << 21;

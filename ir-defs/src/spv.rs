@@ -108,6 +108,11 @@ impl StorageClass {
         matches!(self, Self::UniformConstant | Self::Uniform | Self::StorageBuffer | Self::AtomicCounter)
     }
 
+    /// Whether this memory stays the same while a shader runs.
+    pub fn is_read_only(self) -> bool {
+        matches!(self, Self::UniformConstant | Self::Uniform | Self::PushConstant | Self::Input)
+    }
+
     /// Whether the host sees this memory, so that its types need offsets and strides.
     pub fn is_laid_out(self) -> bool {
         matches!(

@@ -5,3 +5,5 @@ pub mod desugar;
 pub mod glsl;
 pub mod interface;
 pub mod legalize;
+pub mod lower;
+pub mod optimize;

@@ -9,7 +9,6 @@ use smallvec::SmallVec;
 use super::{
     Block, BlockId, Edge, Function, FunctionId, Inst, InstId, Module, Terminator, Value, Values, forms,
 };
-use crate::spv::StorageClass;
 use crate::{Const, Context, Flags, Op, Span, Symbol, Type, fold};
 
 /// A short list of values.
@@ -77,14 +76,6 @@ impl Builder<'_> {
         self.module.type_of(self.cx, &self.function, value)
     }
 
-    /// The storage class of `pointer`, and the type that it points to.
-    ///
-    /// # Panics
-    /// If it is not a pointer.
-    pub fn pointee(&self, pointer: Value) -> (StorageClass, Type) {
-        self.cx.types.as_pointer(self.ty(pointer)).expect("a pointer")
-    }
-
     /// A copy of the operands of an instruction, which does not borrow the builder.
     pub fn operands(&self, id: InstId) -> Operands {
         Operands::from_slice(self.function.operands(id))
@@ -142,32 +133,12 @@ impl Builder<'_> {
         self.fold(op, ty, operands).unwrap_or_else(|| self.inst(op, ty, operands).into())
     }
 
-    /// The address of a new local that holds a `ty`.
-    pub fn variable(&mut self, name: Symbol, ty: Type, initializer: Option<Const>) -> Value {
-        let pointer = self.cx.types.pointer(StorageClass::Function, ty);
-        let id = self.inst(Op::Variable, pointer, initializer.map(Value::from).as_slice());
-        self.function[id].name = name;
-        id.into()
-    }
-
-    /// What `pointer` points to.
-    pub fn load(&mut self, pointer: Value) -> Value {
-        self.inst(Op::Load, self.pointee(pointer).1, &[pointer]).into()
-    }
-
-    /// Stores `value` at `pointer`.
-    pub fn store(&mut self, pointer: Value, value: Value) {
-        self.inst(Op::Store, Type::VOID, &[pointer, value]);
-    }
-
-    /// The address of the part of `base` that `indices` pick, which is a `ty`.
-    pub fn access(&mut self, base: Value, indices: &[Value], ty: Type) -> Value {
-        if indices.is_empty() {
-            return base;
-        }
-        let pointer = self.cx.types.pointer(self.pointee(base).0, ty);
-        let operands: Operands = [base].iter().chain(indices).copied().collect();
-        self.inst(Op::AccessChain, pointer, &operands).into()
+    /// Runs `build` so that its instructions get `flags`.
+    pub fn flagged<T>(&mut self, flags: Flags, build: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = mem::replace(&mut self.flags, flags);
+        let result = build(self);
+        self.flags = outer;
+        result
     }
 
     /// Calls a function.
@@ -184,7 +155,7 @@ impl Builder<'_> {
     /// Adds a parameter to `block`. Every edge to the block must get an argument for it.
     pub fn add_parameter(&mut self, block: BlockId, ty: Type) -> InstId {
         let id = self.unplaced(Op::Parameter, ty, &[]);
-        self.module.forms |= forms::of_parameter(self.cx, ty, block == self.function.entry);
+        self.module.forms |= self.function.parameter_forms(self.cx, block, id);
         self.function[block].parameters.push(id);
         id
     }

@@ -1,11 +1,11 @@
-//! The call graph.
+//! The call graph, and what it reaches.
 
 use cranelift_entity::EntitySet;
 use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Function, FunctionId, Module};
+use super::{Function, FunctionId, GlobalId, Module};
 
 impl Function {
     /// The functions that its instructions name, in order and with repeats.
@@ -30,6 +30,20 @@ impl Module {
             searched += 1;
         }
         reached
+    }
+
+    /// The globals that the reachable functions use.
+    pub fn used_globals(&self) -> EntitySet<GlobalId> {
+        let mut used = EntitySet::with_capacity(self.globals.len());
+        for function in self.reachable_functions().into_iter().map(|id| &self[id]) {
+            for block in function.walk() {
+                let operands = function[block].insts.iter().flat_map(|&id| function.operands(id)).copied();
+                operands
+                    .chain(function[block].terminator.uses(function))
+                    .for_each(|value| used.extend(value.as_global()));
+            }
+        }
+        used
     }
 
     /// The reachable functions, with an edge for each call.

@@ -1,6 +1,6 @@
 //! Which parts of SSA are of which [`Forms`]. The builder notes these, and the verifier recomputes them.
 
-use super::{BlockId, Function, Global, Inst, Module, Terminator};
+use super::{BlockId, Function, GlobalId, Inst, InstId, Module, Terminator};
 use crate::options::Version;
 use crate::spv::{ImageOperands, StorageClass};
 use crate::{Contents, Context, Forms, Op, Properties, Scalar, Type, TypeKind};
@@ -22,24 +22,46 @@ fn is_aggregate(cx: &Context, ty: Type) -> bool {
     matches!(cx.types.kind(ty), TypeKind::Array { .. } | TypeKind::Struct { .. })
 }
 
-pub(super) fn of_global(cx: &Context, global: &Global) -> Forms {
-    let is_private = global.variable.class == StorageClass::Private;
-    only_if(is_degenerate(cx, global.variable.ty), Forms::DegenerateShape)
-        | only_if(is_private, Forms::PrivateGlobal)
-        | only_if(is_private && has_handle(cx, global.variable.ty), Forms::LooseHandle)
-}
-
 /// The forms of a function that returns `ty`.
 pub(super) fn of_result(cx: &Context, ty: Type) -> Forms {
     only_if(is_degenerate(cx, ty), Forms::DegenerateShape) | only_if(has_handle(cx, ty), Forms::LooseHandle)
 }
 
-/// The forms of a parameter of `ty`. Only a function's may be a handle.
-pub(super) fn of_parameter(cx: &Context, ty: Type, is_of_function: bool) -> Forms {
-    let (has_handle, is_aggregate) = (has_handle(cx, ty), is_aggregate(cx, ty));
-    only_if(is_degenerate(cx, ty), Forms::DegenerateShape)
-        | only_if(has_handle && (is_aggregate || !is_of_function), Forms::LooseHandle)
-        | only_if(has_handle && is_aggregate && !is_of_function, Forms::LocalAggregate)
+impl Function {
+    /// The forms of a parameter of `block`. Only a function's may be a handle.
+    pub fn parameter_forms(&self, cx: &Context, block: BlockId, id: InstId) -> Forms {
+        let ty = self[id].ty;
+        only_if(is_degenerate(cx, ty), Forms::DegenerateShape)
+            | only_if(has_handle(cx, ty) && (is_aggregate(cx, ty) || block != self.entry), Forms::LooseHandle)
+    }
+}
+
+impl Op {
+    /// Whether it is of the form `IrregularProduct`, given the types of its result and its operands.
+    #[inline]
+    pub fn is_irregular_product(
+        self,
+        cx: &Context,
+        result: Type,
+        mut operands: impl Iterator<Item = Type>,
+    ) -> bool {
+        let takes_vectors = matches!(self, Op::Dot | Op::Any | Op::All | Op::VectorTimesScalar);
+        let takes_matrices = matches!(
+            self,
+            Op::MatrixTimesScalar
+                | Op::MatrixTimesVector
+                | Op::VectorTimesMatrix
+                | Op::MatrixTimesMatrix
+                | Op::OuterProduct
+                | Op::Transpose
+                | Op::Determinant
+        );
+        (takes_vectors || takes_matrices)
+            && (result.scalar().is_some_and(Scalar::is_integer)
+                || is_degenerate(cx, result)
+                || operands.next().is_some_and(|first| first.is_scalar() || is_degenerate(cx, first))
+                || operands.any(|ty| is_degenerate(cx, ty)))
+    }
 }
 
 /// Whether a jump is far depends on what encloses it, so this errs by naming too much.
@@ -48,8 +70,16 @@ pub(super) fn of_terminator(terminator: &Terminator) -> Forms {
 }
 
 impl Module {
+    /// The forms of one global.
+    pub fn global_forms(&self, cx: &Context, id: GlobalId) -> Forms {
+        let (ty, is_private) = (self[id].variable.ty, self[id].variable.class == StorageClass::Private);
+        only_if(is_degenerate(cx, ty), Forms::DegenerateShape)
+            | only_if(is_private, Forms::PrivateGlobal)
+            | only_if(is_private && has_handle(cx, ty), Forms::LooseHandle)
+    }
+
     pub(super) fn interface_forms(&self, cx: &Context) -> Forms {
-        self.interface.iter().map(|&id| of_global(cx, &self[id])).collect()
+        self.interface.iter().map(|&id| self.global_forms(cx, id)).collect()
     }
 
     /// The forms of a function's result and of these blocks of it, apart from `FarJump`.
@@ -62,7 +92,7 @@ impl Module {
         let mut forms = of_result(cx, function.result);
         for block in blocks {
             let parameters = function[block].parameters.iter();
-            forms.extend(parameters.map(|&id| of_parameter(cx, function[id].ty, block == function.entry)));
+            forms.extend(parameters.map(|&id| function.parameter_forms(cx, block, id)));
             forms
                 .extend(function[block].insts.iter().map(|&id| self.inst_forms(cx, function, &function[id])));
         }
@@ -72,8 +102,6 @@ impl Module {
     /// The forms of one instruction of `function`.
     pub fn inst_forms(&self, cx: &Context, function: &Function, inst: &Inst) -> Forms {
         let operand_types = || function[inst.operands].iter().map(|&each| self.type_of(cx, function, each));
-        let has_degenerate_operand = || operand_types().any(|ty| is_degenerate(cx, ty));
-        let is_degenerate = is_degenerate(cx, inst.ty);
         let of_op = match inst.op {
             Op::Variable => {
                 let held = cx.types.as_pointer(inst.ty).map_or(inst.ty, |(_, pointee)| pointee);
@@ -90,35 +118,29 @@ impl Module {
             Op::ImageTexelPointer => {
                 only_if(operand_types().any(|ty| cx.types.as_image(ty).is_some()), Forms::TexelOfValue)
             }
-            Op::Any | Op::All | Op::VectorExtractDynamic => {
-                only_if(has_degenerate_operand(), Forms::DegenerateShape)
-            }
-            Op::Dot
-            | Op::VectorTimesScalar
-            | Op::MatrixTimesScalar
-            | Op::MatrixTimesVector
-            | Op::VectorTimesMatrix
-            | Op::MatrixTimesMatrix
-            | Op::OuterProduct
-            | Op::Transpose
-            | Op::Determinant => {
-                let is_integer = inst.ty.scalar().is_some_and(Scalar::is_integer);
-                only_if(is_integer || is_degenerate || has_degenerate_operand(), Forms::IrregularProduct)
+            Op::VectorExtractDynamic => {
+                only_if(operand_types().any(|ty| is_degenerate(cx, ty)), Forms::DegenerateShape)
             }
             op if op.is(Properties::SAMPLES) => {
                 let mask =
                     function[inst.operands].iter().find_map(|operand| operand.as_const()?.as_literal());
                 only_if(mask.unwrap_or(0) & ImageOperands::Offset.0 != 0, Forms::VariableOffset)
             }
-            _ => Forms::empty(),
+            op => only_if(op.is_irregular_product(cx, inst.ty, operand_types()), Forms::IrregularProduct),
         };
+        // What is left of a resource that was never set.
+        let is_lost = |constant| {
+            cx.constants.ty(constant).scalar().is_none() && has_handle(cx, cx.constants.ty(constant))
+        };
+        let has_lost_operand = function[inst.operands].iter().filter_map(|each| each.as_const()).any(is_lost);
         let is_wide_select = inst.op == Op::Select
             && !inst.ty.is_scalar()
             && cx.options.spirv < Version::new(1, 4)
             && operand_types().next() == Some(Type::BOOL);
         of_op
+            | only_if(has_lost_operand, Forms::LooseHandle)
             | only_if(is_wide_select, Forms::WideSelect)
-            | only_if(is_degenerate, Forms::DegenerateShape)
+            | only_if(is_degenerate(cx, inst.ty), Forms::DegenerateShape)
             | only_if(inst.ty.is_matrix() && inst.op.is(Properties::COMPONENTWISE), Forms::MatrixOp)
     }
 }

@@ -16,8 +16,10 @@ mod calls;
 mod composite;
 mod forms;
 mod graph;
+mod memory;
 mod nesting;
 mod rewrite;
+mod scopes;
 mod terminator;
 mod text;
 mod typing;
@@ -282,9 +284,8 @@ impl Module {
     /// Adds a global to the end of the interface.
     pub fn add_global(&mut self, cx: &mut Context, variable: Variable) -> GlobalId {
         let pointer = cx.types.pointer(variable.class, variable.ty);
-        let global = Global { variable, pointer };
-        self.forms |= forms::of_global(cx, &global);
-        let id = self.globals.push(global);
+        let id = self.globals.push(Global { variable, pointer });
+        self.forms |= self.global_forms(cx, id);
         self.interface.push(id);
         id
     }
@@ -324,6 +325,12 @@ impl Function {
     #[inline]
     pub fn operands(&self, id: InstId) -> &[Value] {
         &self[self[id].operands]
+    }
+
+    /// Likewise, to change them.
+    #[inline]
+    pub fn operands_mut(&mut self, id: InstId) -> &mut [Value] {
+        self.insts[id].operands.as_mut_slice(&mut self.lists)
     }
 
     /// The op and the operands of the instruction that gives `value`.

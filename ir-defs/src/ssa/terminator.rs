@@ -2,7 +2,7 @@
 
 use cranelift_entity::ListPool;
 
-use super::{BlockId, Edge, Function, Terminator, Value};
+use super::{BlockId, Edge, Function, Terminator, Value, Values};
 
 /// The edges of a terminator, by shared or by mutable reference.
 macro_rules! edges {
@@ -91,6 +91,14 @@ impl Terminator {
             _ => {}
         }
         self.edges_mut().for_each(|edge| edge.arguments.as_mut_slice(lists).iter_mut().for_each(&mut change));
+    }
+
+    /// Lets `change` replace each of its lists, which a clone shares with its original.
+    pub fn change_lists(&mut self, mut change: impl FnMut(&mut Values)) {
+        if let Terminator::Exit { operands, .. } = self {
+            change(operands);
+        }
+        self.edges_mut().for_each(|edge| change(&mut edge.arguments));
     }
 
     /// Lets `change` replace each block that it names.

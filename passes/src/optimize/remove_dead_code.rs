@@ -1,0 +1,236 @@
+//! Removes the instructions, block parameters and constructs that no effect depends on.
+//!
+//! Everything is dead until an effect needs it. A live instruction needs its operands and the construct around
+//! it; a parameter its arguments; a local the stores to it; and a construct its condition and every jump to
+//! one of its blocks. So a loop that only counts goes as a whole.
+//!
+//! ```text
+//! %1 ImageFetch %image %at
+//! %2 FAdd %x 1.0                  %2 FAdd %x 1.0
+//! Store $out %2                   Store $out %2
+//! ```
+
+use std::mem;
+
+use cranelift_entity::packed_option::PackedOption;
+use cranelift_entity::{EntitySet, SecondaryMap};
+use nanoshade_ir::spv::Decoration;
+use nanoshade_ir::ssa::{BlockId, Builder, Edit, Event, InstId, Module, Terminator, Value, ValueKind, Walk};
+use nanoshade_ir::{Context, Op, Pass, Properties, Run};
+use smallvec::SmallVec;
+
+use super::arrivals::Arrivals;
+
+/// The pass.
+pub const PASS: Pass =
+    Pass::new("remove-dead-code", "Removes the code that no effect depends on.", Run::Ssa(run))
+        .only_if(super::is_optimizing);
+
+fn run(cx: &mut Context, module: &mut Module) {
+    module.edit_all(cx, remove);
+}
+
+/// Removes the dead code of one function.
+pub(crate) fn remove(b: &mut Builder) {
+    collect(b, false);
+}
+
+/// Removes only dead and redundant block parameters.
+pub(super) fn prune_parameters(b: &mut Builder) {
+    collect(b, true);
+}
+
+fn collect(b: &mut Builder, keeps_code: bool) {
+    let arrivals = Arrivals::of(&b.function);
+    arrivals.forward_all_parameters(b);
+    let mut marker = Marker::new(b, &arrivals);
+    marker.find_roots(keeps_code);
+    marker.spread();
+    let Marker { live, live_constructs, .. } = marker;
+    sweep(b, &live, |owner| keeps_code || live_constructs.contains(owner));
+}
+
+#[derive(Clone, Copy, Default)]
+struct Site {
+    block: PackedOption<BlockId>,
+    /// For a parameter, its position.
+    position: u32,
+    /// For a variable, the last store to it. For such a store, the one before.
+    store: PackedOption<InstId>,
+}
+
+struct Marker<'a, 'b> {
+    b: &'a Builder<'b>,
+    arrivals: &'a Arrivals,
+    sites: SecondaryMap<InstId, Site>,
+    /// The owner of the innermost construct around each block.
+    parents: SecondaryMap<BlockId, PackedOption<BlockId>>,
+    live: EntitySet<InstId>,
+    live_constructs: EntitySet<BlockId>,
+    /// What is live, but has yet to be asked what it needs.
+    insts: Vec<InstId>,
+    constructs: Vec<BlockId>,
+}
+
+impl<'a, 'b> Marker<'a, 'b> {
+    fn new(b: &'a Builder<'b>, arrivals: &'a Arrivals) -> Self {
+        let (parents, live_constructs, constructs) = Default::default();
+        let count = b.function.insts.len();
+        let (mut sites, live) = (SecondaryMap::new(), EntitySet::with_capacity(count));
+        sites.resize(count);
+        Marker {
+            b,
+            arrivals,
+            sites,
+            parents,
+            live,
+            live_constructs,
+            insts: Vec::with_capacity(count),
+            constructs,
+        }
+    }
+
+    fn find_roots(&mut self, keeps_code: bool) {
+        let (function, mut owners) = (&self.b.function, SmallVec::<[BlockId; 8]>::new());
+        function.parameters().iter().for_each(|&id| _ = self.live.insert(id));
+        for event in function.events() {
+            let block = match event {
+                Event::Block(block) => block,
+                Event::Enter(owner) => {
+                    owners.push(owner);
+                    continue;
+                }
+                Event::NextRegion(_) => continue,
+                Event::Leave(_) => {
+                    owners.pop();
+                    continue;
+                }
+            };
+            owners.last().iter().for_each(|&&owner| self.parents[block] = owner.into());
+            for (position, &id) in (0..).zip(&function[block].parameters) {
+                self.sites[id] = Site { block: block.into(), position, store: None.into() };
+            }
+            for &id in &function[block].insts {
+                self.sites[id].block = block.into();
+                if keeps_code || self.is_root(id) {
+                    self.need(id.into());
+                }
+            }
+            match function[block].terminator {
+                Terminator::Return { .. } | Terminator::Exit { .. } => self.need_terminator(block),
+                // A loop that nothing leaves must not become a way to its merge.
+                Terminator::Loop { merge, .. } if self.arrivals.at(merge).next().is_none() => {
+                    self.need_construct(block)
+                }
+                ref other if keeps_code && other.merge().is_some() => self.need_construct(block),
+                _ => {}
+            }
+        }
+    }
+
+    /// Whether an instruction is live in its own right. A store to a local is left to that local.
+    fn is_root(&mut self, id: InstId) -> bool {
+        let (function, cx) = (&self.b.function, &*self.b.cx);
+        match (function[id].op, function.operands(id)) {
+            (Op::Store, &[pointer, _]) => {
+                let root =
+                    function.root_of(pointer).as_inst().filter(|&root| function[root].op == Op::Variable);
+                root.map(|root| self.sites[id].store = mem::replace(&mut self.sites[root].store, id.into()))
+                    .is_none()
+            }
+            (Op::Load, &[pointer]) if let ValueKind::Global(global) = function.root_of(pointer).kind() => {
+                let variable = &self.b.module[global].variable;
+                let block = cx
+                    .types
+                    .as_struct(cx.types.innermost(variable.ty))
+                    .filter(|_| !variable.class.is_read_only());
+                let mut members = block.into_iter().flat_map(|block| &cx.types[block].members);
+                variable.decorations.has(Decoration::Volatile)
+                    || members.any(|member| member.decorations.has(Decoration::Volatile))
+            }
+            // Memory operands may make a load volatile.
+            (Op::Load, operands) => operands.len() > 1,
+            (op, _) => op.is(Properties::WRITES),
+        }
+    }
+
+    fn need(&mut self, value: Value) {
+        if let Some(id) = self.b.resolve(value).as_inst()
+            && self.live.insert(id)
+        {
+            self.insts.push(id);
+        }
+    }
+
+    fn need_construct(&mut self, owner: BlockId) {
+        if self.live_constructs.insert(owner) {
+            self.constructs.push(owner);
+        }
+    }
+
+    /// Notes that it matters whether `block` runs.
+    fn need_block(&mut self, block: BlockId) {
+        self.parents[block].expand().iter().for_each(|&owner| self.need_construct(owner));
+    }
+
+    fn need_terminator(&mut self, block: BlockId) {
+        let function = &self.b.function;
+        function[block].terminator.operands(function).iter().for_each(|&value| self.need(value));
+        self.need_block(block);
+    }
+
+    fn spread(&mut self) {
+        let (function, arrivals) = (&self.b.function, self.arrivals);
+        loop {
+            while let Some(id) = self.insts.pop() {
+                let Site { block, position, store } = self.sites[id];
+                let block = block.expect("a value is defined in some block");
+                self.need_block(block);
+                function.operands(id).iter().for_each(|&operand| self.need(operand));
+                store.expand().iter().for_each(|&store| self.need(store.into()));
+                for arrival in arrivals.at(block).take_while(|_| function[id].op == Op::Parameter) {
+                    self.need(function[arrival.arguments][position as usize]);
+                    self.need_block(arrival.from);
+                }
+            }
+            let Some(owner) = self.constructs.pop() else { break };
+            let terminator = &function[owner].terminator;
+            self.need_terminator(owner);
+            for target in terminator.inner_blocks().chain(terminator.merge()) {
+                arrivals
+                    .at(target)
+                    .filter(|arrival| arrival.from != owner)
+                    .for_each(|arrival| self.need_terminator(arrival.from));
+            }
+        }
+    }
+}
+
+fn sweep(b: &mut Builder, live: &EntitySet<InstId>, is_live_construct: impl Fn(BlockId) -> bool) {
+    let mut walk = Walk::new(b.function.entry);
+    let mut joins = Vec::new();
+    while let Some(block) = walk.next_block(&b.function) {
+        let mut owner = block;
+        while let Some(merge) = b.function[block].terminator.merge().filter(|_| !is_live_construct(owner)) {
+            b.absorb(block, merge);
+            owner = merge;
+        }
+        b.rewrite_block(block, |_, id| if live.contains(id) { Edit::Keep } else { Edit::Delete });
+        if b.function[block].parameters.iter().any(|&id| !live.contains(id)) {
+            joins.push(block);
+        }
+        let mut terminator = mem::take(&mut b.function[block].terminator);
+        for edge in terminator.edges_mut() {
+            let (parameters, mut kept) = (&b.function.blocks[edge.target].parameters, 0);
+            let arguments = edge.arguments.as_mut_slice(&mut b.function.lists);
+            for index in (0..parameters.len()).filter(|&index| live.contains(parameters[index])) {
+                arguments[kept] = arguments[index];
+                kept += 1;
+            }
+            edge.arguments.truncate(kept, &mut b.function.lists);
+        }
+        b.function[block].terminator = terminator;
+    }
+    // Only now, since a back edge is matched against the parameters that its loop had.
+    joins.into_iter().for_each(|block| b.function[block].parameters.retain(|&id| live.contains(id)));
+}
