@@ -10,6 +10,7 @@
 
 use std::mem;
 
+use cranelift_entity::EntitySet;
 use nanoshade_ir::spv::Decoration;
 use nanoshade_ir::ssa::{Builder, Edit, Inst, InstId, Module, Operands, Value, Walk};
 use nanoshade_ir::{
@@ -26,16 +27,14 @@ pub const PASS: Pass =
         .introduces(Forms::LocalAggregate);
 
 fn run(cx: &mut Context, module: &mut Module) {
-    // Indices are dropped while everything still has its old type.
-    module.rewrite(cx, adapt);
     let mut shapes = Shapes::default();
+    module.edit_all(cx, |b| shapes.function(b));
     for &id in &module.interface {
         let global = &mut module.globals[id];
         (global.pointer, global.variable.ty) =
             (shapes.ty(cx, global.pointer), shapes.ty(cx, global.variable.ty));
         global.variable.initializer = global.variable.initializer.map(|value| shapes.constant(cx, value));
     }
-    module.edit_all(cx, |b| shapes.function(b));
     shapes.redefine_structs(cx);
 }
 
@@ -44,8 +43,9 @@ fn is_wrapper(ty: Type) -> bool {
     matches!(ty.shape(), Some(Shape::Vector { size: 1 } | Shape::Matrix { columns: 1, .. }))
 }
 
-/// Makes an instruction right for the new types. One that no longer does anything becomes a `CopyObject`.
-fn adapt(b: &mut Builder, id: InstId) -> Edit {
+/// Makes an instruction right for the new types, and returns whether that changed it. One that no longer does
+/// anything becomes a `CopyObject`.
+fn adapt(b: &mut Builder, id: InstId) -> bool {
     let (Inst { op, ty, .. }, mut operands) = (b.function[id], b.operands(id));
     let (op, operands) = match op {
         Op::AccessChain | Op::CompositeExtract | Op::CompositeInsert => {
@@ -58,7 +58,7 @@ fn adapt(b: &mut Builder, id: InstId) -> Edit {
                 indexed = b.cx.part_at(indexed, index).unwrap_or(Type::ERROR);
             }
             match kept.len() {
-                count if count == operands.len() => return Edit::Keep,
+                count if count == operands.len() => return false,
                 count if count == first => (Op::CopyObject, &operands[..1]),
                 _ => {
                     operands = kept;
@@ -73,10 +73,10 @@ fn adapt(b: &mut Builder, id: InstId) -> Edit {
             operands = (0..operands.len() as u32 - 2).map(|index| component(b, id, index)).collect();
             (if is_wrapper(ty) { Op::CopyObject } else { Op::CompositeConstruct }, &operands[..])
         }
-        _ => return Edit::Keep,
+        _ => return false,
     };
     b.function[id] = Inst { op, operands: b.list(operands), ..b.function[id] };
-    Edit::Keep
+    true
 }
 
 /// The scalar that a shuffle picks for `index`.
@@ -98,6 +98,12 @@ struct Shapes {
 
 impl Shapes {
     fn function(&mut self, b: &mut Builder) {
+        // Indices are dropped while everything still has its old type.
+        let mut adapted = EntitySet::new();
+        b.rewrite(|b, id| {
+            adapted.extend(adapt(b, id).then_some(id));
+            Edit::Keep
+        });
         b.function.result = self.ty(b.cx, b.function.result);
         let mut walk = Walk::new(b.function.entry);
         while let Some(block) = walk.next_block(&b.function) {
@@ -111,7 +117,7 @@ impl Shapes {
                 b.function.operands_mut(id).iter_mut().for_each(|operand| self.value(b.cx, operand));
                 b.function[id].ty = self.ty(b.cx, b.function[id].ty);
                 b.note_forms(id);
-                let is_idle = b.function[id].op == Op::CopyObject && b.function[id].flags.is_empty();
+                let is_idle = b.function[id].op == Op::CopyObject && adapted.contains(id);
                 is_idle.then(|| b.function.operands(id)[0]).into()
             });
         }
