@@ -1,7 +1,7 @@
 //! The text of SSA.
 //!
 //! ```text
-//! function &magnitude :f32
+//! function :f32 &magnitude
 //!   ^1 (%x :f32)
 //!     %1 :bool FOrdLessThan %x 0.0
 //!     if %1 ^2 ^3 ^4

@@ -4,7 +4,7 @@ use std::ops::Index;
 
 use cranelift_entity::SecondaryMap;
 use nanoshade_ir::ssa::{BlockId, Builder, InstId, Value};
-use nanoshade_ir::{Op, Type};
+use nanoshade_ir::{Context, Op, Type};
 
 /// The uses of one variable.
 pub(super) struct Local {
@@ -111,6 +111,19 @@ impl Index<usize> for Locals {
     fn index(&self, number: usize) -> &Local {
         &self.all[number]
     }
+}
+
+/// Whether the parts of `ty`, their parts and so on are within a `budget`, where `count` says which types have any.
+pub(super) fn has_at_most(
+    cx: &Context,
+    ty: Type,
+    budget: &mut u32,
+    count: impl Fn(Type) -> Option<u32> + Copy,
+) -> bool {
+    let parts = count(ty).unwrap_or(0);
+    let Some(rest) = budget.checked_sub(parts) else { return false };
+    *budget = rest;
+    (0..parts).filter_map(|index| cx.types.part(ty, index)).all(|part| has_at_most(cx, part, budget, count))
 }
 
 /// How many of the leading `indices` into a `ty` are constants within bounds.

@@ -20,14 +20,14 @@ use nanoshade_ir::ssa::{BlockId, Builder, Edit, Event, InstId, Module, Terminato
 use nanoshade_ir::{Context, Forms, Op, Pass, Run, Symbol, Type};
 use smallvec::SmallVec;
 
-use super::locals::{Local, Locals};
+use super::locals::{Local, Locals, has_at_most};
 use super::remove_dead_code;
 
 /// The pass.
 pub const PASS: Pass = Pass::new("mem2reg", "Turns local variables into SSA values.", Run::Ssa(run))
     .triggered_by(Forms::LocalVariable);
 
-/// A variable that is stored in parts stays in memory if it has more vectors and scalars than this, since
+/// A variable that is stored in parts stays in memory if it has more parts than this, at all levels, since
 /// each insert makes a copy of the whole.
 const MAX_PARTS: u32 = 32;
 
@@ -50,19 +50,9 @@ pub(crate) fn promote(b: &mut Builder) {
 }
 
 fn is_promotable(cx: &Context, local: &Local) -> bool {
-    !local.escapes
-        && !local.has_unknown_index
-        && (!local.has_partial_store || fits(cx, local.ty, &mut { MAX_PARTS }))
-}
-
-/// Whether the parts of `ty` that are not structs or arrays are within the `budget`.
-fn fits(cx: &Context, ty: Type, budget: &mut u32) -> bool {
-    match cx.part_count(ty).filter(|&count| count > 0 && ty.scalar().is_none()) {
-        Some(count) => {
-            (0..count).filter_map(|index| cx.types.part(ty, index)).all(|part| fits(cx, part, budget))
-        }
-        None => budget.checked_sub(1).map(|rest| *budget = rest).is_some(),
-    }
+    let aggregate_size = |ty: Type| cx.part_count(ty).filter(|_| ty.scalar().is_none());
+    let is_small = || has_at_most(cx, local.ty, &mut { MAX_PARTS }, aggregate_size);
+    !local.escapes && !local.has_unknown_index && (!local.has_partial_store || is_small())
 }
 
 #[derive(Default)]

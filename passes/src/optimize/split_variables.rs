@@ -13,7 +13,7 @@ use nanoshade_ir::spv::Decoration;
 use nanoshade_ir::ssa::{Builder, Edit, InstId, Module, Value};
 use nanoshade_ir::{Contents, Context, Flags, Forms, Op, Pass, Run, Type, TypeKind};
 
-use super::locals::{Local, Locals};
+use super::locals::{Local, Locals, has_at_most};
 
 /// The pass.
 pub const PASS: Pass = Pass::new(
@@ -53,26 +53,16 @@ fn is_worth_splitting(cx: &Context, local: &Local) -> bool {
     let is_left_whole = local.stores <= 1 && !local.has_partial_store && !local.has_unknown_index;
     !(local.escapes || local.has_unknown_first_index || is_left_whole)
         && piece_count(cx, local.ty).is_some()
-        && fits(cx, local.ty, &mut { MAX_PIECES })
+        && has_at_most(cx, local.ty, &mut { MAX_PIECES }, |ty| piece_count(cx, ty))
 }
 
 /// How many parts `ty` has, if it is of a kind that is split.
 fn piece_count(cx: &Context, ty: Type) -> Option<u32> {
     let is_split = |&count: &u32| match cx.types.kind(ty) {
         TypeKind::Array { .. } => count <= MAX_LENGTH || cx.types.contents(ty).contains(Contents::HANDLE),
-        kind => matches!(kind, TypeKind::Struct { .. }) && count > 0,
+        kind => matches!(kind, TypeKind::Struct { .. }),
     };
     cx.part_count(ty).filter(is_split)
-}
-
-/// Whether the variables that a `ty` turns into are within the `budget`.
-fn fits(cx: &Context, ty: Type, budget: &mut u32) -> bool {
-    match piece_count(cx, ty) {
-        Some(count) => {
-            (0..count).filter_map(|index| cx.types.part(ty, index)).all(|part| fits(cx, part, budget))
-        }
-        None => budget.checked_sub(1).map(|rest| *budget = rest).is_some(),
-    }
 }
 
 struct Splitter {
