@@ -17,6 +17,8 @@ pub fn decode(bytes: &[u8]) -> Arc<str> {
 #[derive(Default)]
 pub struct FileIncludes {
     folders: Vec<PathBuf>,
+    /// For each file, the one that first included it, if the search goes up that chain.
+    includers: Option<RefCell<FxHashMap<Arc<str>, Arc<str>>>>,
     /// By every path that has led to the file, and by its canonical one. It keeps its first name.
     files: RefCell<FxHashMap<PathBuf, SourceFile>>,
 }
@@ -24,7 +26,24 @@ pub struct FileIncludes {
 impl FileIncludes {
     /// Looks in these folders. For `#include "path"`, it first looks beside the file that says so.
     pub fn new(folders: Vec<PathBuf>) -> FileIncludes {
-        FileIncludes { folders, files: RefCell::default() }
+        FileIncludes { folders, includers: None, files: RefCell::default() }
+    }
+
+    /// Makes it look next beside the file that included that one, and so on, as glslang and DXC do.
+    pub fn beside_all_includers(self) -> FileIncludes {
+        FileIncludes { includers: Some(RefCell::default()), ..self }
+    }
+
+    /// The folders to search for what `includer` names in quotes, nearest first.
+    fn near(&self, includer: &str) -> Vec<PathBuf> {
+        let folder = |file: &str| Path::new(file).parent().unwrap_or(Path::new("")).to_owned();
+        let Some(includers) = self.includers.as_ref().map(RefCell::borrow) else {
+            return vec![folder(includer)];
+        };
+        let chain = std::iter::successors(Some(includer), |&file| includers.get(file).map(|it| &**it));
+        let spelt_out = |folder: PathBuf| if folder.as_os_str().is_empty() { ".".into() } else { folder };
+        // Files may include one another, so the chain need not end.
+        chain.take(includers.len() + 1).map(folder).map(spelt_out).collect()
     }
 
     fn read(&self, path: PathBuf) -> io::Result<SourceFile> {
@@ -47,11 +66,17 @@ impl Includes for FileIncludes {
         use io::ErrorKind::{IsADirectory, NotADirectory, NotFound};
         // Shaders written on Windows often separate folders by backslashes.
         let path = path.replace('\\', "/");
-        let beside = Path::new(includer).parent().filter(|_| !is_system);
-        for folder in beside.into_iter().chain(self.folders.iter().map(PathBuf::as_path)) {
+        let near = if is_system { Vec::new() } else { self.near(includer) };
+        for folder in near.iter().chain(&self.folders) {
             match self.read(folder.join(&path)) {
                 Err(error) if matches!(error.kind(), NotFound | NotADirectory | IsADirectory) => {}
-                result => return result.map_err(|error| error.to_string()),
+                Err(error) => return Err(error.to_string()),
+                Ok(file) => {
+                    if let Some(includers) = &self.includers {
+                        includers.borrow_mut().entry(file.name.clone()).or_insert_with(|| includer.into());
+                    }
+                    return Ok(file);
+                }
             }
         }
         Err("no include folder has such a file".into())

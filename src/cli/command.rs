@@ -25,6 +25,8 @@ pub struct Command {
     /// Shifts of bindings, each for one stage or for all.
     pub stage_shifts: Vec<(Option<Stage>, Shift)>,
     pub include_folders: Vec<PathBuf>,
+    /// Whether the folders of the files further up a chain of includes go unsearched.
+    pub includes_only_beside_includer: bool,
     /// Whether each input's name goes to stdout.
     pub echoes_inputs: bool,
     /// Whether a module is by default named after its input.
@@ -65,9 +67,13 @@ impl Command {
         if self.inputs.is_empty() {
             return Err("there is no input file".into());
         }
-        let includes = FileIncludes::new(self.include_folders.clone());
+
         let (mut outputs, mut succeeded) = (Vec::<(String, Vec<u8>)>::new(), true);
         for input in &self.inputs {
+            let mut includes = FileIncludes::new(self.include_folders.clone());
+            if !self.includes_only_beside_includer {
+                includes = includes.beside_all_includers();
+            }
             let mut observer = |step: Step| self.debugging.observe(step);
             let compilation = self.compile(personality, input, &includes, &mut observer)?;
             if !self.report(personality, input, &compilation) {

@@ -15,6 +15,7 @@ pub static PERSONALITY: Personality = Personality {
     defaults: |command| {
         glslang::share_defaults(&mut command.options);
         command.options.default_version = glslang::DESKTOP_DEFAULT;
+        command.includes_only_beside_includer = true;
     },
     flags: FLAGS,
     options_for: |command, input| Ok(native::options_by_name(command, input)),

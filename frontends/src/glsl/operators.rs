@@ -29,7 +29,11 @@ impl Checker<'_> {
             }
             (UnaryOp::Not, _) if ty == Type::BOOL => Op::LogicalNot,
             _ => {
-                return self.fail(format!("`{}` cannot take a `{}`", operator.spelling(), self.type_name(ty)));
+                return self.fail(format!(
+                    "`{}` cannot take a `{}`",
+                    operator.spelling(),
+                    self.type_name(ty)
+                ));
             }
         };
         self.b.op(op, ty, &[operand])

@@ -1,7 +1,7 @@
 //! GLSL's declarations.
 
 use nanoshade_ir::hir::{ExprId, ExprKind, StmtId, StmtKind};
-use nanoshade_ir::token::TokenKind;
+use nanoshade_ir::token::{Spacing, TokenKind};
 use nanoshade_ir::{List, Symbol};
 
 use super::{Grammar, LESS, Mark, Parsed, Parser, is_keyword};
@@ -28,6 +28,7 @@ fn is_qualifier(word: Symbol) -> bool {
             | rayPayloadInNV | rayPayloadInEXT | hitAttributeNV | hitAttributeEXT | callableDataNV
             | callableDataEXT | callableDataInNV | callableDataInEXT | hitObjectAttributeNV
             | hitObjectAttributeEXT | tileImageEXT | spirv_by_reference | spirv_literal
+            | resourceheap | samplerheap
     )
 }
 
@@ -106,6 +107,15 @@ impl Grammar for Glsl {
                 return Ok(());
             }
         }
+    }
+
+    /// Casts come with `GL_NV_explicit_typecast`.
+    fn starts_cast(p: &Parser<Self>) -> bool {
+        let is_one_name = p.peek(2).kind == TokenKind::CloseParen && p.peek(1).kind == TokenKind::Name;
+        let operand = p.peek(3);
+        is_one_name
+            && operand.spacing != Spacing::Line
+            && matches!(operand.kind, TokenKind::Name | TokenKind::Number | TokenKind::OpenParen)
     }
 
     fn trailing_qualifiers(_: &mut Parser<Self>) -> Parsed<()> {

@@ -218,10 +218,11 @@ impl Parser<'_, Hlsl> {
 
     fn using(&mut self) -> Parsed<StmtKind> {
         self.bump();
-        let kind = if self.peek(1).kind == TokenKind::Assign {
+        let kind = if matches!(self.peek(1).kind, TokenKind::Assign | TokenKind::OpenBracket) {
             let (name, mark) = (self.name()?, self.mark());
             self.grammar.declare_type(name.text);
-            self.bump();
+            self.attributes()?;
+            self.expect(TokenKind::Assign)?;
             Hlsl::qualifiers(self)?;
             let (qualifiers, ty) = (self.finish_qualifiers(mark), Hlsl::ty(self)?);
             StmtKind::Typedef {

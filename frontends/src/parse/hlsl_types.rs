@@ -97,7 +97,7 @@ impl Parser<'_, Hlsl> {
     fn is_builtin_template(&self, name: Symbol) -> bool {
         let is_in_vk = self.at >= 3 && self.tokens[self.at - 3].text == sym::vk;
         let is_member = self.at >= 2 && self.tokens[self.at - 2].kind == TokenKind::Dot;
-        is_in_vk || (is_member && matches!(&self.cx.symbols[name], "Load" | "Store"))
+        is_in_vk || name == sym::RayQuery || (is_member && matches!(&self.cx.symbols[name], "Load" | "Store"))
     }
 
     /// An operand that is more than a plain name.

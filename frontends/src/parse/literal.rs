@@ -55,8 +55,8 @@ fn float(text: &str, is_hlsl: bool) -> Option<ExprKind> {
     let scalar = match (suffix, is_hlsl) {
         ("", _) => None,
         ("f" | "F", _) => Some(Scalar::F32),
-        ("lf" | "LF", _) | ("l" | "L", true) => Some(Scalar::F64),
-        ("hf" | "HF", _) | ("h" | "H", true) => Some(Scalar::F16),
+        ("lf" | "LF" | "lF" | "Lf", _) | ("l" | "L", true) => Some(Scalar::F64),
+        ("hf" | "HF" | "hF" | "Hf", _) | ("h" | "H", true) => Some(Scalar::F16),
         _ => return None,
     };
     Some(ExprKind::Float { value: digits.parse().ok()?, scalar })

@@ -113,11 +113,13 @@ impl Preprocessor<'_> {
             return None;
         }
         let (text, version) = (self.spelling(name), self.output.version);
-        let is_glsl = !self.cx.options.is_hlsl();
+        let is_restricted = !self.cx.options.is_hlsl() && !self.allows_reserved_names;
         let is_predefined = matches!(name.text, sym::__LINE__ | sym::__FILE__ | sym::__VERSION__);
-        let has_underscores = is_glsl && text.as_bytes().windows(2).any(|pair| pair == b"__");
+        let has_underscores = is_restricted && text.as_bytes().windows(2).any(|pair| pair == b"__");
         let is_strict = version.profile == Profile::Es && (is_predefined || version.number < 300);
-        if name.text == sym::defined || (is_glsl && text.starts_with("GL_")) || (has_underscores && is_strict)
+        if name.text == sym::defined
+            || (is_restricted && text.starts_with("GL_"))
+            || (has_underscores && is_strict)
         {
             self.error(name.span, format!("`{text}` is reserved, and cannot be defined or undefined"));
         } else if has_underscores {

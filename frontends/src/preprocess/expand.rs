@@ -55,6 +55,11 @@ pub fn quote(text: &str) -> String {
 }
 
 impl Preprocessor<'_> {
+    /// Whether this is glslang's HLSL, whose macros work as FXC's do. Braces there also group an argument.
+    fn follows_fxc(&self) -> bool {
+        self.cx.options.is_hlsl() && !self.cx.options.follows_dxc()
+    }
+
     fn next_unexpanded(&mut self) -> Token {
         let expander = &mut self.expander;
         while let Some((index, _)) =
@@ -237,6 +242,8 @@ impl Preprocessor<'_> {
             match token.kind {
                 TokenKind::OpenParen => depth += 1,
                 TokenKind::CloseParen => depth -= 1,
+                TokenKind::OpenBrace if self.follows_fxc() => depth += 1,
+                TokenKind::CloseBrace if self.follows_fxc() => depth = depth.saturating_sub(1),
                 TokenKind::End => {
                     self.expander.pending.push(token);
                     self.error(
@@ -254,10 +261,11 @@ impl Preprocessor<'_> {
 
     /// Builds a macro's replacement on top of the work stack, and returns where it starts.
     fn substitute(&mut self, definition: &Macro, name: Token, arguments: &mut [Argument]) -> Option<usize> {
-        // An operand of `#` or `##` is taken as written.
+        // An operand of `#` or `##` is taken as written, except that FXC expands those of `##`.
+        let pastes_as_written = !self.follows_fxc();
         let is_operand = |this: &Self, at: usize| {
             let parts = &this.macros.parts[at..definition.parts.end];
-            parts[0].is_stringized || parts.iter().take(2).any(|part| part.is_pasted)
+            parts[0].is_stringized || (pastes_as_written && parts.iter().take(2).any(|part| part.is_pasted))
         };
         for at in definition.parts.clone() {
             if let Some(argument) = self.macros.parts[at].parameter.map(|it| &mut arguments[usize::from(it)])

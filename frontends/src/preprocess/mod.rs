@@ -56,6 +56,8 @@ struct Preprocessor<'a> {
     allows_include: bool,
     /// Whether an extension allows a file's name in `#line`.
     allows_named_lines: bool,
+    /// Whether an extension allows macros whose names are reserved.
+    allows_reserved_names: bool,
 }
 
 fn run(cx: &mut Context, source: Source) -> Tokens {
@@ -79,6 +81,7 @@ fn run(cx: &mut Context, source: Source) -> Tokens {
         expander: Expander::default(),
         allows_include: is_c_like,
         allows_named_lines: is_c_like,
+        allows_reserved_names: false,
     };
     preprocessor.read_version();
     if let Some(preamble) = preamble(&preprocessor.cx.options) {

@@ -97,6 +97,9 @@ impl Preprocessor<'_> {
         self.keep_line(text, directive.span);
 
         let is_on = behavior != Behavior::Disable;
+        if name.text == sym::GL_EXT_spirv_intrinsics {
+            self.allows_reserved_names = is_on;
+        }
         match Extension::named(name.text) {
             _ if name.text == sym::all && behavior == Behavior::Enable => {
                 return self.error(word.span, "`all` takes only `warn` or `disable`");

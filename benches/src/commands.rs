@@ -1,0 +1,63 @@
+//! The two commands, each started afresh for every shader.
+
+use std::ffi::OsStr;
+use std::process::{Command, Stdio};
+
+use crate::Result;
+use crate::shaders::Shader;
+
+struct Usage {
+    milliseconds: f64,
+    mebibytes: f64,
+}
+
+pub fn compare(nanoshade: &OsStr, glslang: &OsStr, shaders: &[Shader]) -> Result {
+    let output = std::env::temp_dir().join(format!("nanoshade-bench-{}.spv", std::process::id()));
+    let mut rows = Vec::new();
+    for shader in shaders {
+        let run = |command: &mut Command| {
+            command.args(["-V", "-S", shader.stage.extension(), &shader.file.name, "-o"]).arg(&output);
+            command.args(shader.is_hlsl.then_some(["-D", "-e", "main"]).into_iter().flatten());
+            command.args(
+                shader.needs_vulkan_1_2().then_some(["--target-env", "vulkan1.2"]).into_iter().flatten(),
+            );
+            measure(command)
+        };
+        rows.extend(run(Command::new(nanoshade).arg("glslang"))?.zip(run(&mut Command::new(glslang))?));
+    }
+    _ = std::fs::remove_file(output);
+
+    let mean = |value: fn(&(Usage, Usage)) -> f64| rows.iter().map(value).sum::<f64>() / rows.len() as f64;
+    let (ours, theirs) = (mean(|row| row.0.milliseconds), mean(|row| row.1.milliseconds));
+    println!(
+        "glslang, {} shaders: {theirs:.2} ms of CPU against {ours:.2} ms, {:.1} times",
+        rows.len(),
+        theirs / ours
+    );
+    println!(
+        "peak memory: {:.1} MiB against {:.1} MiB",
+        mean(|row| row.1.mebibytes),
+        mean(|row| row.0.mebibytes)
+    );
+    Ok(())
+}
+
+/// What a command uses, if it succeeds.
+fn measure(command: &mut Command) -> Result<Option<Usage>> {
+    let child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+    let mut status = 0;
+    // SAFETY: `rusage` is plain numbers, and both pointers are to live locals.
+    let (waited, usage) = unsafe {
+        let mut usage: libc::rusage = std::mem::zeroed();
+        (libc::wait4(child.id() as libc::pid_t, &mut status, 0, &mut usage), usage)
+    };
+    if waited < 0 {
+        return Err(std::io::Error::last_os_error().into());
+    }
+    let milliseconds = |time: libc::timeval| time.tv_sec as f64 * 1e3 + time.tv_usec as f64 / 1e3;
+    let units_per_mebibyte = if cfg!(target_os = "macos") { 1024.0 * 1024.0 } else { 1024.0 };
+    Ok((status == 0).then(|| Usage {
+        milliseconds: milliseconds(usage.ru_utime) + milliseconds(usage.ru_stime),
+        mebibytes: usage.ru_maxrss as f64 / units_per_mebibyte,
+    }))
+}
