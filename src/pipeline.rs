@@ -75,25 +75,28 @@ impl Default for Pipeline {
 }
 
 impl Pipeline {
-    /// A pipeline from source text, if each pass gets the IR that it takes, without the forms that it cannot handle.
+    /// A pipeline from source text, if each pass gets the IR that it takes, and none comes before the pass that
+    /// removes a form which it cannot handle.
     pub fn new(passes: Vec<Pass>) -> Result<Pipeline, PipelineError> {
         let mut level = Level::Source;
         for (index, pass) in passes.iter().enumerate() {
             let (name, (takes, gives)) = (pass.name, pass.run.levels());
-            if takes < level {
+            if takes != level {
                 return Err(PipelineError(format!("`{name}` takes {takes:?}, but would be given {level:?}")));
             }
             level = gives;
             // No pass that minds errors runs after one.
             for form in pass.needs_absent - Forms::Error {
                 let last = passes[..index].iter().rfind(|it| it.introduces.union(it.removes).contains(form));
-                if let Some(culprit) = last.filter(|last| last.introduces.contains(form)) {
-                    let remover = passes[index..].iter().find(|later| later.removes.contains(form));
-                    let advice =
-                        remover.map(|it| format!("; put it after `{}`", it.name)).unwrap_or_default();
-                    let (form, culprit) = (names(form), culprit.name);
+                let remover = passes[index + 1..]
+                    .iter()
+                    .find(|it| it.removes.contains(form) && it.run.levels().0 == takes);
+                if let (Some(culprit), Some(remover)) =
+                    (last.filter(|it| it.introduces.contains(form)), remover)
+                {
+                    let (form, culprit, remover) = (names(form), culprit.name, remover.name);
                     return Err(PipelineError(format!(
-                        "`{name}` cannot handle {form}, which `{culprit}` introduces{advice}"
+                        "`{name}` cannot handle {form}, which `{culprit}` introduces; put it after `{remover}`"
                     )));
                 }
             }
@@ -152,7 +155,6 @@ mod tests {
 
     #[test]
     fn the_standard_order_follows_from_the_forms() {
-        let typed = Pipeline::default().up_to(Level::Typed);
-        assert_eq!(Pipeline::new(typed.passes().to_vec()).err(), None);
+        assert_eq!(Pipeline::new(PASSES.to_vec()).err(), None);
     }
 }

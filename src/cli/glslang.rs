@@ -2,6 +2,8 @@
 
 use nanoshade_ir::hir::{GlslVersion, Profile};
 use nanoshade_ir::options::{Abi, Api, Language, Optimization, ResourceKind, Shift};
+use nanoshade_ir::spv::StorageClass;
+use nanoshade_ir::{Pass, Run};
 
 use super::command::{Command, Product, error_count, severity_word};
 use super::flags::Flag::{Operands, Switch, Value};
@@ -77,10 +79,28 @@ static FLAGS: &[Flag] = &[
     Operands("--sab --shift-as-binding --shift-as-bindings", |c, a| {
         shift(c, a, ResourceKind::AccelerationStructure)
     }),
+    Switch("--fua --flatten-uniform-array --flatten-uniform-arrays", |c| {
+        c.pipeline =
+            c.pipeline.insert_after("check", REFUSE_RESOURCE_ARRAYS).unwrap_or_else(|_| c.pipeline.clone());
+    }),
     Switch("-v --version", native::version),
     // Every error is reported, every file is checked as a whole stage, and messages are always the readable ones.
     Switch("-C -l -t --enhanced-msgs", flags::nothing),
 ];
+
+/// `--flatten-uniform-arrays` is taken where there is nothing to flatten, and refused elsewhere.
+const REFUSE_RESOURCE_ARRAYS: Pass = Pass::new(
+    "refuse-resource-arrays",
+    "Refuses the arrays that --flatten-uniform-arrays would split.",
+    Run::Typed(|cx, module| {
+        for variable in module.globals.iter().map(|&global| &module[global]) {
+            if variable.class == StorageClass::UniformConstant && cx.types.as_array(variable.ty).is_some() {
+                let name = &cx.symbols[variable.name];
+                cx.error(variable.span, format!("`{name}` stays an array; drop --flatten-uniform-arrays"));
+            }
+        }
+    }),
+);
 
 fn defaults(command: &mut Command) {
     share_defaults(&mut command.options);
