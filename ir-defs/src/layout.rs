@@ -233,21 +233,34 @@ fn check_overlap(cx: &Context, members: &[Member], placements: &[Placement]) -> 
 
 /// How many locations a stage variable of type `ty` takes, or `u32::MAX` if it is more.
 pub fn locations(cx: &Context, ty: Type) -> u32 {
-    count_locations(cx, ty, &mut FxHashMap::default())
+    let of_numbers = |scalar: Scalar, shape| {
+        let (columns, rows) = vector_size(shape).map_or_else(|matrix| matrix, |size| (1, size));
+        u32::from(columns) * (u32::from(rows) * scalar.bits()).div_ceil(8 * REGISTER)
+    };
+    count_locations(cx, ty, of_numbers, &mut FxHashMap::default())
 }
 
-fn count_locations(cx: &Context, ty: Type, structs: &mut FxHashMap<StructId, u32>) -> u32 {
+/// Likewise for an OpenGL uniform, where even a matrix takes one.
+pub fn uniform_locations(cx: &Context, ty: Type) -> u32 {
+    count_locations(cx, ty, |_, _| 1, &mut FxHashMap::default())
+}
+
+fn count_locations(
+    cx: &Context,
+    ty: Type,
+    of_numbers: fn(Scalar, Shape) -> u32,
+    structs: &mut FxHashMap<StructId, u32>,
+) -> u32 {
     match cx.types.kind(ty) {
-        TypeKind::Numeric { scalar, shape } => {
-            let (columns, rows) = vector_size(shape).map_or_else(|matrix| matrix, |size| (1, size));
-            u32::from(columns) * (u32::from(rows) * scalar.bits()).div_ceil(8 * REGISTER)
-        }
+        TypeKind::Numeric { scalar, shape } => of_numbers(scalar, shape),
         TypeKind::Array { element, length, .. } => {
             let length = length.and_then(|length| cx.constants.default_integer(length)).unwrap_or(1);
-            count_locations(cx, element, structs).saturating_mul(length.try_into().unwrap_or(u32::MAX))
+            count_locations(cx, element, of_numbers, structs)
+                .saturating_mul(length.try_into().unwrap_or(u32::MAX))
         }
         TypeKind::Struct { id } => structs.get(&id).copied().unwrap_or_else(|| {
-            let members = cx.types[id].members.iter().map(|member| count_locations(cx, member.ty, structs));
+            let members =
+                cx.types[id].members.iter().map(|member| count_locations(cx, member.ty, of_numbers, structs));
             let count = members.fold(0, u32::saturating_add);
             structs.insert(id, count);
             count

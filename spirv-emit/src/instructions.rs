@@ -45,8 +45,8 @@ impl Emitter<'_> {
         }
     }
 
-    /// Writes an access through a physical pointer as far as the alignment that it must state, if it states
-    /// none. Returns the operands that remain.
+    /// Writes an access through a physical pointer as far as the alignment that it must state, which is at
+    /// least that of its widest scalar. Returns the operands that remain.
     fn memory_access<'v>(&mut self, function: &Function, op: Op, operands: &'v [Value]) -> &'v [Value] {
         let pointer = self.cx.types.as_pointer(self.type_of(function, operands[0]));
         let Some((class @ StorageClass::PhysicalStorageBuffer, pointee)) = pointer else { return operands };
@@ -54,12 +54,11 @@ impl Emitter<'_> {
         self.store_in(class, scalars);
         let (fixed, optional) = operands.split_at(if op == Op::Store { 2 } else { 1 });
         let mask = optional.first().map_or(0, |&mask| self.value(mask));
-        if mask & MemoryAccess::Aligned.0 != 0 {
-            return operands;
-        }
+        let is_stated = mask & MemoryAccess::Aligned.0 != 0;
+        let stated = optional.get(1).filter(|_| is_stated).and_then(|alignment| alignment.as_literal());
         self.operands(fixed);
-        self.code.extend(&[mask | MemoryAccess::Aligned.0, scalars.widest()]);
-        optional.get(1..).unwrap_or_default()
+        self.code.extend(&[mask | MemoryAccess::Aligned.0, scalars.widest().max(stated.unwrap_or(1))]);
+        optional.get(1 + usize::from(is_stated)..).unwrap_or_default()
     }
 
     /// The variable is hoisted, so its initialiser becomes a store unless it would run just once anyway.

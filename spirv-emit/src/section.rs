@@ -99,9 +99,10 @@ pub(crate) fn opcode(op: Op) -> u32 {
     }
 }
 
-/// A literal string: its bytes, then zeros to the end of a word.
+/// A literal string: its bytes, then zeros to the end of a word. As in C, it ends at any zero that it holds.
 pub(crate) fn string(text: &str) -> impl Iterator<Item = u32> {
-    let (whole, rest) = text.as_bytes().as_chunks();
+    let text = &text.as_bytes()[..text.bytes().take_while(|&byte| byte != 0).count()];
+    let (whole, rest) = text.as_chunks();
     let last = rest.iter().rfold(0, |word, &byte| word << 8 | u32::from(byte));
     whole.iter().map(|&bytes| u32::from_le_bytes(bytes)).chain([last])
 }

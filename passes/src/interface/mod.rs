@@ -2,6 +2,7 @@
 
 pub mod assign_bindings;
 pub mod assign_locations;
+pub mod assign_uniform_locations;
 pub mod check_locations;
 pub mod flatten_integer_inputs;
 mod liveness;
