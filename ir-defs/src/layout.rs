@@ -172,7 +172,7 @@ impl Layouts {
         if explicit.is_some_and(|explicit| explicit != offset) {
             let name = name(cx, member.name);
             let message =
-                format!("the offset {start} of '{name}' is misaligned; the next that fits is {offset}");
+                format!("the offset {start} of `{name}` is misaligned; the next that fits is {offset}");
             return Err(Error { span: member.span, message });
         }
         offset = round_up(offset, member.decorations.number(Decoration::Align).unwrap_or(1).max(1))?;
@@ -227,7 +227,7 @@ fn check_overlap(cx: &Context, members: &[Member], placements: &[Placement]) -> 
         |&&[a, b]: &&[usize; 2]| placements[a].offset + placements[a].layout.size > placements[b].offset;
     let Some(&[a, b]) = order.array_windows().find(overlap) else { return Ok(()) };
     let (earlier, later) = (&members[a.min(b)], &members[a.max(b)]);
-    let message = format!("'{}' overlaps '{}'", name(cx, later.name), name(cx, earlier.name));
+    let message = format!("`{}` overlaps `{}`", name(cx, later.name), name(cx, earlier.name));
     Err(Error { span: later.span, message })
 }
 

@@ -1,7 +1,7 @@
 //! Refuses recursion, which no shader may have.
 //!
 //! ```text
-//! int f(int n) { return f(n - 1); }   =>   error: recursion detected: 'f' calls 'f'
+//! int f(int n) { return f(n - 1); }   =>   error: recursion detected: `f` calls `f`
 //! ```
 //!
 //! GLSL forbids it even in functions that are never called. HLSL minds only what an entry point reaches.
@@ -43,7 +43,7 @@ fn run(cx: &mut Context, module: &mut Module) {
             && !std::mem::replace(&mut is_reported[cycle], true)
         {
             let [caller, callee] = [caller, callee].map(|function| &cx.symbols[module[function].name]);
-            cx.error(span, format!("recursion detected: '{caller}' calls '{callee}'"));
+            cx.error(span, format!("recursion detected: `{caller}` calls `{callee}`"));
         }
     }
 }

@@ -158,14 +158,14 @@ fn type_kind(cx: &Context, variable: &Variable) -> Option<ResourceKind> {
 
 fn refuse(cx: &mut Context, variable: &Variable) {
     let message = match cx.types.kind(cx.types.innermost(variable.ty)) {
-        _ if variable.class == StorageClass::AtomicCounter => "'atomic_uint' : layout(binding=X) is required",
+        _ if variable.class == StorageClass::AtomicCounter => "an atomic counter requires a binding",
         TypeKind::Struct { .. } if variable.class != StorageClass::UniformConstant => {
-            "'binding' : uniform/buffer blocks require layout(binding=X)"
+            "a uniform or buffer block requires a binding"
         }
         TypeKind::Image { .. } | TypeKind::SampledImage { .. } | TypeKind::Sampler { .. }
             if cx.options.api == Api::Vulkan =>
         {
-            "'binding' : sampler/texture/image requires layout(binding=X)"
+            "a sampler, texture or image requires a binding"
         }
         _ => return,
     };

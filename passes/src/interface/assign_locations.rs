@@ -58,7 +58,7 @@ fn assign(cx: &mut Context, module: &mut Module, side: &Side) {
             continue;
         }
         if !cx.options.is_hlsl() && !cx.options.auto_locations {
-            cx.error(module[id].span, "'location' : SPIR-V requires location for user input/output")
+            cx.error(module[id].span, "SPIR-V requires a location for each user input and output")
                 .help("add `layout(location = N)`, or ask for automatic locations");
         }
         let count = count(cx, &module[id]);

@@ -37,10 +37,7 @@ fn run(cx: &mut Context, module: &mut Module) {
             next = location.saturating_add(count);
         } else if !cx.types.contents(variable.ty).contains(Contents::HANDLE) {
             let name = &cx.symbols[variable.name];
-            cx.error(
-                variable.span,
-                format!("'{name}' : non-opaque uniform variables need a layout(location=L)"),
-            );
+            cx.error(variable.span, format!("the uniform `{name}` requires a location"));
         }
     }
 }

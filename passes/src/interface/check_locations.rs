@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! layout(location = 0) in mat2 a;
-//! layout(location = 1) in vec4 b;   =>   error: 'location' : overlapping use of location 1
+//! layout(location = 1) in vec4 b;   =>   error: overlapping use of location 1
 //! ```
 
 use nanoshade_ir::options::Api;
@@ -101,7 +101,7 @@ fn report_overlaps(cx: &mut Context, mut claims: Claims) {
             Some(other) => {
                 let [earlier, later] =
                     if other.order < claim.order { [other, &claim] } else { [&claim, other] };
-                cx.error(later.span, format!("'location' : overlapping use of location {}", claim.start))
+                cx.error(later.span, format!("overlapping use of location {}", claim.start))
                     .label(earlier.span, "it is also used here");
             }
             None => open.push(claim),
