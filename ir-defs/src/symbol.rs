@@ -133,25 +133,36 @@ impl Index<Symbol> for Symbols {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn is_at(text: &str, bounds: &[u32], position: usize, name: &str) -> bool {
-    &text.as_bytes()[bounds[position] as usize..bounds[position + 1] as usize] == name.as_bytes()
+    let (known, name) =
+        (&text.as_bytes()[bounds[position] as usize..bounds[position + 1] as usize], name.as_bytes());
+    // Most names are short, and comparing them as numbers saves a call.
+    known.len() == name.len() && if name.len() <= 8 { pack(known) == pack(name) } else { known == name }
+}
+
+/// Up to eight bytes as a number, by reads that may overlap. Different strings of one length differ in it.
+#[inline(always)]
+const fn pack(bytes: &[u8]) -> u64 {
+    match (bytes.first_chunk(), bytes.last_chunk(), bytes) {
+        (Some(first), Some(last), _) => {
+            u32::from_le_bytes(*first) as u64 | (u32::from_le_bytes(*last) as u64) << 32
+        }
+        (_, _, []) => 0,
+        _ => bytes[0] as u64 | (bytes[bytes.len() / 2] as u64) << 8 | (bytes[bytes.len() - 1] as u64) << 16,
+    }
 }
 
 /// A multiplicative hash. No library's will do, since the predefined table is built by `const` code.
 #[inline]
 const fn hash(mut bytes: &[u8]) -> u64 {
     const MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
-    let mut state = bytes.len() as u64;
+    let mut state = (bytes.len() as u64).wrapping_mul(MULTIPLIER);
     while let Some((word, rest)) = bytes.split_first_chunk() {
         state = (state ^ u64::from_le_bytes(*word)).wrapping_mul(MULTIPLIER).rotate_left(29);
         bytes = rest;
     }
-    while let [byte, rest @ ..] = bytes {
-        state = state.rotate_left(8) ^ *byte as u64;
-        bytes = rest;
-    }
-    let state = state.wrapping_mul(MULTIPLIER);
+    let state = (state ^ pack(bytes)).wrapping_mul(MULTIPLIER);
     state ^ (state >> 32)
 }
 

@@ -40,8 +40,7 @@ static FLAGS: &[Flag] = &[
         c.options.preamble.extend([text, "\n"]);
         Ok(())
     }),
-    // The last folder given is the first searched.
-    Value("-I", |c, folder| flags::include_folder(c, folder).map(|()| c.include_folders.rotate_right(1))),
+    Value("-I", flags::include_folder),
     Value("-S", flags::stage),
     Value("-e --entry-point", |c, name| set(&mut c.options.entry_point, name)),
     Value("--source-entrypoint --sep", |c, name| set(&mut c.options.source_entry_point, name)),

@@ -148,7 +148,7 @@ impl Grammar for Glsl {
 
     #[inline]
     fn operand(p: &mut Parser<Self>) -> Parsed<Option<ExprId>> {
-        if p.after_type_arguments().is_some() || p.token.text == sym::spirv_type {
+        if (p.peek(1).kind == LESS && p.after_type_arguments().is_some()) || p.token.text == sym::spirv_type {
             Self::ty(p).map(Some)
         } else if p.grammar.has_bracket_lists && p.is(TokenKind::OpenBracket) {
             p.braces(TokenKind::OpenBracket, TokenKind::CloseBracket).map(Some)

@@ -5,13 +5,12 @@ use nanoshade_ir::hir::ExprKind;
 
 /// The literal that a number token spells.
 pub fn number(text: &str, is_hlsl: bool) -> Result<ExprKind, String> {
-    let is_hexadecimal = matches!(text.as_bytes(), [b'0', b'x' | b'X', ..]);
     let is_float = match text.bytes().find(|byte| !byte.is_ascii_digit()) {
         Some(b'.' | b'e' | b'E') => true,
         Some(b'f' | b'F' | b'h' | b'H') => is_hlsl,
         _ => false,
     };
-    if is_float && !is_hexadecimal {
+    if is_float {
         float(text, is_hlsl).ok_or_else(|| format!("`{text}` is not a valid floating-point number"))
     } else {
         integer(text, is_hlsl).map(|(value, scalar)| ExprKind::Int { value, scalar })

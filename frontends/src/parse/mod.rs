@@ -216,7 +216,7 @@ impl<'a, G: Grammar> Parser<'a, G> {
         if self.eat(kind) { Ok(()) } else { Err(self.missing(kind)) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn is_name(&self) -> bool {
         self.is(TokenKind::Name) && !is_keyword(self.token.text)
     }

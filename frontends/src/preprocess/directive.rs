@@ -144,7 +144,10 @@ impl Preprocessor<'_> {
         match *tokens {
             [word] if word.text == sym::once => {
                 self.seen_files.insert(self.file.name.clone(), Reinclusion::Never);
-                return;
+                // In preprocessed text it would apply to the main file.
+                if !self.includers.is_empty() {
+                    return;
+                }
             }
             [word, _, stage, _] if word.text == sym::shader_stage => {
                 match stage_named(self.spelling(stage)) {
