@@ -18,11 +18,18 @@ pub const PASS: Pass =
         .triggered_by(Forms::Call);
 
 fn run(cx: &mut Context, module: &mut Module) {
-    let calls = calls(module);
-    // Most shaders define each function before its callers.
-    if calls.iter().all(|&(caller, callee, _)| node(callee) < node(caller)) {
+    // Only what is called can be in a cycle, and most shaders define each function before its callers.
+    let mut is_called = vec![false; module.functions.len()];
+    for expr in module.exprs.values() {
+        if let ExprKind::Call { function, .. } = expr.kind {
+            is_called[node(function).index()] = true;
+        }
+    }
+    let suspects = calls(module, |caller| is_called[node(caller).index()]);
+    if suspects.iter().all(|&(caller, callee, _)| node(callee) < node(caller)) {
         return;
     }
+    let calls = calls(module, |_| true);
     let mut graph = DiGraph::<(), ()>::new();
     module.functions.iter().for_each(|_| _ = graph.add_node(()));
     graph.extend_with_edges(calls.iter().map(|&(caller, callee, _)| (node(caller), node(callee))));
@@ -52,10 +59,10 @@ fn node(function: FunctionId) -> NodeIndex {
     NodeIndex::new(function.into_raw().into_u32() as usize)
 }
 
-/// The caller, the callee and the place of every call.
-fn calls(module: &Module) -> Vec<(FunctionId, FunctionId, Span)> {
+/// The caller, the callee and the place of every call in the functions that are `wanted`.
+fn calls(module: &Module, wanted: impl Fn(FunctionId) -> bool) -> Vec<(FunctionId, FunctionId, Span)> {
     let mut calls = Vec::new();
-    for (caller, function) in module.functions.iter() {
+    for (caller, function) in module.functions.iter().filter(|&(id, _)| wanted(id)) {
         for node in function.body.into_iter().flat_map(|body| module.walk(Node::Stmt(body))) {
             if let Node::Expr(id) = node
                 && let ExprKind::Call { function: callee, .. } = module[id].kind
