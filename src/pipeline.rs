@@ -18,6 +18,7 @@ static PASSES: &[Pass] = &[
     glsl::split_builtin_blocks::PASS,
     glsl::size_implicit_arrays::PASS,
     interface::flatten_integer_inputs::PASS,
+    interface::require_layouts::PASS,
     interface::assign_locations::PASS,
     interface::check_locations::PASS,
     interface::assign_uniform_locations::PASS,

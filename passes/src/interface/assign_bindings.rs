@@ -41,8 +41,6 @@ fn run(cx: &mut Context, module: &mut Module) {
         let live = liveness::mentioned(cx, module, module.entry_points.iter().map(|entry| entry.function));
         unbound.sort_by_key(|&(_, has_set)| !has_set);
         allocate(cx, module, unbound.iter().map(|&(id, _)| id).filter(|id| live.contains(id)));
-    } else if !cx.options.is_hlsl() {
-        unbound.iter().for_each(|&(id, _)| refuse(cx, &module[id]));
     }
     for (id, _) in unbound {
         if !module[id].decorations.has(Decoration::Binding) {
@@ -154,20 +152,4 @@ fn type_kind(cx: &Context, variable: &Variable) -> Option<ResourceKind> {
         TypeKind::Opaque { op: Op::TypeAccelerationStructureKHR, .. } => ResourceKind::AccelerationStructure,
         _ => return None,
     })
-}
-
-fn refuse(cx: &mut Context, variable: &Variable) {
-    let message = match cx.types.kind(cx.types.innermost(variable.ty)) {
-        _ if variable.class == StorageClass::AtomicCounter => "an atomic counter requires a binding",
-        TypeKind::Struct { .. } if variable.class != StorageClass::UniformConstant => {
-            "a uniform or buffer block requires a binding"
-        }
-        TypeKind::Image { .. } | TypeKind::SampledImage { .. } | TypeKind::Sampler { .. }
-            if cx.options.api == Api::Vulkan =>
-        {
-            "a sampler, texture or image requires a binding"
-        }
-        _ => return,
-    };
-    cx.error(variable.span, message).help("add `layout(binding = N)`, or ask for automatic bindings");
 }

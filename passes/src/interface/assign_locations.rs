@@ -5,7 +5,7 @@
 //! in vec2 uv;           layout(location = 3) in vec2 uv;
 //! ```
 //!
-//! Explicit locations are stepped over. In GLSL a missing location is an error, unless the options ask for this.
+//! Explicit locations are stepped over.
 
 use nanoshade_ir::spv::{Decoration, StorageClass};
 use nanoshade_ir::typed::{Module, VariableId};
@@ -44,7 +44,7 @@ fn is_unlocated(cx: &Context, module: &Module, id: VariableId) -> bool {
     module.global_forms(cx, &module[id]).contains(Forms::UnlocatedIo)
 }
 
-fn assign(cx: &mut Context, module: &mut Module, side: &Side) {
+fn assign(cx: &Context, module: &mut Module, side: &Side) {
     let count = |cx: &Context, variable: &Variable| layout::locations(cx, side.located_type(cx, variable));
     let mut slots = Slots::default();
     for variable in side.variables.iter().map(|&id| &module[id]) {
@@ -56,10 +56,6 @@ fn assign(cx: &mut Context, module: &mut Module, side: &Side) {
     for &id in &side.variables {
         if !is_unlocated(cx, module, id) {
             continue;
-        }
-        if !cx.options.is_hlsl() && !cx.options.auto_locations {
-            cx.error(module[id].span, "SPIR-V requires a location for each user input and output")
-                .help("add `layout(location = N)`, or ask for automatic locations");
         }
         let count = count(cx, &module[id]);
         let location = slots.allocate(next, count);

@@ -4,20 +4,18 @@
 //! uniform vec4 colors[2];   =>   layout(location = 0) uniform vec4 colors[2];
 //! uniform mat4 model;            layout(location = 2) uniform mat4 model;
 //! ```
-//!
-//! Unless the options ask for this, a handle goes without, and any other missing location is an error.
 
 use nanoshade_ir::options::Api;
 use nanoshade_ir::spv::{Decoration, StorageClass};
 use nanoshade_ir::typed::Module;
-use nanoshade_ir::{Contents, Context, Pass, Run, layout};
+use nanoshade_ir::{Context, Pass, Run, layout};
 
 use super::slots::Slots;
 
 /// The pass.
 pub const PASS: Pass =
     Pass::new("assign-uniform-locations", "Gives OpenGL's loose uniforms their locations.", Run::Typed(run))
-        .only_if(|options| options.api == Api::Opengl);
+        .only_if(|options| options.api == Api::Opengl && options.auto_locations);
 
 fn run(cx: &mut Context, module: &mut Module) {
     let (mut slots, mut unlocated) = (Slots::default(), Vec::new());
@@ -30,14 +28,8 @@ fn run(cx: &mut Context, module: &mut Module) {
     }
     let mut next = 0;
     for (id, count) in unlocated {
-        let variable = &mut module[id];
-        if cx.options.auto_locations {
-            let location = slots.allocate(next, count);
-            variable.decorations.set_number(Decoration::Location, location);
-            next = location.saturating_add(count);
-        } else if !cx.types.contents(variable.ty).contains(Contents::HANDLE) {
-            let name = &cx.symbols[variable.name];
-            cx.error(variable.span, format!("the uniform `{name}` requires a location"));
-        }
+        let location = slots.allocate(next, count);
+        module[id].decorations.set_number(Decoration::Location, location);
+        next = location.saturating_add(count);
     }
 }

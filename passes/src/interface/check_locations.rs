@@ -8,17 +8,14 @@
 use nanoshade_ir::options::Api;
 use nanoshade_ir::spv::{Decoration, StorageClass};
 use nanoshade_ir::typed::Module;
-use nanoshade_ir::{
-    Context, Decorations, Forms, Pass, Run, Scalar, Shape, Span, Stage, Type, Variable, layout,
-};
+use nanoshade_ir::{Context, Decorations, Pass, Run, Scalar, Shape, Span, Stage, Type, Variable, layout};
 use smallvec::SmallVec;
 
 use super::stage_io::{self, Side};
 
 /// The pass.
 pub const PASS: Pass =
-    Pass::new("check-locations", "Refuses stage variables whose locations overlap.", Run::Typed(run))
-        .needs_absent(Forms::UnlocatedIo);
+    Pass::new("check-locations", "Refuses stage variables whose locations overlap.", Run::Typed(run));
 
 const ALL_COMPONENTS: u32 = 0b1111;
 
