@@ -66,7 +66,7 @@ fn signature(
             is_variadic = true;
             continue;
         }
-        let passing = [("out", "Out"), ("ref", "Reference"), ("const", "Constant")]
+        let passing = [("out", "Out"), ("ref", "Reference"), ("const", "Constant"), ("offset", "Offset")]
             .into_iter()
             .find(|(word, _)| words.eat(word));
         let pattern = scope.pattern(&mut words).unwrap_or_else(|| words.fail("expected a type"));

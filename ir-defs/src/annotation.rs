@@ -131,5 +131,7 @@ bitflags::bitflags! {
         const NoContraction = 1 << 1;
         /// It may differ between invocations, and selects a resource.
         const NonUniform = 1 << 2;
+        /// It converts to an 8-bit float, and gives the largest finite one where that would overflow.
+        const Saturated = 1 << 3;
     }
 }

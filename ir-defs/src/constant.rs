@@ -267,8 +267,16 @@ impl Context {
             } => Some(count.into()),
             TypeKind::Array { length, .. } => self.constants.integer(length?)?.try_into().ok(),
             TypeKind::Struct { id } => Some(self.types[id].members.len() as u32),
-            _ => None,
+            _ => self.constants.integer(self.long_vector_length(ty)?)?.try_into().ok(),
         }
+    }
+
+    /// The length of a vector whose type is parametric.
+    pub fn long_vector_length(&self, ty: Type) -> Option<Const> {
+        let TypeKind::Parametric { op: Op::TypeVectorIdEXT, parameters, .. } = self.types.kind(ty) else {
+            return None;
+        };
+        self.constants.parts(parameters).first().copied()
     }
 
     /// How many scalars and handles `ty` holds, unless that is unknown or above [`limits::CONSTANT_SCALARS`].

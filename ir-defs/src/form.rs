@@ -57,6 +57,8 @@ bitflags::bitflags! {
         const BuiltinBlock = 1 << 47;
         /// An array that takes its size from its uses.
         const ImplicitArraySize = 1 << 48;
+        /// An output with a transform feedback layout.
+        const TransformFeedback = 1 << 56;
 
         // SSA.
 

@@ -133,6 +133,14 @@ impl Layouts {
                 self.structs.insert((id, rules), layout);
                 Ok(layout)
             }
+            TypeKind::Parametric { scalar, .. } => {
+                let length = cx
+                    .long_vector_length(ty)
+                    .and_then(|length| cx.constants.default_integer(length))
+                    .unwrap_or(1);
+                let size = u32::try_from(length * i64::from(scalar.bits() / 8)).map_err(|_| too_large())?;
+                Ok(Layout { size, ..vector(scalar, length.clamp(1, 4) as u8, rules) })
+            }
             _ => Ok(vector(Scalar::U64, 1, rules)),
         }
     }

@@ -35,14 +35,17 @@ impl Op {
         let fits = match (self, operands) {
             (Op::CompositeConstruct, _) => constructs(cx, result, operands),
             (Op::Select, &[condition, then, otherwise]) => {
-                let is_condition = condition == Type::BOOL || condition == result.with_scalar(Scalar::Bool);
+                let is_condition = cx.types.scalar_of(condition) == Some(Scalar::Bool)
+                    && (condition.is_scalar() || condition.shape() == result.shape());
                 is_condition && then == result && otherwise == result
             }
             (Op::Select, _) => false,
             (Op::VectorTimesScalar | Op::MatrixTimesScalar, _) => {
                 matches!(*operands, [scaled, factor] if scaled == result && factor.is_scalar())
             }
-            (Op::Dot, _) => matches!(*operands, [a, b] if a == b && a.with_shape(Shape::Scalar) == result),
+            (Op::Dot, _) => {
+                matches!(*operands, [a, b] if a == b && cx.types.scalar_of(a).map(Type::of) == Some(result))
+            }
             // Cooperative matrices and the like take these ops too.
             _ if result.shape().is_none() || self == Op::Bitcast => true,
             _ if self.is(Properties::COMPONENTWISE) => {

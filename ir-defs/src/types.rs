@@ -160,6 +160,9 @@ ir_enum! {
         Sampler { comparison: bool },
         /// The address of a `pointee` in `class` memory.
         Pointer { class: StorageClass, pointee: Type },
+        /// `scalar`s in an arrangement that a tuple of `parameters` describes: a cooperative matrix, or a vector of
+        /// any length. `op` declares it, from the scalar and the parameters. Componentwise ops take it.
+        Parametric { op: Op, scalar: Scalar, parameters: Const },
         /// Any other SPIR-V type: the `op` that declares it, and its operands as a tuple of `parameters`.
         Opaque { op: Op, parameters: Const },
     }
@@ -392,6 +395,24 @@ impl Types {
         Some(image)
     }
 
+    /// The scalar of a numeric or a parametric type.
+    #[inline]
+    pub fn scalar_of(&self, ty: Type) -> Option<Scalar> {
+        let (TypeKind::Numeric { scalar, .. } | TypeKind::Parametric { scalar, .. }) = self.kind(ty) else {
+            return None;
+        };
+        Some(scalar)
+    }
+
+    /// Like [`Type::with_scalar`], for a parametric type too.
+    #[inline]
+    pub fn with_scalar(&mut self, ty: Type, scalar: Scalar) -> Type {
+        let TypeKind::Parametric { op, parameters, .. } = self.kind(ty) else {
+            return ty.with_scalar(scalar);
+        };
+        self.intern(TypeKind::Parametric { op, scalar, parameters })
+    }
+
     /// `ty` without any array dimensions.
     pub fn innermost(&self, mut ty: Type) -> Type {
         while let Some((element, _)) = self.as_array(ty) {
@@ -414,6 +435,7 @@ impl Types {
             TypeKind::Numeric { shape: Shape::Matrix { rows, .. }, .. } => {
                 Some(ty.with_shape(Shape::Vector { size: rows }))
             }
+            TypeKind::Parametric { scalar, .. } => Some(Type::of(scalar)),
             TypeKind::Array { element, .. } => Some(element),
             TypeKind::Struct { id } => self[id].members.get(index as usize).map(|member| member.ty),
             _ => None,
@@ -438,8 +460,11 @@ impl Types {
             }
             TypeKind::Struct { id } => self.structs[id].contents,
             TypeKind::Pointer { class: StorageClass::PhysicalStorageBuffer, .. } => Contents::DISCRETE,
-            TypeKind::Opaque { op, .. } => only_if(op == Op::TypeAccelerationStructureKHR, Contents::HANDLE),
-            TypeKind::Error | TypeKind::Void => Contents::empty(),
+            TypeKind::Parametric { scalar, .. } => self.contents(Type::of(scalar)),
+            TypeKind::Opaque { op: Op::TypeAccelerationStructureKHR | Op::TypeTensorARM, .. } => {
+                Contents::HANDLE
+            }
+            TypeKind::Error | TypeKind::Void | TypeKind::Opaque { .. } => Contents::empty(),
             _ => Contents::HANDLE,
         }
     }

@@ -7,7 +7,8 @@ use nanoshade_ir::{Annotation, Decorations, Flags, Op, Operand, Symbol, Type};
 use crate::section::{Words, string};
 use crate::{Emitter, Id};
 
-const FLAGS: [(Flags, Decoration); 3] = [
+const FLAGS: [(Flags, Decoration); 4] = [
+    (Flags::Saturated, Decoration::SaturatedToLargestFloat8NormalConversionEXT),
     (Flags::RelaxedPrecision, Decoration::RelaxedPrecision),
     (Flags::NoContraction, Decoration::NoContraction),
     (Flags::NonUniform, Decoration::NonUniform),

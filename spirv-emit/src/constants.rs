@@ -65,6 +65,17 @@ impl Emitter<'_> {
                 let ops = [Op::SpecConstantFalse, Op::SpecConstantTrue, Op::SpecConstant];
                 scalar(constants.bits(default).unwrap_or(0), ops)
             }
+            ConstKind::Composite(_)
+                if self
+                    .cx
+                    .long_vector_length(ty)
+                    .is_some_and(|length| constants.is_specializable(length))
+                    && constants.parts(constant).len() == 1 =>
+            {
+                self.requirements.add(Op::ConstantCompositeReplicateEXT.requirement());
+                [Op::ConstantCompositeReplicateEXT, Op::SpecConstantCompositeReplicateEXT]
+                    [usize::from(constants.is_specializable(constant))]
+            }
             ConstKind::Composite(_) if constants.is_specializable(constant) => Op::SpecConstantComposite,
             ConstKind::Composite(_) => Op::ConstantComposite,
             ConstKind::Operation { op, .. } => {

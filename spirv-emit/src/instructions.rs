@@ -2,17 +2,19 @@
 
 use nanoshade_ir::spv::{MemoryAccess, StorageClass};
 use nanoshade_ir::ssa::{Function, InstId, Value};
-use nanoshade_ir::{Encoding, Op, Properties};
+use nanoshade_ir::{ConstKind, Encoding, Op, Properties, Type};
 
 use crate::{Emitter, Id};
 
-impl Emitter<'_> {
+impl<'a> Emitter<'a> {
     #[inline]
     pub fn instruction(&mut self, function: &Function, id: InstId) {
         let inst = &function[id];
         let (op, mut operands) = (inst.op, &function[inst.operands]);
         if op == Op::Variable {
             return self.variable(function, id, operands.first().copied());
+        } else if op == Op::Inline || op == Op::InlineExtended {
+            return self.inline(function, id);
         }
         let start = self.code.begin();
         if op.is(Properties::HAS_TYPE) {
@@ -34,6 +36,23 @@ impl Emitter<'_> {
         self.operands(operands);
         self.code.end(start, op);
         self.infer_for_instruction(function, inst);
+        self.check_size(inst.span);
+    }
+
+    fn inline(&mut self, function: &Function, id: InstId) {
+        let (inst, start, cx) = (&function[id], self.code.begin(), self.cx);
+        let (first, operands) = function[inst.operands].split_first().expect("an opcode or a set");
+        let set = first.as_const().and_then(|set| {
+            if let ConstKind::String(name) = cx.constants.kind(set) { Some(name) } else { None }
+        });
+        if inst.ty != Type::VOID || set.is_some() {
+            let words = [self.computed_type(inst.ty), self.define(id)];
+            self.code.extend(&words);
+        }
+        let set = set.map(|name| self.instruction_set(&cx.symbols[name]));
+        self.code.extend(set.as_slice());
+        self.operands(operands);
+        self.code.end_as(start, first.as_literal().unwrap_or(spirv::Op::ExtInst as u32));
         self.check_size(inst.span);
     }
 
@@ -86,7 +105,7 @@ impl Emitter<'_> {
         self.check_size(variable.span);
     }
 
-    fn instruction_set(&mut self, name: &'static str) -> Id {
+    fn instruction_set(&mut self, name: &'a str) -> Id {
         if let Some(&(_, id)) = self.instruction_sets.iter().find(|&&(known, _)| known == name) {
             return id;
         }

@@ -79,7 +79,7 @@ struct Emitter<'a> {
     function_ids: SecondaryMap<FunctionId, FunctionState>,
     /// The functions that have ids, in the order that they are written.
     reached: Vec<Reached>,
-    instruction_sets: Vec<(&'static str, Id)>,
+    instruction_sets: Vec<(&'a str, Id)>,
     body: Body,
 
     entry_points: Section,

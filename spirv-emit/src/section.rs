@@ -46,9 +46,15 @@ impl Section {
     /// Ends the instruction at `start`.
     #[inline]
     pub fn end(&mut self, start: usize, op: Op) {
+        self.end_as(start, opcode(op));
+    }
+
+    /// Likewise, for an opcode that the grammar may not have.
+    #[inline]
+    pub fn end_as(&mut self, start: usize, opcode: u32) {
         let count = self.words.len() - start;
         self.has_overflowed |= count > u16::MAX.into();
-        self.words[start] = (count as u32) << 16 | opcode(op);
+        self.words[start] = (count as u32) << 16 | opcode;
     }
 
     #[inline]

@@ -4,7 +4,7 @@ use nanoshade_ir::spv::{Capability, Decoration, StorageClass};
 use nanoshade_ir::{Const, Contents, Image, Op, Scalar, Shape, StructId, Type, TypeKind};
 use rustc_hash::FxHashMap;
 
-use crate::section::Words;
+use crate::section::{Words, opcode};
 use crate::{Emitter, Id, slot};
 
 /// A set of scalar types.
@@ -111,6 +111,9 @@ impl Emitter<'_> {
                 self.shared_type(Op::TypeSampledImage, &[image])
             }
             TypeKind::Sampler { .. } => self.shared_type(Op::TypeSampler, &[]),
+            TypeKind::Parametric { op, scalar, parameters } => {
+                return self.parametric(ty, op, scalar, parameters);
+            }
             TypeKind::Opaque { op, parameters } => return self.opaque(op, parameters),
             TypeKind::Void | TypeKind::Error => self.new_type(Op::TypeVoid, &[]),
         };
@@ -118,10 +121,14 @@ impl Emitter<'_> {
     }
 
     fn new_type(&mut self, op: Op, operands: &[u32]) -> Id {
+        let (opcode, operands) = match operands {
+            [opcode, rest @ ..] if op == Op::Inline => (*opcode, rest),
+            _ => (opcode(op), operands),
+        };
         let (id, start) = (self.fresh_id(), self.declarations.begin());
         self.declarations.push(id);
         self.declarations.extend(operands);
-        self.declarations.end(start, op);
+        self.declarations.end_as(start, opcode);
         id
     }
 
@@ -220,6 +227,20 @@ impl Emitter<'_> {
         let (texel, sampled) = (self.ty(Type::of(image.texel)), if image.storage { 2 } else { 1 });
         let operands = [texel, dim.0, depth.into(), arrayed.into(), multisampled.into(), sampled, format.0];
         self.shared_type(Op::TypeImage, &operands)
+    }
+
+    fn parametric(&mut self, ty: Type, op: Op, scalar: Scalar, parameters: Const) -> Declared {
+        let Declared { id: component, scalars } = self.declared(Type::of(scalar));
+        self.infer_for_opaque_type(op, scalars);
+        if let Some(count @ 5..) =
+            self.cx.part_count(ty).filter(|_| self.requirements.has(Capability::LongVectorEXT))
+        {
+            return Declared { id: self.new_type(Op::TypeVector, &[component, count]), scalars };
+        }
+        let mut operands = Words::from_slice(&[component]);
+        operands
+            .extend(self.cx.constants.parts(parameters).iter().map(|&parameter| self.constant(parameter)));
+        Declared { id: self.shared_type(op, &operands), scalars }
     }
 
     fn opaque(&mut self, op: Op, parameters: Const) -> Declared {

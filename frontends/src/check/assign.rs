@@ -30,7 +30,8 @@ impl<L: Language> Checker<'_, L> {
 
     /// `++` or `--`.
     pub(super) fn increment(&mut self, target: ExprId, op: BinaryOp, postfix: bool) -> ExprId {
-        let one = self.b.number(Type::of(self.b.ty(target).scalar().unwrap_or(Scalar::I32)), 1.0);
+        let one =
+            self.b.number(Type::of(self.b.cx.types.scalar_of(self.b.ty(target)).unwrap_or(Scalar::I32)), 1.0);
         self.update(target, op, one, postfix)
     }
 

@@ -37,6 +37,11 @@ impl<L: Language> Checker<'_, L> {
         OverloadSet(self.overloads.sets.len() as u32 - 1)
     }
 
+    /// The functions in `set`.
+    pub fn overloads(&self, set: OverloadSet) -> &[FunctionId] {
+        self.overloads.members(set)
+    }
+
     /// The set that functions of this name join when they are declared in the innermost scope.
     pub fn overload_set(&mut self, name: Symbol) -> OverloadSet {
         if let Some((Entity::Functions(set), _)) = self.scopes.get_local(name) {

@@ -17,7 +17,7 @@ mod report;
 mod scope;
 mod stmt;
 
-use nanoshade_ir::spv::{LoopControl, SelectionControl};
+use nanoshade_ir::spv::{Capability, LoopControl, SelectionControl};
 use nanoshade_ir::typed::{Builder, ExprId, FunctionId, StmtId};
 use nanoshade_ir::{Annotations, BinaryOp, List, Op, Scalar, Symbol, Type, hir};
 use rustc_hash::FxHashMap;
@@ -71,6 +71,20 @@ impl<'a, L: Language> Checker<'a, L> {
     }
 }
 
+impl<L: Language> Checker<'_, L> {
+    /// Makes the module declare a capability that the emitter could not infer.
+    pub fn need(&mut self, capability: Capability) {
+        let listed = &mut self.b.module.metadata.capabilities;
+        listed.extend((!listed.contains(&capability)).then_some(capability));
+    }
+
+    /// Likewise, a SPIR-V extension.
+    pub fn need_extension(&mut self, name: Symbol) {
+        let listed = &mut self.b.module.metadata.extensions;
+        listed.extend((!listed.contains(&name)).then_some(name));
+    }
+}
+
 /// How an operator applies to two operands, once they are converted.
 pub struct Operation {
     pub op: Op,
@@ -111,6 +125,11 @@ pub trait Language: Sized {
 
     /// Whether builtin functions have overloads for `scalar` at this point.
     fn has_scalar(c: &Checker<Self>, scalar: Scalar) -> bool;
+
+    /// Whether a parameter marked `offset` takes more than a constant.
+    fn has_variable_offsets(_: &Checker<Self>) -> bool {
+        true
+    }
 
     /// Checks a declaration or a directive, in any scope. Code that it needs goes to [`Checker::emit`].
     fn declaration(c: &mut Checker<Self>, stmt: hir::StmtId);

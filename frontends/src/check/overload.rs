@@ -39,9 +39,12 @@ impl Candidate {
         self.ranks.iter().all(|&rank| rank == Rank::EXACT)
     }
 
-    /// A function of the shader's wins a tie with a builtin one.
+    /// A function of the shader's wins a tie with a builtin one, and a builtin row with those after it.
     fn is_better_than(&self, other: &Candidate) -> bool {
-        let wins_tie = matches!((self.callee, other.callee), (Callee::Function(_), Callee::Builtin(_)));
+        let wins_tie = match (self.callee, other.callee) {
+            (Callee::Builtin(own), Callee::Builtin(other)) => own.precedes(&other),
+            (_, other) => matches!(other, Callee::Builtin(_)),
+        };
         self.ranks.iter().zip(&other.ranks).all(|(own, other)| own <= other)
             && (wins_tie || self.ranks != other.ranks)
     }

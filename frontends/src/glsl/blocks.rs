@@ -1,17 +1,18 @@
-//! Interface blocks (4.3.9), and the reference types of `GL_EXT_buffer_reference`.
+//! Interface blocks (4.3.9).
 
 use nanoshade_ir::spv::{Decoration, StorageClass};
-use nanoshade_ir::typed::{ExprId, PlaceKind};
-use nanoshade_ir::{
-    Contents, List, Member, Packing, Span, Struct, StructId, Symbol, TypeKind, Variable, hir,
-};
+use nanoshade_ir::{Contents, List, Member, Packing, Span, Struct, Symbol, Variable, hir};
 
 use super::qualifiers::{Qualifiers, Setting, Sites};
 use super::{Checker, GlslEntity, features};
 use crate::check::Entity;
 
 /// What a block says of all its members.
-const INHERITED: [Decoration; 7] = [
+const INHERITED: [Decoration; 11] = [
+    Decoration::CoherentWithin,
+    Decoration::NonPrivate,
+    Decoration::Nontemporal,
+    Decoration::PerViewNV,
     Decoration::NonWritable,
     Decoration::NonReadable,
     Decoration::Coherent,
@@ -32,10 +33,10 @@ impl Checker<'_> {
     ) {
         let (span, written_class, instance) =
             (self.b.span, self.storage_class(list), self.hir[instance].first());
-        let site = Sites::of(
-            written_class,
-            [Sites::IN_BLOCK, Sites::OUT_BLOCK, Sites::UNIFORM_BLOCK, Sites::BUFFER_BLOCK],
-        );
+        let is_buffer =
+            matches!(written_class, None | Some(StorageClass::StorageBuffer | StorageClass::Workgroup));
+        let other = if is_buffer { Sites::BUFFER_BLOCK } else { Sites::PAYLOAD_BLOCK };
+        let site = Sites::of(written_class, [Sites::IN_BLOCK, Sites::OUT_BLOCK, Sites::UNIFORM_BLOCK, other]);
         let mut qualifiers = self.qualifiers(list, site);
         let class = self.block_class(&mut qualifiers);
         let reference = qualifiers.is(Setting::BufferReference).then(|| self.reference_type(name));
@@ -61,6 +62,7 @@ impl Checker<'_> {
             if instance.is_none() {
                 return;
             }
+            block.decorations.remove(Decoration::Align);
         } else if !matches!(self.scopes.get_local(name), Some((Entity::Language(GlslEntity::Block), _))) {
             self.declare_name(name, Entity::Language(GlslEntity::Block), span);
         }
@@ -69,6 +71,9 @@ impl Checker<'_> {
         let mut variable = Variable::new(Symbol::EMPTY, self.within_nesting_limit(ty), class, span);
         variable.decorations = qualifiers.decorations;
         variable.decorations.retain(|kind| kind != Decoration::Align && !MAJORNESS.contains(&kind));
+        if class == StorageClass::Workgroup {
+            variable.decorations.add(Decoration::Aliased);
+        }
         if has_implicit_size {
             variable.decorations.add(Decoration::Implicit);
         }
@@ -78,17 +83,14 @@ impl Checker<'_> {
     /// The storage of a block. Fills in the layout that the defaults give it.
     fn block_class(&mut self, qualifiers: &mut Qualifiers) -> StorageClass {
         self.check(self.function.is_none(), "a block must be declared outside any function");
-        let (defaults, none) = (&self.lang.defaults, Qualifiers::default());
-        let (class, defaults, packing) = match qualifiers.class {
-            _ if qualifiers.is(Setting::PushConstant) => {
-                (StorageClass::PushConstant, &defaults.uniform, Packing::Std430)
-            }
-            _ if qualifiers.is(Setting::ShaderRecord) => {
-                (StorageClass::ShaderRecordBufferKHR, &defaults.buffer, Packing::Std430)
-            }
+        let defaults = &self.lang.defaults;
+        let (class, defaults, packing) = match qualifiers.relocated.or(qualifiers.class) {
+            Some(class @ StorageClass::PushConstant) => (class, &defaults.uniform, Packing::Std430),
             Some(class @ StorageClass::Uniform) => (class, &defaults.uniform, Packing::Std140),
-            Some(class @ StorageClass::StorageBuffer) => (class, &defaults.buffer, Packing::Std430),
-            Some(class @ StorageClass::Workgroup) => (class, &none, Packing::Std430),
+            Some(class @ (StorageClass::StorageBuffer | StorageClass::ShaderRecordBufferKHR)) => {
+                (class, &defaults.buffer, Packing::Std430)
+            }
+            Some(class @ StorageClass::Workgroup) => (class, &defaults.shared, Packing::Std430),
             Some(class) => {
                 self.require(&features::IO_BLOCKS, "a block of inputs or outputs");
                 return class;
@@ -137,7 +139,10 @@ impl Checker<'_> {
                         "has no size, which only the last member of a buffer block can lack",
                     );
                 }
-                has_implicit_size |= !is_buffer;
+                let is_open = class == StorageClass::Uniform
+                    && index + 1 == count
+                    && self.dialect.allows(&features::UNSIZED_UNIFORM_ARRAYS);
+                has_implicit_size |= !is_buffer && !is_open;
             }
         }
         self.b.span = span;
@@ -170,39 +175,5 @@ impl Checker<'_> {
         for (index, (name, span)) in names.into_iter().enumerate() {
             self.declare_name(name, Entity::Member(id, index as u32), span);
         }
-    }
-
-    /// `layout(buffer_reference) buffer name;`
-    pub(super) fn forward_reference(&mut self, name: Symbol, list: List<hir::Qualifier>) {
-        let is_reference = self.qualifiers(list, Sites::BUFFER_BLOCK).is(Setting::BufferReference);
-        if self.check(is_reference, "only a `buffer_reference` block can be declared without its members") {
-            self.reference_type(name);
-        }
-    }
-
-    /// Declares `name` as a reference to a block that has no members yet, unless it is that already.
-    fn reference_type(&mut self, name: Symbol) -> StructId {
-        let types = &mut self.b.cx.types;
-        if let Some(Entity::Type(ty)) = self.scopes.get(name)
-            && let Some(id) = types.as_pointer(ty).and_then(|(_, block)| types.as_struct(block))
-            && types[id].members.is_empty()
-        {
-            return id;
-        }
-        let id = types.declare_struct();
-        types[id].name = name;
-        let block = types.intern(TypeKind::Struct { id });
-        let ty = types.pointer(StorageClass::PhysicalStorageBuffer, block);
-        self.declare_name(name, Entity::Type(ty), self.b.span);
-        id
-    }
-
-    /// The block that `value` refers to, if it is a reference, and otherwise `value` itself.
-    pub(super) fn dereferenced(&mut self, value: ExprId) -> ExprId {
-        if self.b.cx.types.as_pointer(self.b.ty(value)).is_none() {
-            return value;
-        }
-        let block = self.b.place(PlaceKind::Pointee { pointer: value });
-        self.b.load(block)
     }
 }

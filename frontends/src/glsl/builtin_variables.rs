@@ -1,12 +1,14 @@
 //! Builtin variables and constants (7). A variable joins the module when it is first used.
 
-use nanoshade_ir::spv::{BuiltIn, Decoration, StorageClass};
+use nanoshade_ir::spv::{BuiltIn, Decoration, Scope, StorageClass};
 use nanoshade_ir::typed::{ExprId, VariableId};
 use nanoshade_ir::{Decorations, Member, Op, Scalar, Shape, Struct, Symbol, Type, Variable, hir};
 use rustc_hash::FxHashMap;
 
-use super::Checker;
 use super::qualifiers::Qualifiers;
+use super::stage_io::MAX_MESH_VIEWS;
+use super::{Checker, Glsl};
+use crate::check::Language;
 use crate::sym;
 use crate::table::{Table, include_table};
 
@@ -19,6 +21,12 @@ enum Builtin {
     Constant(Scalar, i64),
     Constants([i32; 3]),
     WorkgroupSize,
+    /// `gl_ScopeDevice`, which only a shader that names it gets under the Vulkan memory model.
+    DeviceScope,
+    /// Another builtin.
+    Alias(Symbol),
+    /// The result of a builtin function.
+    Computed(Symbol),
     /// A keyword that is a whole statement.
     Statement(Op),
 }
@@ -32,11 +40,17 @@ struct Description {
     /// Without one, it is the output at location 0.
     builtin: Option<BuiltIn>,
     decoration: Option<Decoration>,
+    /// Whether it is an array of the rest, with an element for each view.
+    is_per_view: bool,
 }
 
 impl Description {
     const fn array(self, length: u32) -> Description {
         Description { length: Some(length), ..self }
+    }
+
+    const fn per_view(self) -> Description {
+        Description { is_per_view: true, ..self }
     }
 
     const fn with(self, decoration: Decoration) -> Description {
@@ -51,8 +65,13 @@ mod prelude {
 
     pub const IN: StorageClass = StorageClass::Input;
     pub const OUT: StorageClass = StorageClass::Output;
-    pub const COLOR: Description =
-        Description { element: Type::vector(F32, 4), length: None, builtin: None, decoration: None };
+    pub const COLOR: Description = Description {
+        element: Type::vector(F32, 4),
+        length: None,
+        builtin: None,
+        decoration: None,
+        is_per_view: false,
+    };
 
     pub const fn vector(scalar: Scalar, size: u8, builtin: BuiltIn) -> Description {
         Description { element: Type::vector(scalar, size), builtin: Some(builtin), ..COLOR }
@@ -97,6 +116,14 @@ impl Checker<'_> {
                     return Some(self.b.construct(Type::vector(Scalar::I32, 3), &parts));
                 }
                 Builtin::WorkgroupSize => return Some(self.workgroup_size()),
+                Builtin::DeviceScope => {
+                    self.lang.layout.names_device_scope = true;
+                    return Some(self.scalar(Scalar::I32, Scope::Device.0.into()));
+                }
+                Builtin::Alias(other) => return self.builtin_value(other),
+                Builtin::Computed(function) => {
+                    return Some(self.call_builtin(Glsl::functions(), function, &[]));
+                }
                 Builtin::Statement(op) => return Some(self.b.op(op, Type::VOID, &[])),
                 builtin => self.builtin_variable(name, builtin)?,
             },
@@ -126,7 +153,7 @@ impl Checker<'_> {
 
     fn described(
         &mut self,
-        Description { element, length, builtin, decoration }: Description,
+        Description { element, length, builtin, decoration, is_per_view }: Description,
     ) -> (Type, Decorations) {
         let mut decorations = Decorations::default();
         match builtin {
@@ -139,7 +166,11 @@ impl Checker<'_> {
             Some(0) => self.b.cx.types.array(element, None),
             Some(length) => self.b.cx.array_of(element, length),
         };
-        (ty, decorations)
+        if !is_per_view {
+            return (ty, decorations);
+        }
+        decorations.add(Decoration::PerViewNV);
+        (self.b.cx.array_of(ty, MAX_MESH_VIEWS), decorations)
     }
 
     fn builtin_members(&mut self, block: Symbol) -> Vec<Member> {

@@ -1,10 +1,11 @@
 //! What looks like a call: a constructor, a function, the `length` method, or a builtin that no recipe can give.
 
 use nanoshade_ir::hir::{self, ExprKind as Hir};
-use nanoshade_ir::spv::StorageClass;
-use nanoshade_ir::typed::{ExprId, PlaceKind};
-use nanoshade_ir::{Contents, List, Op, Symbol, Type};
+use nanoshade_ir::spv::{Decoration, StorageClass};
+use nanoshade_ir::typed::{ExprId, ExprKind, PlaceKind};
+use nanoshade_ir::{Contents, Flags, List, Op, Scalar, Symbol, Type, TypeKind, Variable};
 
+use super::generics::Family;
 use super::{Checker, features};
 use crate::sym;
 
@@ -17,7 +18,10 @@ impl Checker<'_> {
         let Some(arguments) = self.arguments(arguments) else { return self.b.error() };
         match (constructed, self.hir[callee].kind) {
             (Some(ty), _) => self.construct(ty, &arguments),
-            (_, Hir::Name { name }) => self.call(name, &arguments),
+            (_, Hir::Name { name }) => {
+                let call = self.call(name, &arguments);
+                self.inlined_instruction(call)
+            }
             (_, Hir::Error) => self.b.error(),
             _ => self.fail("only a function or a type can be called"),
         }
@@ -35,6 +39,9 @@ impl Checker<'_> {
                 self.b.constant(length)
             }
             (Some((_, None)), _) => self.runtime_length(base),
+            _ if let TypeKind::Parametric { op, .. } = self.b.cx.types.kind(ty) => {
+                self.parametric_length(ty, op)
+            }
             (None, Some(count)) if ty.shape().is_some() => {
                 self.require(&features::SHADING_LANGUAGE_420, "the `length()` of a vector or a matrix");
                 self.b.number(Type::I32, count.into())
@@ -47,7 +54,10 @@ impl Checker<'_> {
     fn runtime_length(&mut self, array: ExprId) -> ExprId {
         match self.b.module.as_load(array).map(|place| self.b.module[place].kind) {
             Some(PlaceKind::Member { base, field })
-                if self.b.module.class_of(self.b.cx, base) == StorageClass::StorageBuffer =>
+                if matches!(
+                    self.b.module.class_of(self.b.cx, base),
+                    StorageClass::StorageBuffer | StorageClass::ShaderRecordBufferKHR
+                ) =>
             {
                 let operands = [self.b.address(base), self.b.literal(field.index)];
                 self.b.op(Op::ArrayLength, Type::U32, &operands)
@@ -56,11 +66,124 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn special_call(&mut self, name: Symbol, arguments: &[ExprId], _result: Type) -> ExprId {
+    pub(super) fn special_call(&mut self, name: Symbol, arguments: &[ExprId], result: Type) -> ExprId {
         match name {
             sym::non_uniform => self.non_uniform(arguments[0]),
+            sym::ray_payload => self.at_location(
+                arguments[0],
+                &[StorageClass::RayPayloadKHR, StorageClass::IncomingRayPayloadKHR],
+            ),
+            sym::callable_data => self.at_location(
+                arguments[0],
+                &[StorageClass::CallableDataKHR, StorageClass::IncomingCallableDataKHR],
+            ),
+            sym::hit_object_attribute => self.at_location(
+                arguments[0],
+                &[StorageClass::HitObjectAttributeNV, StorageClass::HitObjectAttributeEXT],
+            ),
+            sym::emit_mesh_tasks => self.emit_mesh_tasks(arguments),
+            sym::element_address => {
+                let element = self.index(arguments[0], arguments[1]);
+                if self.is_error(element) { element } else { self.reference(element) }
+            }
+            sym::literal => {
+                match self.b.module.as_const(arguments[0]).and_then(|constant| self.as_literal(constant)) {
+                    Some(literal) => self.b.constant(literal),
+                    None => self.b.error(),
+                }
+            }
+            sym::saturated => self.saturated(arguments[0], result),
+            sym::matrix_multiply_add => self.matrix_multiply_add(arguments),
+            sym::vector_signedness => self.signedness(arguments.iter().copied().zip([0b0010, 0b1000]), 0),
+            sym::per_element => self.per_element(arguments),
+            sym::create_tensor_layout => {
+                self.create_tensor_addressing(Family::TensorLayout, Op::CreateTensorLayoutNV, arguments)
+            }
+            sym::create_tensor_view => {
+                self.create_tensor_addressing(Family::TensorView, Op::CreateTensorViewNV, arguments)
+            }
             _ => unreachable!("`@{}` has no code", self.text(name)),
         }
+    }
+
+    /// The address of the global in one of these `classes` that has the constant `location`.
+    fn at_location(&mut self, location: ExprId, classes: &[StorageClass]) -> ExprId {
+        let module = &*self.b.module;
+        let wanted = module.as_const(location).and_then(|location| self.b.cx.constants.integer(location));
+        let is_wanted = |global: &Variable| {
+            classes.contains(&global.class)
+                && global.decorations.number(Decoration::Location).map(i64::from) == wanted
+        };
+        let Some(global) = module.globals.iter().copied().find(|&global| is_wanted(&module[global])) else {
+            return self.fail("no payload or attribute of the right kind is declared with this `location`");
+        };
+        let place = self.b.whole(global);
+        self.b.address(place)
+    }
+
+    /// `EmitMeshTasksEXT`, which passes on the task payload if there is one.
+    fn emit_mesh_tasks(&mut self, counts: &[ExprId]) -> ExprId {
+        let payload = self
+            .b
+            .module
+            .globals
+            .iter()
+            .copied()
+            .find(|&global| self.b.module[global].class == StorageClass::TaskPayloadWorkgroupEXT);
+        let payload = payload.map(|payload| self.b.whole(payload)).map(|payload| self.b.address(payload));
+        self.b.op(Op::EmitMeshTasksEXT, Type::VOID, &[counts, payload.as_slice()].concat())
+    }
+
+    /// `value` converted to an 8-bit float, with the largest finite value in place of an overflow.
+    fn saturated(&mut self, value: ExprId, ty: Type) -> ExprId {
+        let types = &mut self.b.cx.types;
+        let is_small = matches!(types.scalar_of(ty), Some(Scalar::E4M3 | Scalar::E5M2));
+        if !is_small
+            || types.with_scalar(ty, Scalar::F32) != types.with_scalar(self.b.module[value].ty, Scalar::F32)
+        {
+            return self
+                .fail("a saturated conversion needs an 8-bit float of the value's shape for its result");
+        }
+        // Folding would overflow, so a constant is first cut to the range.
+        let largest = if types.scalar_of(ty) == Some(Scalar::E4M3) { 448.0 } else { 57344.0 };
+        let from = self.b.ty(value);
+        let mut value = value;
+        if self.are_constant(&[value]) && from.shape().is_some() {
+            let [single, low, high] = [
+                self.b.convert_scalars(value, Scalar::F32),
+                self.b.number(from.with_scalar(Scalar::F32), -largest),
+                self.b.number(from.with_scalar(Scalar::F32), largest),
+            ];
+            value = self.b.op(Op::FClamp, self.b.ty(single), &[single, low, high]);
+        }
+        let converted = self.b.convert(value, ty);
+        self.b.module[converted].flags |= Flags::Saturated;
+        converted
+    }
+
+    /// `coopMatPerElementNV(result, matrix, function, operands...)`, without the result.
+    fn per_element(&mut self, arguments: &[ExprId]) -> ExprId {
+        let ExprKind::Function { function } = self.b.module[arguments[1]].kind else {
+            return self.fail("expected the name of a function");
+        };
+        let extra: Vec<_> = self.b.module[function]
+            .parameters
+            .iter()
+            .skip(3)
+            .map(|each| self.b.module[each.variable].ty)
+            .collect();
+        if extra.len() + 2 != arguments.len() {
+            return self
+                .fail("the function must take a row, a column, an element and then the further arguments");
+        }
+        let mut operands = arguments.to_vec();
+        for (operand, ty) in operands[2..].iter_mut().zip(extra) {
+            // A matrix among them is passed an element at a time.
+            if self.rank(self.b.ty(*operand), ty).is_some() {
+                *operand = self.b.convert(*operand, ty);
+            }
+        }
+        self.b.op(Op::CooperativeMatrixPerElementOpNV, self.b.ty(arguments[0]), &operands)
     }
 
     /// `nonuniformEXT(value)`. A resource stays a place, with the mark on the indices that pick it.

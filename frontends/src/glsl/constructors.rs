@@ -25,6 +25,8 @@ impl Checker<'_> {
             (TypeKind::Numeric { shape, .. }, _) if types.iter().all(|ty| ty.shape().is_some()) => {
                 self.numeric(ty, shape, arguments)
             }
+            (TypeKind::Numeric { .. }, _) => self.vector_of_components(ty, arguments),
+            (TypeKind::Parametric { .. }, _) => self.construct_parametric(ty, arguments),
             (TypeKind::Array { element, length, .. }, _) => {
                 self.require(&features::ARRAY_VALUES, "an array constructor");
                 let element = if self.completes(types[0], element) { types[0] } else { element };
@@ -59,7 +61,9 @@ impl Checker<'_> {
     }
 
     fn aggregate(&mut self, ty: Type, arguments: &[ExprId]) -> Option<ExprId> {
-        if self.b.cx.part_count(ty)? as usize != arguments.len()
+        let length =
+            self.b.cx.types.as_array(ty).and_then(|(_, length)| self.b.cx.constants.default_integer(length?));
+        if length.or(self.b.cx.part_count(ty).map(i64::from))? != arguments.len() as i64
             || self.b.cx.types.contents(ty).contains(Contents::HANDLE)
         {
             return None;

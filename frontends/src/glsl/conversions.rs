@@ -27,8 +27,18 @@ impl Checker<'_> {
     }
 
     pub(super) fn implicit_conversion(&self, from: Type, to: Type) -> Option<Rank> {
-        let ((from, from_shape), (to, to_shape)) = (from.as_numeric()?, to.as_numeric()?);
-        if from_shape == to_shape { self.scalar_conversion(from, to) } else { None }
+        let types = &self.b.cx.types;
+        if self.are_alike(from, to) {
+            self.scalar_conversion(types.scalar_of(from)?, types.scalar_of(to)?)
+        } else {
+            None
+        }
+    }
+
+    /// Whether two types are scalars, vectors or matrices that differ at most in their scalar.
+    fn are_alike(&self, left: Type, right: Type) -> bool {
+        let arrangement = |ty: Type| (ty.shape(), self.b.cx.long_vector_length(ty));
+        arrangement(left) == arrangement(right) && arrangement(left) != (None, None)
     }
 
     /// A promotion is better than any other conversion, and then the narrower result is the better.
@@ -66,11 +76,12 @@ impl Checker<'_> {
     }
 
     /// The type to which two values of one shape are both converted.
-    pub(super) fn common_type(&self, left: Type, right: Type) -> Option<Type> {
+    pub(super) fn common_type(&mut self, left: Type, right: Type) -> Option<Type> {
         if left == right {
             return Some(left);
         }
-        let scalar = self.common_scalar(left.scalar()?, right.scalar()?)?;
-        (left.shape() == right.shape()).then(|| left.with_scalar(scalar))
+        let scalar =
+            self.common_scalar(self.b.cx.types.scalar_of(left)?, self.b.cx.types.scalar_of(right)?)?;
+        self.are_alike(left, right).then(|| self.b.cx.types.with_scalar(left, scalar))
     }
 }

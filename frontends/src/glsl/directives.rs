@@ -2,6 +2,8 @@
 
 use nanoshade_ir::hir::{Behavior, Directive};
 
+use nanoshade_ir::spv::Capability;
+
 use super::Checker;
 use crate::Extension;
 
@@ -17,11 +19,16 @@ impl Checker<'_> {
                 None => Extension::all()
                     .for_each(|extension| self.set_extension(extension, behavior != Behavior::Disable)),
             },
-            Directive::Pragma { text } => {
-                if self.text(text) == "STDGL invariant ( all )" {
-                    self.lang.layout.is_invariant = true;
+            Directive::Pragma { text } => match self.text(text) {
+                "STDGL invariant ( all )" => self.lang.layout.is_invariant = true,
+                "use_vulkan_memory_model" => self.need(Capability::VulkanMemoryModel),
+                "use_variable_pointers" => self.need(Capability::VariablePointers),
+                "use_storage_buffer" => {
+                    let name = self.b.cx.symbols.intern("SPV_KHR_storage_buffer_storage_class");
+                    self.need_extension(name);
                 }
-            }
+                _ => {}
+            },
         }
     }
 

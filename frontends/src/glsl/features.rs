@@ -8,16 +8,29 @@ use crate::gate::Condition;
 pub const ALWAYS: Condition = Condition::since(110, 100, &[]);
 pub const ARRAYS_OF_ARRAYS: Condition = Condition::since(430, 310, &[E::ARB_arrays_of_arrays]);
 pub const ARRAY_VALUES: Condition = Condition::since(120, 300, &[]);
-pub const IMPLICIT_CONVERSIONS: Condition = Condition::since(120, 0, &[E::EXT_shader_implicit_conversions]);
+pub const IMPLICIT_CONVERSIONS: Condition =
+    Condition::since(120, 0, &[E::EXT_shader_implicit_conversions, E::EXT_shader_explicit_arithmetic_types]);
 pub const INTEGER_OPERATORS: Condition = Condition::since(130, 300, &[]);
-pub const INT_TO_UINT: Condition =
-    Condition::since(400, 0, &[E::ARB_gpu_shader5, E::EXT_shader_implicit_conversions]);
+pub const INT_TO_UINT: Condition = Condition::since(
+    400,
+    0,
+    &[E::ARB_gpu_shader5, E::EXT_shader_implicit_conversions, E::EXT_shader_explicit_arithmetic_types],
+);
 pub const IO_BLOCKS: Condition =
     Condition::since(150, 320, &[E::EXT_shader_io_blocks, E::OES_shader_io_blocks]);
+pub const MATRIX_CONVERSIONS: Condition = Condition::since(0, 0, &[E::NV_cooperative_matrix2]);
 pub const NON_CONSTANT_GLOBALS: Condition =
     Condition::since(110, 0, &[E::EXT_shader_non_constant_global_initializers]);
+pub const NULL_INITIALIZERS: Condition = Condition::since(0, 0, &[E::EXT_null_initializer]);
+pub const OPTIONAL_ATTACHMENT_INDEX: Condition =
+    Condition::since(0, 0, &[E::EXT_optional_input_attachment_index]);
+pub const REFERENCE_ARITHMETIC: Condition = Condition::since(0, 0, &[E::EXT_buffer_reference2]);
 pub const SHADING_LANGUAGE_420: Condition = Condition::since(420, 0, &[E::ARB_shading_language_420pack]);
+pub const SPIRV_INTRINSICS: Condition = Condition::since(0, 0, &[E::EXT_spirv_intrinsics]);
 pub const UNIFORM_BLOCKS: Condition = Condition::since(140, 300, &[E::ARB_uniform_buffer_object]);
+pub const UNSIZED_UNIFORM_ARRAYS: Condition = Condition::since(0, 0, &[E::EXT_uniform_buffer_unsized_array]);
+pub const VARIABLE_OFFSETS: Condition =
+    Condition::since(0, 0, &[E::EXT_texture_offset_non_const, E::NV_gpu_shader5]);
 
 /// What it takes to compute with `scalar`, and to write its literals.
 pub fn arithmetic(scalar: Scalar) -> &'static Condition {
@@ -29,7 +42,11 @@ pub fn arithmetic(scalar: Scalar) -> &'static Condition {
                 Condition::since(
                     400,
                     0,
-                    &[E::ARB_gpu_shader_fp64, E::EXT_shader_explicit_arithmetic_types_float64],
+                    &[
+                        E::ARB_gpu_shader_fp64,
+                        E::EXT_shader_explicit_arithmetic_types_float64,
+                        E::NV_gpu_shader5,
+                    ],
                 )
             }
         }
@@ -38,19 +55,27 @@ pub fn arithmetic(scalar: Scalar) -> &'static Condition {
                 Condition::since(
                     0,
                     0,
-                    &[E::EXT_shader_explicit_arithmetic_types_float16, E::AMD_gpu_shader_half_float],
+                    &[
+                        E::EXT_shader_explicit_arithmetic_types_float16,
+                        E::AMD_gpu_shader_half_float,
+                        E::NV_gpu_shader5,
+                    ],
                 )
             }
         }
         Scalar::I8 | Scalar::U8 => {
-            &const { Condition::since(0, 0, &[E::EXT_shader_explicit_arithmetic_types_int8]) }
+            &const { Condition::since(0, 0, &[E::EXT_shader_explicit_arithmetic_types_int8, E::NV_gpu_shader5]) }
         }
         Scalar::I16 | Scalar::U16 => {
             &const {
                 Condition::since(
                     0,
                     0,
-                    &[E::EXT_shader_explicit_arithmetic_types_int16, E::AMD_gpu_shader_int16],
+                    &[
+                        E::EXT_shader_explicit_arithmetic_types_int16,
+                        E::AMD_gpu_shader_int16,
+                        E::NV_gpu_shader5,
+                    ],
                 )
             }
         }
@@ -59,7 +84,11 @@ pub fn arithmetic(scalar: Scalar) -> &'static Condition {
                 Condition::since(
                     0,
                     0,
-                    &[E::EXT_shader_explicit_arithmetic_types_int64, E::ARB_gpu_shader_int64],
+                    &[
+                        E::EXT_shader_explicit_arithmetic_types_int64,
+                        E::ARB_gpu_shader_int64,
+                        E::NV_gpu_shader5,
+                    ],
                 )
             }
         }

@@ -6,7 +6,8 @@ use nanoshade_ir::typed::{Function, Mode, Parameter};
 use nanoshade_ir::{Contents, List, Type, Variable};
 
 use super::Checker;
-use super::qualifiers::{Setting, Sites};
+use super::qualifiers::{Qualifiers, Setting, Sites};
+use super::variables::is_query;
 use crate::sym;
 
 impl Checker<'_> {
@@ -26,9 +27,16 @@ impl Checker<'_> {
         self.apply_precision(qualifiers.is_relaxed, function.result, &mut function.decorations);
         let contents = self.b.cx.types.contents(function.result);
         self.check(!contents.contains(Contents::UNSIZED), "an array that a function returns needs a size");
-        self.check(!contents.contains(Contents::HANDLE), "a function cannot return a sampler or an image");
-        function.parameters =
-            self.hir[parameters].iter().map(|parameter| self.parameter(parameter)).collect();
+        self.check(
+            !contents.contains(Contents::HANDLE) || qualifiers.instruction.is_some(),
+            "a function cannot return a sampler or an image",
+        );
+        let mut literals = Vec::new();
+        for (index, parameter) in self.hir[parameters].iter().enumerate() {
+            let qualifiers = self.qualifiers(parameter.qualifiers, Sites::PARAMETER);
+            literals.extend(qualifiers.is(Setting::Literal).then_some(index));
+            function.parameters.push(self.parameter(parameter, &qualifiers));
+        }
         self.function_attributes(list);
 
         self.b.span = span;
@@ -41,17 +49,21 @@ impl Checker<'_> {
         self.check(self.function.is_none() || body.is_none(), "a function cannot be defined inside another");
         let set = self.overload_set(name);
         let id = self.declare_function(set, function, body.is_some());
+        if let Some(mut instruction) = qualifiers.instruction {
+            self.check(body.is_none(), "a `spirv_instruction` cannot have a body");
+            instruction.literals = literals;
+            self.lang.instructions.insert(id, instruction);
+        }
         if let Some(body) = body {
             self.define_function(id, body);
             self.lang.layout.main = self.lang.layout.main.or(is_main.then_some(id));
         }
     }
 
-    fn parameter(&mut self, parameter: &hir::Parameter) -> Parameter {
+    fn parameter(&mut self, parameter: &hir::Parameter, qualifiers: &Qualifiers) -> Parameter {
         let hir::Declarator { name, dimensions, initializer, span, .. } = parameter.declarator;
         self.b.span = span;
-        let qualifiers = self.qualifiers(parameter.qualifiers, Sites::PARAMETER);
-        let base = self.qualified_type(parameter.ty, &qualifiers);
+        let base = self.qualified_type(parameter.ty, qualifiers);
         let ty = self.with_dimensions(base, &self.hir[dimensions]);
         let contents = self.b.cx.types.contents(ty);
         self.check(ty != Type::VOID, "a parameter cannot be `void`");
@@ -68,6 +80,12 @@ impl Checker<'_> {
         if contents.contains(Contents::HANDLE) {
             self.check(mode == Mode::In, "a sampler or an image cannot be an `out` parameter");
             (mode, variable.class) = (Mode::Reference, StorageClass::UniformConstant);
+        } else if is_query(self.b.cx.types.kind(self.b.cx.types.innermost(ty))) {
+            (mode, variable.class) = (Mode::Reference, StorageClass::Private);
+        } else if self.is_atomic_counter(parameter.ty) {
+            (mode, variable.class) = (Mode::Reference, StorageClass::AtomicCounter);
+        } else if qualifiers.is(Setting::ByReference) {
+            mode = Mode::Reference;
         } else if qualifiers.is(Setting::Const)
             && self.check(mode == Mode::In, "an `out` parameter cannot be `const`")
         {

@@ -2,7 +2,7 @@
 
 use nanoshade_ir::hir::{self, ExprKind as Hir};
 use nanoshade_ir::typed::ExprId;
-use nanoshade_ir::{List, Type};
+use nanoshade_ir::{Contents, List, Type};
 
 use super::{Checker, features};
 
@@ -12,6 +12,15 @@ impl Checker<'_> {
         let span = self.hir[value].span;
         if let Hir::Braces { items } = self.hir[value].kind {
             self.b.span = span;
+            if items.is_empty() && ty != Type::ERROR {
+                self.require(&features::NULL_INITIALIZERS, "an empty initializer");
+                self.check(
+                    !self.b.cx.types.contents(ty).intersects(Contents::UNSIZED | Contents::HANDLE),
+                    "this type cannot be set to zero",
+                );
+                let zero = self.b.cx.constants.zero(ty);
+                return self.b.constant(zero);
+            }
             self.require(&features::SHADING_LANGUAGE_420, "an initializer in braces");
             return self.braces(items, ty);
         }

@@ -9,10 +9,13 @@ mod conversions;
 mod directives;
 mod features;
 mod functions;
+mod generics;
 mod initializers;
+mod intrinsics;
 mod operators;
 mod precision;
 mod qualifiers;
+mod references;
 mod stage;
 mod stage_io;
 mod types;
@@ -35,8 +38,11 @@ type Checker<'a> = check::Checker<'a, Glsl>;
 pub struct Glsl {
     builtins: builtin_variables::Declared,
     defaults: qualifiers::Defaults,
+    instructions: intrinsics::Instructions,
     layout: stage::Layout,
     precision: precision::State,
+    /// For each binding, where the next atomic counter goes.
+    counter_offsets: rustc_hash::FxHashMap<Option<u32>, u32>,
     /// Whether an array has been given its size after it was declared, and so perhaps after it was used.
     has_resized: bool,
 }
@@ -97,6 +103,10 @@ impl Language for Glsl {
         c.dialect.allows(features::arithmetic(scalar))
     }
 
+    fn has_variable_offsets(c: &Checker) -> bool {
+        c.dialect.allows(&features::VARIABLE_OFFSETS)
+    }
+
     fn declaration(c: &mut Checker, stmt: hir::StmtId) {
         c.b.span = c.hir[stmt].span;
         match c.hir[stmt].kind {
@@ -136,7 +146,17 @@ impl Language for Glsl {
     }
 
     fn other_name(c: &mut Checker, name: Symbol, entity: Option<Entity<GlslEntity>>) -> Option<ExprId> {
-        if entity.is_none() { c.builtin_value(name) } else { None }
+        match entity {
+            None => c.builtin_value(name),
+            // `GL_NV_cooperative_matrix2` passes functions to its builtins.
+            Some(Entity::Functions(set))
+                if let (&[function], true) =
+                    (c.overloads(set), c.dialect.allows(&features::MATRIX_CONVERSIONS)) =>
+            {
+                Some(c.b.expr(typed::ExprKind::Function { function }, Type::VOID))
+            }
+            Some(_) => None,
+        }
     }
 
     fn conversion(c: &Checker, from: Type, to: Type) -> Option<Rank> {
@@ -182,7 +202,11 @@ impl Language for Glsl {
     }
 
     fn index(c: &mut Checker, base: ExprId, index: ExprId) -> ExprId {
-        c.index(base, index)
+        if !c.is_reference(c.b.ty(base)) {
+            return c.index(base, index);
+        }
+        c.reference_arithmetic(BinaryOp::Add, base, index)
+            .unwrap_or_else(|| c.bad_operands("[]", base, index))
     }
 
     fn special(c: &mut Checker, name: Symbol, arguments: &[ExprId], result: Type) -> ExprId {

@@ -2,7 +2,7 @@
 
 use nanoshade_ir::hir::UnaryOp;
 use nanoshade_ir::typed::{ExprId, ExprKind, Steps};
-use nanoshade_ir::{BinaryOp, Contents, Op, ScalarKind, Shape, Type};
+use nanoshade_ir::{BinaryOp, Contents, Op, ScalarKind, Shape, Type, TypeKind};
 
 use super::{Checker, Glsl, features};
 use crate::check::{Language, Operation};
@@ -19,7 +19,7 @@ impl Checker<'_> {
     pub(super) fn unary_operator(&mut self, operator: UnaryOp, operand: ExprId) -> ExprId {
         use ScalarKind::{Float, Signed, Unsigned};
         let ty = self.b.ty(operand);
-        let op = match (operator, ty.scalar().map(|scalar| scalar.kind())) {
+        let op = match (operator, self.b.cx.types.scalar_of(ty).map(|scalar| scalar.kind())) {
             (UnaryOp::Plus, Some(Float | Signed | Unsigned)) => return self.b.as_value(operand),
             (UnaryOp::Negate, Some(Float)) => Op::FNegate,
             (UnaryOp::Negate, Some(Signed | Unsigned)) => Op::SNegate,
@@ -46,6 +46,9 @@ impl Checker<'_> {
                 self.equality(left, right, operator == BinaryOp::NotEqual)
             }
             _ if operator.is_logical() && (left_ty, right_ty) != (Type::BOOL, Type::BOOL) => None,
+            _ if self.is_reference(left_ty) || self.is_reference(right_ty) => {
+                self.reference_arithmetic(operator, left, right)
+            }
             BinaryOp::And | BinaryOp::Or => Some(self.short_circuit(operator, left, right)),
             _ => {
                 self.typing(operator, left_ty, right_ty).map(|typing| self.apply_typing(typing, left, right))
@@ -72,6 +75,9 @@ impl Checker<'_> {
         target: Type,
         right: ExprId,
     ) -> Option<Operation> {
+        if self.is_reference(target) {
+            return self.reference_step(operator, target, right);
+        }
         let typing = self
             .typing(operator, target, self.b.ty(right))
             .filter(|typing| (typing.left, typing.result) == (target, target))?;
@@ -79,6 +85,58 @@ impl Checker<'_> {
     }
 
     fn typing(&mut self, operator: BinaryOp, left: Type, right: Type) -> Option<Typing> {
+        let is_parametric = |&ty: &Type| matches!(self.b.cx.types.kind(ty), TypeKind::Parametric { .. });
+        match [left, right].into_iter().find(is_parametric) {
+            Some(parametric) => self.parametric_typing(operator, left, right, parametric),
+            None => self.numeric_typing(operator, left, right),
+        }
+    }
+
+    /// A cooperative matrix or a long vector follows the rules of an ordinary vector, which stands in for it.
+    fn parametric_typing(
+        &mut self,
+        operator: BinaryOp,
+        left: Type,
+        right: Type,
+        parametric: Type,
+    ) -> Option<Typing> {
+        let (is_matrix, types) = (self.b.cx.long_vector_length(parametric).is_none(), &mut self.b.cx.types);
+        let mut stand_in = |ty: Type| {
+            let scalar = types.scalar_of(ty)?;
+            if ty.is_scalar() {
+                Some(ty)
+            } else {
+                (types.with_scalar(parametric, scalar) == ty).then_some(Type::vector(scalar, 4))
+            }
+        };
+        let operands = (stand_in(left)?, stand_in(right)?);
+        let Typing { op, left, right, result } = match operands {
+            (matrix, factor) | (factor, matrix) if is_matrix && factor.is_scalar() => {
+                let scalar = matrix.with_shape(Shape::Scalar);
+                self.rank(factor, scalar)
+                    .filter(|_| operator == BinaryOp::Multiply || operands.1.is_scalar())?;
+                let [left, right] =
+                    [operands.0, operands.1].map(|ty| if ty.is_scalar() { scalar } else { ty });
+                match operator {
+                    BinaryOp::Multiply => Typing { op: Op::MatrixTimesScalar, left, right, result: matrix },
+                    _ => self.numeric_typing(operator, left, right)?,
+                }
+            }
+            (left, right) if is_matrix && left != right => return None,
+            (left, right) => self.numeric_typing(operator, left, right)?,
+        };
+        let restore = |ty: Type| {
+            if ty.is_scalar() {
+                Some(ty)
+            } else {
+                Some(self.b.cx.types.with_scalar(parametric, ty.scalar()?))
+            }
+        };
+        let [left, right, result] = [left, right, result].map(restore);
+        Some(Typing { op, left: left?, right: right?, result: result? })
+    }
+
+    fn numeric_typing(&mut self, operator: BinaryOp, left: Type, right: Type) -> Option<Typing> {
         let ((left_scalar, left_shape), (right_scalar, right_shape)) =
             (left.as_numeric()?, right.as_numeric()?);
         if matches!(operator, BinaryOp::Remainder | BinaryOp::BitAnd | BinaryOp::BitXor | BinaryOp::BitOr)
@@ -133,9 +191,10 @@ impl Checker<'_> {
         otherwise: ExprId,
     ) -> ExprId {
         let condition = Glsl::condition(self, condition);
+        let common = self.common_type(self.b.ty(then), self.b.ty(otherwise));
         let is_value =
             |ty: &Type| !self.b.cx.types.contents(*ty).intersects(Contents::HANDLE | Contents::UNSIZED);
-        match self.common_type(self.b.ty(then), self.b.ty(otherwise)).filter(is_value) {
+        match common.filter(is_value) {
             _ if self.is_error(condition) => condition,
             Some(ty) => {
                 let (then, otherwise) = (self.b.convert(then, ty), self.b.convert(otherwise, ty));

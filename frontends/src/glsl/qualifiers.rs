@@ -1,10 +1,11 @@
 //! Reads qualifiers (4.3 to 4.11). `qualifiers.def` and `layouts.def` say what each does, and where it may stand.
 
 use nanoshade_ir::hir::{self, QualifierKind};
-use nanoshade_ir::spv::{Decoration, ExecutionMode, ImageFormat, StorageClass};
+use nanoshade_ir::spv::{Capability, Decoration, ExecutionMode, ImageFormat, Scope, StorageClass};
 use nanoshade_ir::{Annotations, Decorations, List, Operand, Packing, Scalar, Symbol};
 
 use super::Checker;
+use super::intrinsics::Instruction;
 use crate::table::{Table, include_table};
 
 bitflags::bitflags! {
@@ -35,6 +36,7 @@ bitflags::bitflags! {
         const OUT_DEFAULT = 1 << 18;
         /// `layout(...) uniform;` or `buffer;`
         const BLOCK_DEFAULT = 1 << 19;
+        const PAYLOAD_BLOCK = 1 << 20;
 
         const INPUTS = Self::IN.bits() | Self::IN_BLOCK.bits() | Self::IN_MEMBER.bits();
         const OUTPUTS = Self::OUT.bits() | Self::OUT_BLOCK.bits() | Self::OUT_MEMBER.bits();
@@ -56,7 +58,7 @@ impl Sites {
     }
 
     fn description(self) -> &'static str {
-        const DESCRIPTIONS: [&str; 20] = [
+        const DESCRIPTIONS: [&str; 21] = [
             "a local variable",
             "a global variable without that storage",
             "a parameter",
@@ -77,6 +79,7 @@ impl Sites {
             "a bare `in`",
             "a bare `out`",
             "a default qualifier",
+            "a block with this storage",
         ];
         DESCRIPTIONS[self.bits().trailing_zeros() as usize]
     }
@@ -86,6 +89,10 @@ impl Sites {
 #[derive(Clone, Copy)]
 enum Effect {
     Storage(StorageClass),
+    /// Storage that takes the place of `uniform` or `buffer`.
+    Relocate(StorageClass),
+    Coherent(Scope),
+    Needs(Capability),
     /// Whether the precision is relaxed.
     Precision(bool),
     Flag(Decoration),
@@ -109,13 +116,15 @@ enum Effect {
 pub enum Setting {
     Const,
     InOut,
-    PushConstant,
-    ShaderRecord,
+    ByReference,
+    Literal,
     BufferReference,
     ReferenceAlignment,
     ConstantId,
     LocalSize(u8),
     LocalSizeId(u8),
+    TileRate(u8),
+    Views,
 }
 
 type Row = (Effect, Sites);
@@ -141,6 +150,8 @@ static LAYOUTS: Table<Row> = qualifier_table!("glsl_layouts");
 pub struct Qualifiers {
     /// `in` is `Input`, even on a parameter.
     pub class: Option<StorageClass>,
+    pub relocated: Option<StorageClass>,
+    pub instruction: Option<Instruction>,
     pub is_relaxed: Option<bool>,
     pub decorations: Decorations,
     pub modes: Annotations<ExecutionMode>,
@@ -154,6 +165,7 @@ pub struct Qualifiers {
 pub struct Defaults {
     pub uniform: Qualifiers,
     pub buffer: Qualifiers,
+    pub shared: Qualifiers,
     pub output: Decorations,
 }
 
@@ -204,10 +216,13 @@ impl Checker<'_> {
             match qualifier.kind {
                 QualifierKind::Word { name } => self.apply(&WORDS, name, None, site, &mut qualifiers),
                 QualifierKind::Layout { mut name, value } => {
-                    if LAYOUTS.get(name).is_empty() && !self.dialect.is_es() {
+                    if LAYOUTS.get(name).is_empty() {
                         name = self.b.cx.symbols.intern(&self.text(name).to_ascii_lowercase());
                     }
                     self.apply(&LAYOUTS, name, value, site, &mut qualifiers);
+                }
+                QualifierKind::Applied { name, arguments } => {
+                    self.spirv_qualifier(name, arguments, &mut qualifiers)
                 }
                 QualifierKind::Attribute { .. } if site == Sites::RESULT => {}
                 _ => _ = self.error(format!("this qualifier cannot stand on {}", site.description())),
@@ -258,6 +273,12 @@ impl Checker<'_> {
                 }
                 self.note_precision_qualifier();
             }
+            Effect::Relocate(class) => to.relocated = Some(class),
+            Effect::Needs(capability) => self.need(capability),
+            Effect::Coherent(scope) => {
+                to.decorate(Decoration::Coherent);
+                to.decorations.set_number(Decoration::CoherentWithin, scope.0);
+            }
             Effect::Flag(decoration) => to.decorate(decoration),
             Effect::Number(decoration) => to.decorations.set(decoration, operands),
             Effect::Mode(mode) | Effect::ModeNumber(mode) => to.modes.set(mode, operands),
@@ -281,6 +302,9 @@ impl Checker<'_> {
             Some(StorageClass::Input | StorageClass::Output) => return self.stage_layout(&given),
             Some(StorageClass::Uniform) => &mut self.lang.defaults.uniform,
             Some(StorageClass::StorageBuffer) => &mut self.lang.defaults.buffer,
+            Some(StorageClass::Workgroup) => &mut self.lang.defaults.shared,
+            // These have had their effect.
+            None if given.decorations.is_empty() && given.packing.is_none() => return,
             _ => {
                 self.error("qualifiers alone need `in`, `out`, `uniform` or `buffer`");
                 return;

@@ -1,6 +1,6 @@
 //! The layout of the stage as a whole (4.4.1, 4.4.2), which becomes the execution modes of its entry point.
 
-use nanoshade_ir::spv::{Decoration, ExecutionMode as Mode, StorageClass};
+use nanoshade_ir::spv::{Capability, Decoration, ExecutionMode as Mode, StorageClass};
 use nanoshade_ir::typed::{ExprId, FunctionId};
 use nanoshade_ir::{Annotations, Const, ConstKind, EntryPoint, Operand, Scalar, Span, Stage, Symbol, Type};
 use rustc_hash::FxHashSet;
@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 use super::Checker;
 use super::qualifiers::{Qualifiers, Setting};
 use super::stage_io::INPUTS;
+use crate::Extension;
 use crate::gate::Targets;
 
 #[derive(Default)]
@@ -16,6 +17,7 @@ pub struct Layout {
     pub modes: Annotations<Mode>,
     /// Whether a pragma has made all outputs invariant.
     pub is_invariant: bool,
+    pub names_device_scope: bool,
     /// The `LocalSize` and `LocalSizeId` settings.
     workgroup: Annotations<Setting>,
     constant_ids: FxHashSet<u32>,
@@ -119,6 +121,22 @@ impl Checker<'_> {
         self.b.constant(size)
     }
 
+    /// Mesh shading and ray tracing are each two dialects of SPIR-V, and the extensions in use say which.
+    fn pick_vendor(&mut self, stage: Stage) {
+        let (vendors, common, capability) = match stage {
+            Stage::Vertex | Stage::TessControl | Stage::TessEvaluation | Stage::Geometry | Stage::Compute => {
+                return;
+            }
+            Stage::Task | Stage::Mesh | Stage::Fragment => {
+                (Extension::NV_mesh_shader, Extension::EXT_mesh_shader, Capability::MeshShadingNV)
+            }
+            _ => (Extension::NV_ray_tracing, Extension::EXT_ray_tracing, Capability::RayTracingNV),
+        };
+        if self.dialect.enabled.contains(vendors) && !self.dialect.enabled.contains(common) {
+            self.need(capability);
+        }
+    }
+
     /// Makes `main` the entry point, with the modes that the shader has declared and those that are implied.
     pub(super) fn finish_stage(&mut self, stage: Stage) {
         self.b.span = Span::NONE;
@@ -145,6 +163,12 @@ impl Checker<'_> {
                 default_to(&[Mode::OriginUpperLeft], &[])
             }
             Stage::Fragment => default_to(&[Mode::OriginLowerLeft, Mode::OriginUpperLeft], &[]),
+            Stage::Compute if (0..3).any(|axis| self.lang.layout.workgroup.has(Setting::TileRate(axis))) => {
+                let rate = |axis| {
+                    Operand::Number(self.lang.layout.workgroup.number(Setting::TileRate(axis)).unwrap_or(1))
+                };
+                default_to(&[Mode::TileShadingRateQCOM], &[0, 1, 2].map(rate));
+            }
             Stage::Compute | Stage::Task | Stage::Mesh => {
                 let size = self.local_size();
                 let operand = |size| {
@@ -158,6 +182,17 @@ impl Checker<'_> {
             }
             _ => {}
         }
+        if modes.has(Mode::PostDepthCoverage)
+            && self.dialect.enabled.contains(Extension::ARB_post_depth_coverage)
+        {
+            modes.add(Mode::EarlyFragmentTests);
+        }
+        if self.lang.layout.names_device_scope
+            && self.b.module.metadata.capabilities.contains(&Capability::VulkanMemoryModel)
+        {
+            self.need(Capability::VulkanMemoryModelDeviceScope);
+        }
+        self.pick_vendor(stage);
         if self.lang.layout.is_invariant {
             let outputs = self
                 .b

@@ -3,12 +3,16 @@
 use nanoshade_ir::hir::{self, ExprKind as Hir, StmtKind};
 use nanoshade_ir::options::Version;
 use nanoshade_ir::spv::{Dim, StorageClass};
-use nanoshade_ir::{Contents, Image, List, Member, Op, Scalar, Shape, Span, Struct, Symbol, Type, TypeKind};
+use nanoshade_ir::{
+    Contents, Image, List, Member, Op, Scalar, ScalarKind, Shape, Span, Struct, Symbol, Type, TypeKind,
+};
 use rustc_hash::FxHashMap;
 
+use super::generics::Family;
 use super::qualifiers::{Qualifiers, Sites};
 use super::{Checker, features};
 use crate::check::Entity;
+use crate::sym;
 use crate::table::{Table, include_table};
 
 /// What a type's keyword stands for.
@@ -19,6 +23,9 @@ enum Keyword {
     Separate(Image),
     Sampler(bool),
     Opaque(Op),
+    Generic(Family),
+    /// A `uint` in the storage class of its own.
+    AtomicCounter,
 }
 
 static KEYWORDS: Table<Keyword> = {
@@ -56,6 +63,9 @@ impl Checker<'_> {
                         .get(name)
                         .map_or(!KEYWORDS.get(name).is_empty(), |entity| matches!(entity, Entity::Type(_)));
                 }
+                Hir::Call { callee, .. } => {
+                    return matches!(self.hir[callee].kind, Hir::Name { name: sym::spirv_type });
+                }
                 kind => return matches!(kind, Hir::Struct { .. }),
             }
         }
@@ -71,6 +81,15 @@ impl Checker<'_> {
         let element = match self.hir[expr].kind {
             Hir::Name { name } => self.named_type(name),
             Hir::Struct { name, members: Some(members), .. } => self.struct_type(name, members),
+            Hir::Generic { base, arguments }
+                if let Hir::Name { name } = self.hir[base].kind
+                    && let Some(&Keyword::Generic(family)) = self.look_up(&KEYWORDS, name) =>
+            {
+                self.generic_type(family, arguments).unwrap_or(Type::ERROR)
+            }
+            Hir::Call { arguments, .. } if self.names_type(expr) => {
+                self.spirv_type(arguments).unwrap_or(Type::ERROR)
+            }
             Hir::Error => Type::ERROR,
             _ => {
                 self.error("expected a type");
@@ -99,7 +118,12 @@ impl Checker<'_> {
             }
             Some(Keyword::Combined(image) | Keyword::Separate(image)) => TypeKind::Image { image },
             Some(Keyword::Sampler(comparison)) => TypeKind::Sampler { comparison },
-            Some(Keyword::Opaque(op)) => TypeKind::Opaque { op, parameters: self.b.cx.constants.tuple(&[]) },
+            Some(Keyword::Opaque(op)) => return self.opaque(op, &[]),
+            Some(Keyword::AtomicCounter) => return Type::U32,
+            Some(Keyword::Generic(_)) => {
+                self.error_about(name, "needs arguments in angle brackets");
+                TypeKind::Error
+            }
             None => {
                 let structs = self
                     .scopes
@@ -115,6 +139,16 @@ impl Checker<'_> {
             }
         };
         self.b.cx.types.intern(kind)
+    }
+
+    /// Whether a type specifier is `atomic_uint`, or an array of it.
+    pub(super) fn is_atomic_counter(&self, expr: hir::ExprId) -> bool {
+        match self.hir[expr].kind {
+            Hir::Index { base, .. } => self.is_atomic_counter(base),
+            kind => {
+                matches!(kind, Hir::Name { name: sym::atomic_uint } if self.scopes.get(sym::atomic_uint).is_none())
+            }
+        }
     }
 
     /// `element` with these array dimensions, the outermost first.
@@ -213,6 +247,7 @@ impl Checker<'_> {
         self.check(declarator.initializer.is_none(), "a member cannot have an initializer");
         let ty = if self.check(ty != Type::VOID, "a member cannot be `void`") { ty } else { Type::ERROR };
         self.apply_precision(qualifiers.is_relaxed, ty, &mut decorations);
+        let ty = self.with_view_count(ty, &decorations);
         Member { name: declarator.name, ty, decorations, span: declarator.span }
     }
 
@@ -239,6 +274,21 @@ impl Checker<'_> {
             TypeKind::SampledImage { image } => Keyword::Combined(image),
             TypeKind::Image { image } => Keyword::Separate(Image { format: Image::DEFAULT.format, ..image }),
             TypeKind::Sampler { comparison } => Keyword::Sampler(comparison),
+            TypeKind::Parametric { op, scalar, parameters } => {
+                let sizes = self
+                    .b
+                    .cx
+                    .constants
+                    .parts(parameters)
+                    .iter()
+                    .filter_map(|&size| self.b.cx.constants.default_integer(size));
+                let sizes: String = sizes.map(|size| format!(", {size}")).collect();
+                let name = if op == Op::TypeVectorIdEXT { "vector" } else { "coopmat" };
+                return format!("{name}<{}{sizes}>{dimensions}", self.spell_type(Type::of(scalar)));
+            }
+            TypeKind::Opaque { op: Op::TypeTensorARM, .. } => Keyword::Generic(Family::Tensor),
+            TypeKind::Opaque { op: Op::TypeTensorLayoutNV, .. } => Keyword::Generic(Family::TensorLayout),
+            TypeKind::Opaque { op: Op::TypeTensorViewNV, .. } => Keyword::Generic(Family::TensorView),
             TypeKind::Opaque { op, .. } => Keyword::Opaque(op),
             _ => Keyword::Plain(element),
         };
@@ -246,6 +296,7 @@ impl Checker<'_> {
         let shortest = names
             .map(|(name, gate, _)| (!self.dialect.allows(&gate), self.text(name).len(), name.index()))
             .min();
-        shortest.map_or("?", |(.., name)| self.text(Symbol::from_index(name))).to_owned() + &dimensions
+        shortest.map_or("spirv_type", |(.., name)| self.text(Symbol::from_index(name))).to_owned()
+            + &dimensions
     }
 }

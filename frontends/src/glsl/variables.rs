@@ -3,12 +3,20 @@
 use nanoshade_ir::hir::{self, ExprKind as Hir};
 use nanoshade_ir::spv::{Decoration, Dim, StorageClass};
 use nanoshade_ir::typed::{ExprId, ExprKind, PlaceKind, VariableId};
-use nanoshade_ir::{ConstKind, Contents, Forms, List, Span, Symbol, Type, TypeKind, Variable};
+use nanoshade_ir::{ConstKind, Contents, Forms, List, Op, Span, Symbol, Type, TypeKind, Variable};
 
 use super::qualifiers::{Qualifiers, Setting, Sites};
 use super::{Checker, GlslEntity, features};
 use crate::check::Entity;
 use crate::gate::Targets;
+
+/// Whether a type is a ray query or a hit object, which can only be passed by reference.
+pub fn is_query(kind: TypeKind) -> bool {
+    matches!(
+        kind,
+        TypeKind::Opaque { op: Op::TypeRayQueryKHR | Op::TypeHitObjectNV | Op::TypeHitObjectEXT, .. }
+    )
+}
 
 impl Checker<'_> {
     /// Binds a name that the shader has chosen.
@@ -19,7 +27,9 @@ impl Checker<'_> {
 
     pub(super) fn check_not_reserved(&mut self, name: Symbol, span: Span) {
         let problem = match self.text(name) {
-            text if text.starts_with("gl_") => "starts with `gl_`, which is reserved",
+            text if text.starts_with("gl_") && !self.dialect.allows(&features::SPIRV_INTRINSICS) => {
+                "starts with `gl_`, which is reserved"
+            }
             _ if self.is_type_keyword(name) || self.is_qualifier(name) => "is a keyword",
             _ => return,
         };
@@ -44,7 +54,12 @@ impl Checker<'_> {
             None => Sites::GLOBAL,
             _ => Sites::of(class, [Sites::IN, Sites::OUT, Sites::UNIFORM, Sites::SHARED]),
         };
-        let qualifiers = self.qualifiers(list, site);
+        let mut qualifiers = self.qualifiers(list, site);
+        if self.is_atomic_counter(ty)
+            && self.check(site == Sites::UNIFORM, "an atomic counter must be `uniform`")
+        {
+            qualifiers.relocated = Some(StorageClass::AtomicCounter);
+        }
         let base = self.qualified_type(ty, &qualifiers);
         for declarator in &self.hir[declarators] {
             self.b.span = declarator.span;
@@ -78,7 +93,7 @@ impl Checker<'_> {
         if self.redeclare_builtin(&variable) || self.redeclare_array(&variable) {
             return;
         }
-        self.settle_storage(&mut variable);
+        self.settle_storage(&mut variable, qualifiers.relocated);
         let id = if variable.class == StorageClass::Function {
             self.local(variable, value)
         } else {
@@ -137,11 +152,15 @@ impl Checker<'_> {
     }
 
     /// Checks that the storage can hold the type, and picks the class that SPIR-V has for the two.
-    fn settle_storage(&mut self, variable: &mut Variable) {
+    fn settle_storage(&mut self, variable: &mut Variable, relocated: Option<StorageClass>) {
         let (types, name) = (&self.b.cx.types, variable.name);
         let (contents, innermost) = (types.contents(variable.ty), types.kind(types.innermost(variable.ty)));
         let is_handle = contents.contains(Contents::HANDLE);
         match variable.class {
+            _ if let Some(class) = relocated => variable.class = class,
+            StorageClass::TileImageEXT => {}
+            // A function may be given either a local or a global one, and its parameter has just one class.
+            StorageClass::Function if is_query(innermost) => variable.class = StorageClass::Private,
             StorageClass::Uniform => {
                 variable.class = StorageClass::UniformConstant;
                 if self.dialect.target == Targets::VULKAN
@@ -166,7 +185,11 @@ impl Checker<'_> {
         let is_image = matches!(innermost, TypeKind::Image { image } if image.storage);
         let is_subpass = matches!(innermost, TypeKind::Image { image } if image.dim == Dim::DimSubpassData);
         let has = |decoration| variable.decorations.has(decoration);
-        if is_subpass != has(Decoration::InputAttachmentIndex) {
+        let needs_index = is_subpass && !self.dialect.allows(&features::OPTIONAL_ATTACHMENT_INDEX);
+        let is_image = is_image || matches!(innermost, TypeKind::Opaque { .. });
+        if has(Decoration::InputAttachmentIndex) && !is_subpass
+            || needs_index && !has(Decoration::InputAttachmentIndex)
+        {
             self.error_about(name, "needs an `input_attachment_index` exactly if it is a subpass input");
         } else if variable.class == StorageClass::UniformConstant
             && !is_image
@@ -174,7 +197,20 @@ impl Checker<'_> {
         {
             self.error_about(name, "has a memory qualifier, which only images and buffers can have");
         }
+        if variable.class == StorageClass::AtomicCounter {
+            self.place_counter(variable);
+        }
         self.mark_unsized(variable);
+    }
+
+    /// Gives an atomic counter the offset after the last one of its binding, unless it has its own (4.4.6).
+    fn place_counter(&mut self, counter: &mut Variable) {
+        let binding = counter.decorations.number(Decoration::Binding);
+        let next = self.lang.counter_offsets.entry(binding).or_default();
+        let offset = counter.decorations.number(Decoration::Offset).unwrap_or(*next);
+        *next = offset.saturating_add(4 * self.b.cx.leaf_count(counter.ty).unwrap_or(1) as u32);
+        counter.decorations.set_number(Decoration::Offset, offset);
+        self.check(offset % 4 == 0, "an atomic counter's offset must be a multiple of 4");
     }
 
     /// An array declared without a size takes it from its uses.
@@ -203,6 +239,13 @@ impl Checker<'_> {
         match (value.filter(|&value| !self.is_error(value)), class) {
             (None, _) => {}
             (Some(_), StorageClass::Private | StorageClass::UniformConstant) if is_constant => {}
+            (Some(_), StorageClass::Workgroup)
+                if self.b.module[id].initializer == Some(self.b.cx.constants.zero(self.b.module[id].ty)) =>
+            {
+                self.require(&features::NULL_INITIALIZERS, "an initializer on a `shared` variable");
+                self.b.module[id].initializer =
+                    Some(self.b.cx.constants.intern(self.b.module[id].ty, ConstKind::Null));
+            }
             (Some(value), StorageClass::Private) => {
                 self.require(&features::NON_CONSTANT_GLOBALS, "a global whose initializer is not constant");
                 let place = self.b.whole(id);

@@ -14,7 +14,7 @@ pub(super) fn evaluate(cx: &mut Context, op: Op, ty: Type, operands: &[Const]) -
         (Op::Select, &[condition, then, otherwise]) => {
             cx.constants.bits(condition).map(|bits| if bits != 0 { then } else { otherwise })
         }
-        (Op::CompositeConstruct, _) => construct(cx, ty, operands),
+        (Op::CompositeConstruct | Op::CompositeConstructReplicateEXT, _) => construct(cx, ty, operands),
         (Op::CompositeExtract, &[base, ref path @ ..]) => {
             path.iter().try_fold(base, |base, index| part(cx, base, index.as_literal()?))
         }
@@ -71,8 +71,7 @@ fn construct(cx: &mut Context, ty: Type, operands: &[Const]) -> Option<Const> {
             }
             &flat
         }
-        // Cooperative matrices and vectors.
-        TypeKind::Opaque { .. } => {
+        TypeKind::Parametric { .. } => {
             let fits = operands.iter().all(|&part| is_scalar(cx, part));
             return fits.then(|| cx.constants.composite(ty, operands));
         }

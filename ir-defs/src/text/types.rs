@@ -5,8 +5,8 @@ use cranelift_entity::EntityRef;
 use super::{Field, Ir, Reader, Result, Writer, is_head};
 use crate::{Member, Scalar, Shape, Struct, StructId, Symbol, Type, TypeKind, limits};
 
-const DERIVED: [&str; 8] =
-    ["Error", "Void", "Array", "Image", "SampledImage", "Sampler", "Pointer", "Opaque"];
+const DERIVED: [&str; 9] =
+    ["Error", "Void", "Array", "Image", "SampledImage", "Sampler", "Pointer", "Parametric", "Opaque"];
 
 /// Whether a struct of this name would be mistaken for another type.
 pub(super) fn is_reserved(name: &str) -> bool {

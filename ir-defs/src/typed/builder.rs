@@ -7,7 +7,7 @@ use super::{
     StmtKind, Swizzle, Temp, VariableId, forms,
 };
 use crate::spv::StorageClass;
-use crate::{Const, Context, Flags, List, Op, Scalar, Shape, Span, Symbol, Type, Variable, fold};
+use crate::{Const, Context, Flags, List, Op, Scalar, Shape, Span, Symbol, Type, TypeKind, Variable, fold};
 
 /// Expressions to evaluate ahead of a result; see [`Builder::sequence`].
 pub type Steps = SmallVec<[ExprId; 4]>;
@@ -109,8 +109,12 @@ impl<'a> Builder<'a> {
         self.expr(ExprKind::Const { value }, self.cx.constants.ty(value))
     }
 
-    /// A constant of the numeric type `ty`, with `value` in every component.
+    /// A constant of the numeric or parametric type `ty`, with `value` in every component.
     pub fn number(&mut self, ty: Type, value: f64) -> ExprId {
+        if let TypeKind::Parametric { scalar, .. } = self.cx.types.kind(ty) {
+            let scalar = self.number(Type::of(scalar), value);
+            return self.fill(ty, scalar);
+        }
         let value = self.cx.constants.number(ty, value);
         self.constant(value)
     }
@@ -221,7 +225,9 @@ impl<'a> Builder<'a> {
 
     /// Evaluates `value` among `steps`, and returns an expression for it that may be used any number of times.
     pub fn share(&mut self, value: ExprId, steps: &mut Steps) -> ExprId {
-        if let ExprKind::Const { .. } | ExprKind::Temp { .. } | ExprKind::Error = self.module[value].kind {
+        if let ExprKind::Const { .. } | ExprKind::Temp { .. } | ExprKind::Function { .. } | ExprKind::Error =
+            self.module[value].kind
+        {
             return value;
         }
         let temp = Temp(self.module.temp_count);

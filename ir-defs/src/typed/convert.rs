@@ -19,6 +19,10 @@ impl Builder<'_> {
                 let value = self.convert_scalars(value, scalar);
                 self.reshape(value, shape)
             }
+            (_, None) if let Some(scalar) = self.cx.types.scalar_of(ty) => {
+                let value = self.convert_scalars(value, scalar);
+                if from.is_scalar() { self.fill(ty, value) } else { value }
+            }
             (Some(Shape::Scalar), None) => self.op(Op::ConvertUToPtr, ty, &[value]),
             (None, Some((_, Shape::Scalar))) => self.op(Op::ConvertPtrToU, ty, &[value]),
             _ => self.op(Op::Bitcast, ty, &[value]),
@@ -29,8 +33,8 @@ impl Builder<'_> {
     pub fn convert_scalars(&mut self, value: ExprId, to: Scalar) -> ExprId {
         use ScalarKind::{Bool, Float, Signed, Unsigned};
         let from_ty = self.ty(value);
-        let Some(from) = from_ty.scalar().filter(|&from| from != to) else { return value };
-        let ty = from_ty.with_scalar(to);
+        let Some(from) = self.cx.types.scalar_of(from_ty).filter(|&from| from != to) else { return value };
+        let ty = self.cx.types.with_scalar(from_ty, to);
         let op = match (from.kind(), to.kind()) {
             (Bool, _) => {
                 let (one, zero) = (self.number(ty, 1.0), self.number(ty, 0.0));
@@ -59,6 +63,22 @@ impl Builder<'_> {
             }
         };
         self.op(op, ty, &[value])
+    }
+
+    /// The parametric type `ty` with `scalar` in every component.
+    pub(super) fn fill(&mut self, ty: Type, scalar: ExprId) -> ExprId {
+        let Some(count) = self.cx.part_count(ty) else {
+            let is_vector = self.cx.long_vector_length(ty).is_some();
+            return self.op(
+                if is_vector { Op::CompositeConstructReplicateEXT } else { Op::CompositeConstruct },
+                ty,
+                &[scalar],
+            );
+        };
+        let mut steps = Steps::new();
+        let scalar = self.share(scalar, &mut steps);
+        let vector = self.construct(ty, &vec![scalar; count as usize]);
+        self.sequence(steps, vector)
     }
 
     /// A numeric `value` in another shape. One scalar fills it; a matrix is cut to a smaller matrix by rows and
@@ -133,10 +153,15 @@ impl Builder<'_> {
             true => (BinaryOp::NotEqual, Op::Any, Op::LogicalOr),
         };
         let ty = self.ty(left);
-        if let Some(op) =
-            ty.scalar().filter(|_| !ty.is_matrix()).and_then(|scalar| operator.op(scalar.kind()))
+        if let Some(op) = self
+            .cx
+            .types
+            .scalar_of(ty)
+            .filter(|_| !ty.is_matrix())
+            .and_then(|scalar| operator.op(scalar.kind()))
         {
-            let each = self.op(op, ty.with_scalar(Scalar::Bool), &[left, right]);
+            let bools = self.cx.types.with_scalar(ty, Scalar::Bool);
+            let each = self.op(op, bools, &[left, right]);
             return if ty.is_scalar() { each } else { self.op(reduce, Type::BOOL, &[each]) };
         }
         let Some(count) = self.cx.part_count(ty) else {

@@ -42,6 +42,12 @@ pub(super) fn of_declaration(cx: &Context, ty: Type, decorations: &Decorations) 
         | only_if(decorations.has(Decoration::Implicit), Forms::ImplicitArraySize)
 }
 
+fn is_captured(decorations: &Decorations) -> bool {
+    decorations
+        .iter()
+        .any(|each| matches!(each.kind, Decoration::Offset | Decoration::XfbBuffer | Decoration::XfbStride))
+}
+
 pub(super) fn of_function(cx: &Context, function: &Function) -> Forms {
     of_declaration(cx, function.result, &function.decorations)
         | only_if(function.receiver.is_some(), Forms::ImplicitThis)
@@ -119,6 +125,10 @@ impl Module {
             if has(Decoration::BuiltIn) { Contents::DISCRETE } else { Contents::DISCRETE | Contents::BOOL };
         only_if(cx.options.is_hlsl() && block.is_some(), Forms::IoStruct)
             | only_if(has(Decoration::Semantic), Forms::Semantic)
+            | only_if(
+                is_captured(&global.decorations) || members().any(|member| is_captured(&member.decorations)),
+                Forms::TransformFeedback,
+            )
             | only_if(!is_located && !has(Decoration::BuiltIn), Forms::UnlocatedIo)
             | only_if(
                 is_interpolated && cx.types.contents(global.ty).intersects(discrete),

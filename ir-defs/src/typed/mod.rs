@@ -219,6 +219,8 @@ ir_enum! {
         Update { op: Op, place: PlaceId, value: ExprId, domain: Type, postfix: bool },
         /// Calls `function` with `arguments`.
         Call { function: FunctionId, arguments: List<ExprId> },
+        /// `function` itself, as the operand of an op that calls it.
+        Function { function: FunctionId },
         /// An argument for an `Out` or `InOut` parameter, whose type it has: after the call, the parameter is
         /// converted and copied to `place`.
         CopyOut { place: PlaceId },

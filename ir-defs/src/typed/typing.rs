@@ -17,7 +17,7 @@ impl Module {
             ExprKind::Equal { .. } | ExprKind::And { .. } | ExprKind::Or { .. } => Type::BOOL,
             ExprKind::Conditional { then, .. } => self[then].ty,
             ExprKind::Sequence { steps } => self[steps].last().map_or(Type::VOID, |&last| self[last].ty),
-            ExprKind::Let { .. } | ExprKind::Declare { .. } => Type::VOID,
+            ExprKind::Let { .. } | ExprKind::Declare { .. } | ExprKind::Function { .. } => Type::VOID,
             ExprKind::Call { function, .. } => self[function].result,
             ExprKind::Address { .. }
             | ExprKind::Op { .. }

@@ -13,7 +13,9 @@ use nanoshade_ir::{Contents, Context, Forms, Pass, Run, Variable};
 pub const PASS: Pass =
     Pass::new("split-builtin-blocks", "Gives each used member of `gl_in` a variable.", Run::Typed(run))
         .removes(Forms::BuiltinBlock)
-        .introduces(Forms::ImplicitArraySize.union(Forms::IntegerInputNotFlat));
+        .introduces(
+            Forms::ImplicitArraySize.union(Forms::IntegerInputNotFlat).union(Forms::TransformFeedback),
+        );
 
 fn run(cx: &mut Context, module: &mut Module) {
     let is_block =

@@ -1,6 +1,7 @@
 //! The passes that leave only what SPIR-V can say.
 
 pub mod align_references;
+pub mod apply_memory_model;
 pub mod expand_products;
 pub mod lay_out_buffers;
 pub mod legalize_exits;

@@ -80,6 +80,9 @@ impl Lowerer<'_, '_> {
                 let callee = self.shared.function(self.b.cx, self.b.module, self.typed, function, expr.span);
                 self.apply(expr, Op::FunctionCall, callee.into(), arguments)
             }
+            ExprKind::Function { function } => {
+                self.shared.function(self.b.cx, self.b.module, self.typed, function, expr.span).into()
+            }
             ExprKind::Op { op, .. } => self.emit(expr, op, &[]),
             ExprKind::Sequence { .. } => Value::literal(0),
             kind => unreachable!("an earlier pass removes {kind:?}"),

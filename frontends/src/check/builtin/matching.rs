@@ -5,7 +5,7 @@
 //! otherwise tried with each. Whether the arguments convert to the result is then the language's business.
 
 use nanoshade_ir::spv::StorageClass;
-use nanoshade_ir::{Image, Scalar, Shape, Symbol, Type, TypeKind};
+use nanoshade_ir::{Image, Op, Scalar, Shape, Symbol, Type, TypeKind};
 
 use super::{Element, Form, Functions, Numeric, Pattern, Scalars, Signature, Size};
 use crate::check::function::ParameterTypes;
@@ -21,6 +21,10 @@ pub struct Instance {
 }
 
 impl Instance {
+    pub fn precedes(&self, other: &Instance) -> bool {
+        self.signature.first_step < other.signature.first_step
+    }
+
     pub fn is_same(&self, other: &Instance) -> bool {
         self.signature.first_step == other.signature.first_step && self.bindings == other.bindings
     }
@@ -36,6 +40,8 @@ pub(super) struct Bindings {
     /// 0 until an argument mentions it.
     sizes: [u8; 4],
     pub image: Option<Image>,
+    /// A parametric vector, whose length then stands in for `shape` and for every size variable.
+    long: Option<Type>,
 }
 
 impl Bindings {
@@ -48,12 +54,17 @@ impl Bindings {
     }
 
     #[inline]
+    fn scalar(&self, element: Element) -> Option<Scalar> {
+        match element {
+            Element::Fixed(scalar) => Some(scalar),
+            Element::Variable(index) => Some(self.scalars[usize::from(index)]),
+            Element::Texel => self.image.map(|image| image.texel),
+        }
+    }
+
+    #[inline]
     fn numeric(&self, Numeric { element, form }: Numeric) -> Option<Type> {
-        let scalar = match element {
-            Element::Fixed(scalar) => scalar,
-            Element::Variable(index) => self.scalars[usize::from(index)],
-            Element::Texel => self.image?.texel,
-        };
+        let scalar = self.scalar(element)?;
         let size = |size| Some(self.size(size)).filter(|size| (1..=4).contains(size));
         let shape = match form {
             Form::Vector(count @ Size::Variable(_)) => Shape::Vector { size: size(count)? },
@@ -103,16 +114,24 @@ impl<L: Language> Checker<'_, L> {
         signature: &Signature,
         arguments: &[Type],
     ) -> Option<(Bindings, [Scalars; 2])> {
-        let mut bindings =
-            Bindings { scalars: [Scalar::F32; 2], shape: Shape::Scalar, sizes: [0; 4], image: None };
+        let mut bindings = Bindings {
+            scalars: [Scalar::F32; 2],
+            shape: Shape::Scalar,
+            sizes: [0; 4],
+            image: None,
+            long: None,
+        };
         let mut offered = [Scalars::of(&[]); 2];
+        let mut offer = |element, scalar| {
+            if let Element::Variable(index) = element {
+                offered[usize::from(index)].0 |= Scalars::of(&[scalar]).0;
+            }
+        };
         for (&(_, pattern), &argument) in table.parameters_of(signature).iter().zip(arguments) {
             match (pattern, self.b.cx.types.kind(argument)) {
                 (Pattern::Numeric(Numeric { element, form }), TypeKind::Numeric { scalar, shape }) => {
                     bindings.bind_shape(form, shape)?;
-                    if let Element::Variable(index) = element {
-                        offered[usize::from(index)].0 |= Scalars::of(&[scalar]).0;
-                    }
+                    offer(element, scalar);
                 }
                 (
                     Pattern::Image(pattern),
@@ -120,7 +139,18 @@ impl<L: Language> Checker<'_, L> {
                 ) if pattern.matches(image, matches!(kind, TypeKind::SampledImage { .. })) => {
                     bindings.image.get_or_insert(image);
                 }
-                (Pattern::Opaque(wanted), TypeKind::Opaque { op, .. }) if op == wanted => {}
+                (
+                    Pattern::Numeric(Numeric {
+                        element,
+                        form: Form::ScalarOrVector | Form::Vector(Size::Variable(_)),
+                    }),
+                    TypeKind::Parametric { op: Op::TypeVectorIdEXT, scalar, .. },
+                ) => {
+                    bindings.long.get_or_insert(argument);
+                    offer(element, scalar);
+                }
+                (Pattern::Opaque(wanted), TypeKind::Opaque { op, .. } | TypeKind::Parametric { op, .. })
+                    if op == wanted => {}
                 (Pattern::Sampler, TypeKind::Sampler { .. })
                 | (Pattern::Array(..) | Pattern::Any | Pattern::Like(_), _) => {}
                 _ => return None,
@@ -213,6 +243,10 @@ impl<L: Language> Checker<'_, L> {
     ) -> Option<Type> {
         let cx = &mut *self.b.cx;
         Some(match pattern {
+            Pattern::Numeric(Numeric {
+                element,
+                form: Form::ScalarOrVector | Form::Vector(Size::Variable(_)),
+            }) if let Some(long) = bindings.long => cx.types.with_scalar(long, bindings.scalar(element)?),
             Pattern::Numeric(numeric) => bindings.numeric(numeric)?,
             Pattern::Void | Pattern::Any => Type::VOID,
             Pattern::Array(element, length) => cx.array_of(bindings.numeric(element)?, length.into()),

@@ -56,6 +56,7 @@ impl Functions {
 pub enum Passing {
     Value,
     Constant,
+    Offset,
     Out,
     Reference,
 }
@@ -63,7 +64,7 @@ pub enum Passing {
 impl Passing {
     fn mode(self) -> Mode {
         match self {
-            Passing::Value | Passing::Constant => Mode::In,
+            Passing::Value | Passing::Constant | Passing::Offset => Mode::In,
             Passing::Out => Mode::Out,
             Passing::Reference => Mode::Reference,
         }

@@ -53,6 +53,10 @@ impl<L: Language> Checker<'_, L> {
                 return self.b.error();
             }
         }
+        if !signature.is_direct {
+            let Expansion { c, rest, steps, .. } = &mut expansion;
+            rest.iter_mut().for_each(|argument| *argument = c.b.share(*argument, steps));
+        }
         let value = expansion.operand();
         let steps = expansion.steps;
         self.b.sequence(steps, value)
@@ -81,11 +85,14 @@ impl<L: Language> Expansion<'_, '_, L> {
         let position = self.names.len() + 1;
         self.types.push(ty);
         let named = match passing {
-            Passing::Constant if !c.are_constant(&[argument]) => {
+            Passing::Constant | Passing::Offset
+                if !(c.are_constant(&[argument])
+                    || passing == Passing::Offset && L::has_variable_offsets(c)) =>
+            {
                 c.error_about(function, &format!("needs a constant expression as argument {position}"));
                 return None;
             }
-            Passing::Value | Passing::Constant => {
+            Passing::Value | Passing::Constant | Passing::Offset => {
                 let value = c.coerce(argument, ty);
                 Named::Value(if is_direct { value } else { c.b.share(value, &mut self.steps) })
             }
@@ -185,7 +192,8 @@ impl<L: Language> Expansion<'_, '_, L> {
                 } else {
                     ty
                 };
-                let condition = self.c.b.convert(condition, ty.with_scalar(Scalar::Bool));
+                let bools = self.c.b.cx.types.with_scalar(ty, Scalar::Bool);
+                let condition = self.c.b.convert(condition, bools);
                 let [then, otherwise] = [then, otherwise].map(|value| self.c.b.convert(value, ty));
                 self.c.b.op(Op::Select, ty, &[condition, then, otherwise])
             }
@@ -251,19 +259,24 @@ impl<L: Language> Expansion<'_, '_, L> {
         let is_literal =
             |index: usize| self.c.are_constant(&operands[index..=index]) && [left, right][index].is_scalar();
         let takes_right = left.scalar() == Some(Scalar::LiteralFloat) || (is_literal(0) && !is_literal(1));
-        let scalar =
-            if takes_right { right } else { left }.scalar().filter(|&scalar| scalar != Scalar::LiteralFloat);
-        let ty = if left.is_scalar() { right } else { left }.with_scalar(scalar.unwrap_or(Scalar::F32));
+        let types = &mut self.c.b.cx.types;
+        let scalar = types
+            .scalar_of(if takes_right { right } else { left })
+            .filter(|&scalar| scalar != Scalar::LiteralFloat);
+        let ty =
+            types.with_scalar(if left.is_scalar() { right } else { left }, scalar.unwrap_or(Scalar::F32));
         operands.map(|operand| self.c.b.convert(operand, ty))
     }
 
     fn binary(&mut self, operator: BinaryOp) -> ExprId {
         let operands = self.alike();
         let ty = self.c.b.ty(operands[0]);
-        let Some(op) = ty.scalar().and_then(|scalar| operator.op(scalar.kind())) else {
+        let types = &mut self.c.b.cx.types;
+        let Some(op) = types.scalar_of(ty).and_then(|scalar| operator.op(scalar.kind())) else {
             return self.c.b.error();
         };
-        self.c.b.op(op, if operator.is_comparison() { ty.with_scalar(Scalar::Bool) } else { ty }, &operands)
+        let result = if operator.is_comparison() { types.with_scalar(ty, Scalar::Bool) } else { ty };
+        self.c.b.op(op, result, &operands)
     }
 }
 

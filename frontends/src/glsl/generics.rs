@@ -1,0 +1,234 @@
+//! The types that take arguments: cooperative matrices and vectors, long vectors, and tensors.
+
+use nanoshade_ir::spv::Capability;
+use nanoshade_ir::typed::{ExprId, Steps};
+use nanoshade_ir::{Const, ConstKind, List, Op, Scalar, ScalarKind, Type, TypeKind, hir};
+
+use super::Checker;
+
+/// What a generic type's keyword stands for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Family {
+    /// `coopmat<type, scope, rows, columns, use>`
+    Matrix,
+    /// `fcoopmatNV<bits, scope, rows, columns>` and its like.
+    MatrixOfWidth(ScalarKind),
+    /// `coopvecNV<type, length>`
+    CooperativeVector,
+    /// `vector<type, length>`
+    Vector,
+    /// `tensorARM<type, rank>`
+    Tensor,
+    /// `tensorLayoutNV<rank, clamping>`
+    TensorLayout,
+    /// `tensorViewNV<rank, has dimensions, permutation...>`
+    TensorView,
+}
+
+/// The bits of `CooperativeMatrixOperands` that say which of A, B, C and the result are signed.
+const SIGNED_OPERANDS: [u32; 3] = [0b0001, 0b0010, 0b1100];
+
+impl Checker<'_> {
+    pub(super) fn generic_type(&mut self, family: Family, arguments: List<hir::ExprId>) -> Option<Type> {
+        let (span, arguments) = (self.b.span, &self.hir[arguments]);
+        let takes_scalar =
+            !matches!(family, Family::MatrixOfWidth(_) | Family::TensorLayout | Family::TensorView);
+        let (scalar, arguments) = match arguments {
+            [first, rest @ ..] if takes_scalar => (Some(self.resolve_type(*first)), rest),
+            _ => (None, arguments),
+        };
+        let values: Vec<_> = arguments.iter().map(|&argument| self.expr(argument)).collect();
+        self.b.span = span;
+        if scalar == Some(Type::ERROR) || values.iter().any(|&value| self.is_error(value)) {
+            return None;
+        }
+        let scalar = scalar.filter(|ty| ty.is_scalar()).and_then(Type::scalar);
+        let ty =
+            self.type_parameters(&values).and_then(|parameters| self.instantiate(family, scalar, parameters));
+        self.check(
+            ty.is_some(),
+            "these arguments do not fit the type: it needs its scalar type, and constant sizes",
+        );
+        ty
+    }
+
+    /// The constants that the `values` are. Fixed integers become `uint`s, so that equal types are one type.
+    fn type_parameters(&mut self, values: &[ExprId]) -> Option<Vec<Const>> {
+        let parameter = |&value: &ExprId| {
+            let (constant, constants) = (self.b.module.as_const(value)?, &mut self.b.cx.constants);
+            constants
+                .ty(constant)
+                .scalar()
+                .filter(|scalar| !scalar.is_float() && constants.ty(constant).is_scalar())?;
+            Some(match constants.integer(constant) {
+                Some(number) => constants.u32(number.try_into().ok()?),
+                None => constant,
+            })
+        };
+        values.iter().map(parameter).collect()
+    }
+
+    fn instantiate(
+        &mut self,
+        family: Family,
+        mut scalar: Option<Scalar>,
+        mut parameters: Vec<Const>,
+    ) -> Option<Type> {
+        let constants = &mut self.b.cx.constants;
+        let first = constants.integer(*parameters.first()?);
+        let (op, capability) = match (family, parameters.len()) {
+            (Family::Matrix, 4) => (Op::TypeCooperativeMatrixKHR, Capability::VulkanMemoryModel),
+            (Family::MatrixOfWidth(kind), 4) => {
+                parameters.remove(0);
+                let is_wanted = |each: &&Scalar| each.kind() == kind && Some(each.bits().into()) == first;
+                scalar = Scalar::ALL[..=Scalar::F64 as usize].iter().rfind(is_wanted).copied();
+                (Op::TypeCooperativeMatrixNV, Capability::VulkanMemoryModel)
+            }
+            (Family::Vector, 1) if let Some(size @ 2..=4) = first => {
+                return Some(Type::vector(scalar?, size as u8));
+            }
+            (Family::Vector, 1) if first != Some(0) => (Op::TypeVectorIdEXT, Capability::LongVectorEXT),
+            (Family::CooperativeVector, 1) if first != Some(0) => {
+                self.need(Capability::VulkanMemoryModel);
+                (Op::TypeVectorIdEXT, Capability::CooperativeVectorNV)
+            }
+            (Family::Tensor, 1) => {
+                parameters.insert(0, constants.intern(Type::of(scalar?), ConstKind::Type));
+                return Some(self.opaque(Op::TypeTensorARM, &parameters));
+            }
+            (Family::TensorLayout, count @ 1..=2) => {
+                parameters.extend((count == 1).then(|| constants.u32(0)));
+                return Some(self.opaque(Op::TypeTensorLayoutNV, &parameters));
+            }
+            (Family::TensorView, count) => {
+                parameters.extend((count == 1).then(|| constants.bool(false)));
+                let given = parameters.len() as i64 - 2;
+                parameters.extend((given..first?.min(5)).map(|axis| constants.u32(axis as u32)));
+                return Some(self.opaque(Op::TypeTensorViewNV, &parameters));
+            }
+            _ => return None,
+        };
+        self.need(capability);
+        let parameters = self.b.cx.constants.tuple(&parameters);
+        Some(self.b.cx.types.intern(TypeKind::Parametric { op, scalar: scalar?, parameters }))
+    }
+
+    pub(super) fn opaque(&mut self, op: Op, parameters: &[Const]) -> Type {
+        let parameters = self.b.cx.constants.tuple(parameters);
+        self.b.cx.types.intern(TypeKind::Opaque { op, parameters })
+    }
+
+    /// A cooperative matrix or a long vector, from a scalar, from another of its kind, or from its components.
+    pub(super) fn construct_parametric(&mut self, ty: Type, arguments: &[ExprId]) -> Option<ExprId> {
+        let (types, from) = (&mut self.b.cx.types, self.b.module[arguments[0]].ty);
+        let scalar = types.scalar_of(ty)?;
+        match (types.kind(from), types.kind(ty), arguments) {
+            (_, _, &[value]) if from.is_scalar() || types.with_scalar(from, scalar) == ty => {
+                Some(self.b.convert(value, ty))
+            }
+            // `GL_NV_cooperative_matrix2` converts an accumulator to an operand.
+            (
+                TypeKind::Parametric { op: Op::TypeCooperativeMatrixKHR, parameters: old, .. },
+                TypeKind::Parametric { op: Op::TypeCooperativeMatrixKHR, parameters: new, .. },
+                &[value],
+            ) => {
+                self.require(&super::features::MATRIX_CONVERSIONS, "a conversion between uses of a matrix");
+                let fits = self.b.cx.constants.parts(old)[..3] == self.b.cx.constants.parts(new)[..3];
+                let value = self.b.convert_scalars(value, scalar);
+                fits.then(|| self.b.op(Op::CooperativeMatrixConvertNV, ty, &[value]))
+            }
+            _ => self.vector_of_components(ty, arguments),
+        }
+    }
+
+    /// A vector of any length from the first components of the arguments, of which only the last may have some to spare.
+    pub(super) fn vector_of_components(&mut self, ty: Type, arguments: &[ExprId]) -> Option<ExprId> {
+        let (mut steps, mut scalars) = (Steps::new(), Vec::new());
+        let count = self.b.cx.part_count(ty).map_or(1, |count| {
+            count as usize
+                * self.b.cx.types.part(ty, 0).and_then(Type::shape).map_or(1, |shape| shape.count().into())
+        });
+        let is_fixed = ty.shape().is_some() || self.b.cx.part_count(ty).is_some();
+        for &argument in arguments {
+            let from = self.b.ty(argument);
+            self.b.cx.types.scalar_of(from).filter(|_| !is_fixed || scalars.len() < count)?;
+            match self.b.cx.long_vector_length(from).filter(|_| self.b.cx.part_count(from).is_none()) {
+                Some(_) => {
+                    let vector = self.b.share(argument, &mut steps);
+                    scalars.extend(
+                        (0..count.saturating_sub(scalars.len()) as u32)
+                            .map(|index| self.b.part(vector, index))
+                            .collect::<Vec<_>>(),
+                    );
+                }
+                None => self.b.flatten(argument, &mut steps, &mut scalars),
+            }
+        }
+        let value = if is_fixed {
+            (scalars.len() >= count).then(|| self.b.assemble(ty, &mut scalars.into_iter()))?
+        } else {
+            let component =
+                self.b.cx.types.part(ty, 0).filter(|_| self.b.cx.long_vector_length(ty).is_some())?;
+            let parts: Vec<_> = scalars.into_iter().map(|scalar| self.b.convert(scalar, component)).collect();
+            self.b.op(Op::CompositeConstruct, ty, &parts)
+        };
+        Some(self.b.sequence(steps, value))
+    }
+
+    /// How many components of a parametric type one invocation holds.
+    pub(super) fn parametric_length(&mut self, ty: Type, op: Op) -> ExprId {
+        if let Some(length) = self.b.cx.long_vector_length(ty) {
+            return self.b.constant(length);
+        }
+        let op = if op == Op::TypeCooperativeMatrixNV {
+            Op::CooperativeMatrixLengthNV
+        } else {
+            Op::CooperativeMatrixLengthKHR
+        };
+        let ty = self.b.cx.constants.intern(ty, ConstKind::Type);
+        // Only the driver knows it, so it is a specialisation constant with a stand-in for a default.
+        let default = self.b.cx.constants.u32(1);
+        let length =
+            self.b.cx.constants.intern(Type::U32, ConstKind::Operation { op, operands: &[ty], default });
+        self.b.constant(length)
+    }
+
+    /// `createTensorLayoutNV` or `createTensorViewNV`, whose arguments are those of its type.
+    pub(super) fn create_tensor_addressing(
+        &mut self,
+        family: Family,
+        op: Op,
+        arguments: &[ExprId],
+    ) -> ExprId {
+        match self
+            .type_parameters(arguments)
+            .and_then(|parameters| self.instantiate(family, None, parameters))
+        {
+            Some(ty) => self.b.op(op, ty, &[]),
+            None => self.fail("the arguments must be the constants that describe the result's type"),
+        }
+    }
+
+    /// `coopMatMulAdd(a, b, c, operands)`
+    pub(super) fn matrix_multiply_add(&mut self, arguments: &[ExprId]) -> ExprId {
+        let (matrices, given) = arguments.split_at(3);
+        let given =
+            given.first().and_then(|&mask| self.b.cx.constants.integer(self.b.module.as_const(mask)?));
+        let mask =
+            self.signedness(matrices.iter().copied().zip(SIGNED_OPERANDS), given.unwrap_or(0) as u32 & 0xff);
+        self.b.op(
+            Op::CooperativeMatrixMulAddKHR,
+            self.b.ty(matrices[2]),
+            &[matrices[0], matrices[1], matrices[2], mask],
+        )
+    }
+
+    /// A literal of `mask` and the bits of those `operands` that are signed.
+    pub(super) fn signedness(&mut self, operands: impl Iterator<Item = (ExprId, u32)>, mask: u32) -> ExprId {
+        let is_signed = |&(operand, _): &(ExprId, u32)| {
+            self.b.cx.types.scalar_of(self.b.ty(operand)).is_some_and(Scalar::is_signed)
+        };
+        let mask = operands.filter(is_signed).fold(mask, |mask, (_, bit)| mask | bit);
+        self.b.literal(mask)
+    }
+}
