@@ -7,22 +7,13 @@ use nanoshade_ir::{BinaryOp, List, Symbol};
 use super::{GREATER, Grammar, LESS, Parsed, Parser, literal};
 use crate::sym;
 
-/// Whether a name before this token is a whole operand.
-#[inline(always)]
-fn ends_operand(kind: TokenKind) -> bool {
-    use TokenKind::*;
-    kind != LESS
-        && matches!(kind, Operator(_) | Compound(_) | Assign | Comma | Semicolon | CloseParen | CloseBracket)
-}
-
 impl<G: Grammar> Parser<'_, G> {
     /// An expression that may have the comma operator.
     pub(super) fn expression(&mut self) -> Parsed<ExprId> {
         let first = self.assignment()?;
-        if self.is(TokenKind::Comma) { self.comma(first) } else { Ok(first) }
-    }
-
-    fn comma(&mut self, first: ExprId) -> Parsed<ExprId> {
+        if !self.is(TokenKind::Comma) {
+            return Ok(first);
+        }
         let (span, start) = (self.token.span, self.exprs.len());
         self.exprs.push(first);
         while self.eat(TokenKind::Comma) {
@@ -82,20 +73,7 @@ impl<G: Grammar> Parser<'_, G> {
         Ok(left)
     }
 
-    #[inline(always)]
     fn unary(&mut self) -> Parsed<ExprId> {
-        // Many operands are a name and no more.
-        if self.is_name()
-            && ends_operand(self.peek(1).kind)
-            && !(G::IS_HLSL && matches!(self.token.text, sym::operator | sym::unsigned | sym::signed))
-        {
-            let name = self.bump();
-            return Ok(self.name_expr(name));
-        }
-        self.prefixed()
-    }
-
-    fn prefixed(&mut self) -> Parsed<ExprId> {
         let op = match self.token.kind {
             TokenKind::Operator(BinaryOp::Add) => UnaryOp::Plus,
             TokenKind::Operator(BinaryOp::Subtract) => UnaryOp::Negate,

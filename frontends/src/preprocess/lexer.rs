@@ -17,18 +17,6 @@ static IS_WORD: [bool; 256] = {
     table
 };
 
-/// For a byte that is a token whatever follows it, that token.
-static PUNCTUATION: [Option<TokenKind>; 256] = {
-    use TokenKind::*;
-    let kinds = [OpenParen, CloseParen, OpenBracket, CloseBracket, OpenBrace, CloseBrace, Comma, Semicolon];
-    let (mut table, mut index) = ([None; 256], 0);
-    while index < kinds.len() {
-        table[b"()[]{},;"[index] as usize] = Some(kinds[index]);
-        index += 1;
-    }
-    table
-};
-
 /// A position in one file.
 #[derive(Clone)]
 pub struct Lexer {
@@ -189,22 +177,21 @@ impl Lexer {
     #[inline(always)]
     fn skip_space<const PAST_LINES: bool>(&mut self, cx: &mut Context) {
         loop {
-            let (bytes, mut at, mut spacing) = (self.text.as_bytes(), self.at, self.spacing);
-            let stop = loop {
-                match bytes.get(at) {
-                    Some(&byte) if byte > b' ' => break byte,
-                    Some(b' ' | b'\t' | 0x0b | 0x0c) => spacing = spacing.max(Spacing::Space),
-                    Some(b'\n' | b'\r') if PAST_LINES => spacing = Spacing::Line,
-                    _ => break 0,
+            match self.byte(self.at) {
+                b'0'..=b'[' | b']'.. => return,
+                b' ' | b'\t' | 0x0b | 0x0c => self.at += 1,
+                b'\n' | b'\r' if PAST_LINES => {
+                    self.at += 1;
+                    self.spacing = Spacing::Line;
                 }
-                at += 1;
-            };
-            (self.at, self.spacing) = (at, spacing);
-            match stop {
-                b'/' if self.skip_comment(cx) => self.spacing = spacing.max(Spacing::Space),
-                b'\\' if self.line_break(at + 1) > 0 => _ = self.peek_past_continuations(),
+                b'/' if self.skip_comment(cx) => {}
+                b'\\' if self.line_break(self.at + 1) > 0 => {
+                    self.peek_past_continuations();
+                    continue;
+                }
                 _ => return,
             }
+            self.spacing = self.spacing.max(Spacing::Space);
         }
     }
 
@@ -253,34 +240,20 @@ impl Lexer {
 
     #[inline(always)]
     fn token(&mut self, cx: &mut Context) -> Token {
-        let (start, first) = (self.at, self.byte(self.at));
-        let (kind, text) = if let Some(kind) = PUNCTUATION[usize::from(first)] {
-            self.at += 1;
-            (kind, Symbol::EMPTY)
-        } else if IS_WORD[usize::from(first)] && !first.is_ascii_digit() {
-            self.is_spliced = false;
-            self.eat_while(|byte| IS_WORD[usize::from(byte)]);
-            (TokenKind::Name, self.intern_from(start, cx))
-        } else {
-            self.is_spliced = false;
-            match self.scan(cx) {
-                kind @ (TokenKind::Number | TokenKind::Quoted | TokenKind::Stray) => {
-                    (kind, self.intern_from(start, cx))
-                }
-                kind => (kind, Symbol::EMPTY),
+        let start = self.at;
+        self.is_spliced = false;
+        let kind = self.scan(cx);
+        let text = match kind {
+            TokenKind::Name | TokenKind::Number | TokenKind::Quoted | TokenKind::Stray => {
+                let text = &self.text[start..self.at];
+                if self.is_spliced { intern_spliced(cx, text) } else { cx.symbols.intern(text) }
             }
+            _ => Symbol::EMPTY,
         };
         let spacing = std::mem::replace(&mut self.spacing, Spacing::Joined);
         Token { kind, spacing, is_inert: false, text, span: self.span_from(start) }
     }
 
-    #[inline(always)]
-    fn intern_from(&self, start: usize, cx: &mut Context) -> Symbol {
-        let text = &self.text[start..self.at];
-        if self.is_spliced { intern_spliced(cx, text) } else { cx.symbols.intern(text) }
-    }
-
-    /// Reads a token that is neither a name nor in [`PUNCTUATION`].
     #[inline(always)]
     fn scan(&mut self, cx: &Context) -> TokenKind {
         use BinaryOp::*;
@@ -288,6 +261,10 @@ impl Lexer {
         let Some(&first) = self.text.as_bytes().get(self.at) else { return TokenKind::End };
         self.at += 1;
         let op = match first {
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' => {
+                self.eat_while(|byte| IS_WORD[usize::from(byte)]);
+                return TokenKind::Name;
+            }
             b'0'..=b'9' => return self.number(first, cx),
             b'.' if self.peek().is_ascii_digit() => return self.number(first, cx),
             b'.' if self.rest().starts_with(b"..") => {
@@ -295,6 +272,14 @@ impl Lexer {
                 return TokenKind::Ellipsis;
             }
             b'.' => return TokenKind::Dot,
+            b'(' => return TokenKind::OpenParen,
+            b')' => return TokenKind::CloseParen,
+            b'[' => return TokenKind::OpenBracket,
+            b']' => return TokenKind::CloseBracket,
+            b'{' => return TokenKind::OpenBrace,
+            b'}' => return TokenKind::CloseBrace,
+            b',' => return TokenKind::Comma,
+            b';' => return TokenKind::Semicolon,
             b'?' => return TokenKind::Question,
             b'~' => return TokenKind::Tilde,
             b':' => return if self.eat(b':') { TokenKind::Scope } else { TokenKind::Colon },
