@@ -2,10 +2,9 @@
 
 use std::mem;
 
-use cranelift_entity::SecondaryMap;
-use cranelift_entity::packed_option::PackedOption;
 use smallvec::SmallVec;
 
+use super::rewrite::Replacements;
 use super::{
     Block, BlockId, Edge, Function, FunctionId, Inst, InstId, Module, Terminator, Value, Values, forms,
 };
@@ -43,7 +42,7 @@ pub struct Builder<'a> {
     pub span: Span,
     /// The flags that new instructions get.
     pub flags: Flags,
-    pub(super) replacements: SecondaryMap<InstId, PackedOption<Value>>,
+    pub(super) replacements: Replacements,
     /// The storage of a list of instructions that has been rewritten, for the next one to use.
     pub(super) spare: Vec<InstId>,
 }

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{Function, FunctionId, GlobalId, Module};
+use crate::Forms;
 
 impl Function {
     /// The functions that its instructions name, in order and with repeats.
@@ -18,7 +19,7 @@ impl Module {
     /// The functions that will be emitted: those of the entry points, then the rest in the order of first mention.
     pub fn reachable_functions(&self) -> SmallVec<[FunctionId; 8]> {
         let mut reached = SmallVec::new();
-        if let ([entry_point], 1) = (&self.entry_points[..], self.functions.len()) {
+        if let ([entry_point], false) = (&self.entry_points[..], self.forms.contains(Forms::Call)) {
             reached.push(entry_point.function);
             return reached;
         }

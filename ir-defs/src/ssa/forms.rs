@@ -1,21 +1,24 @@
 //! Which parts of SSA are of which [`Forms`]. The builder notes these, and the verifier recomputes them.
 
-use super::{BlockId, Function, GlobalId, Inst, InstId, Module, Terminator};
+use super::{BlockId, Function, GlobalId, Inst, InstId, Module, Terminator, Value, ValueKind};
 use crate::options::Version;
 use crate::spv::{ImageOperands, StorageClass};
-use crate::{Contents, Context, Forms, Op, Properties, Scalar, Type, TypeKind};
+use crate::{Contents, Context, Forms, Op, Properties, Scalar, Shape, Type, TypeKind};
 
 fn only_if(condition: bool, forms: Forms) -> Forms {
     if condition { forms } else { Forms::empty() }
 }
 
+#[inline]
 fn is_degenerate(cx: &Context, ty: Type) -> bool {
     let held = cx.types.as_pointer(ty).map_or(ty, |(_, pointee)| pointee);
-    cx.types.contents(held).contains(Contents::DEGENERATE)
+    let is_usual =
+        held == Type::VOID || matches!(held.shape(), Some(Shape::Scalar | Shape::Vector { size: 2.. }));
+    !is_usual && cx.types.contents(held).contains(Contents::DEGENERATE)
 }
 
 fn has_handle(cx: &Context, ty: Type) -> bool {
-    cx.types.contents(ty).contains(Contents::HANDLE)
+    ty.shape().is_none() && cx.types.contents(ty).contains(Contents::HANDLE)
 }
 
 fn is_aggregate(cx: &Context, ty: Type) -> bool {
@@ -109,7 +112,6 @@ impl Module {
                     | only_if(is_aggregate(cx, held), Forms::LocalAggregate)
                     | only_if(has_handle(cx, held), Forms::LooseHandle)
             }
-            Op::FunctionCall => Forms::Call,
             Op::NonUniform => Forms::NonUniformMark,
             Op::SampledImage => Forms::CombinedImage,
             Op::CompositeConstruct | Op::CompositeInsert | Op::CompositeExtract | Op::Select => {
@@ -128,17 +130,20 @@ impl Module {
             }
             op => only_if(op.is_irregular_product(cx, inst.ty, operand_types()), Forms::IrregularProduct),
         };
-        // What is left of a resource that was never set.
-        let is_lost = |constant| {
-            cx.constants.ty(constant).scalar().is_none() && has_handle(cx, cx.constants.ty(constant))
+        let of_operand = |operand: &Value| match operand.kind() {
+            ValueKind::Function(_) => Forms::Call,
+            // What is left of a resource that was never set.
+            ValueKind::Const(constant) => {
+                only_if(has_handle(cx, cx.constants.ty(constant)), Forms::LooseHandle)
+            }
+            _ => Forms::empty(),
         };
-        let has_lost_operand = function[inst.operands].iter().filter_map(|each| each.as_const()).any(is_lost);
         let is_wide_select = inst.op == Op::Select
             && !inst.ty.is_scalar()
             && cx.options.spirv < Version::new(1, 4)
             && operand_types().next() == Some(Type::BOOL);
         of_op
-            | only_if(has_lost_operand, Forms::LooseHandle)
+            | function[inst.operands].iter().map(of_operand).collect()
             | only_if(is_wide_select, Forms::WideSelect)
             | only_if(is_degenerate(cx, inst.ty), Forms::DegenerateShape)
             | only_if(inst.ty.is_matrix() && inst.op.is(Properties::COMPONENTWISE), Forms::MatrixOp)

@@ -5,6 +5,9 @@
 
 use std::mem;
 
+use cranelift_entity::SecondaryMap;
+use cranelift_entity::packed_option::PackedOption;
+
 use super::{BlockId, Builder, InstId, Module, Value, Walk};
 use crate::{Context, Flags};
 
@@ -23,6 +26,17 @@ impl From<Option<Value>> for Edit {
     fn from(replacement: Option<Value>) -> Edit {
         replacement.map_or(Edit::Keep, Edit::Replace)
     }
+}
+
+/// What has replaced each instruction or parameter.
+pub(super) type Replacements = SecondaryMap<InstId, PackedOption<Value>>;
+
+#[inline]
+fn resolve(replacements: &Replacements, mut value: Value) -> Value {
+    while let Some(replacement) = value.as_inst().and_then(|id| replacements[id].expand()) {
+        value = replacement;
+    }
+    value
 }
 
 impl Module {
@@ -69,7 +83,12 @@ impl Builder<'_> {
             self.spare.reserve(self.function[block].insts.len());
             let mut insts = mem::replace(&mut self.function[block].insts, mem::take(&mut self.spare));
             for id in insts.drain(..) {
-                self.resolve_operands(id);
+                if !self.replacements.is_empty() {
+                    self.function
+                        .operands_mut(id)
+                        .iter_mut()
+                        .for_each(|value| *value = resolve(&self.replacements, *value));
+                }
                 (self.span, self.flags) = (self.function[id].span, Flags::empty());
                 match edit(self, id) {
                     Edit::Keep => self.function[self.block].insts.push(id),
@@ -79,9 +98,9 @@ impl Builder<'_> {
             }
             self.spare = insts;
         }
-        let mut lists = mem::take(&mut self.function.lists);
-        terminator.change_uses(&mut lists, |value| *value = self.resolve(*value));
-        (self.function.lists, self.span, self.flags) = (lists, span, Flags::empty());
+        terminator
+            .change_uses(&mut self.function.lists, |value| *value = resolve(&self.replacements, *value));
+        (self.span, self.flags) = (span, Flags::empty());
         let last = &mut self.function[self.block];
         (last.terminator, last.span) = (terminator, span);
     }
@@ -97,23 +116,7 @@ impl Builder<'_> {
 
     /// What has replaced `value`, or else itself.
     #[inline]
-    pub fn resolve(&self, mut value: Value) -> Value {
-        while let Some(replacement) = value.as_inst().and_then(|id| self.replacements[id].expand()) {
-            value = replacement;
-        }
-        value
-    }
-
-    #[inline]
-    fn resolve_operands(&mut self, id: InstId) {
-        if self.replacements.is_empty() {
-            return;
-        }
-        let mut operands = self.function[id].operands;
-        for operand in operands.as_mut_slice(&mut self.function.lists) {
-            while let Some(replacement) = operand.as_inst().and_then(|id| self.replacements[id].expand()) {
-                *operand = replacement;
-            }
-        }
+    pub fn resolve(&self, value: Value) -> Value {
+        resolve(&self.replacements, value)
     }
 }

@@ -18,7 +18,7 @@ mod statements;
 
 use std::mem;
 
-use cranelift_entity::EntitySet;
+use cranelift_entity::{EntitySet, ListPool};
 use la_arena::ArenaMap;
 use nanoshade_ir::spv::{Decoration, SelectionControl};
 use nanoshade_ir::ssa::{self, BlockId, Builder, FunctionId, GlobalId, InstId, Terminator, Value};
@@ -141,6 +141,7 @@ impl<'a, 'b> Lowerer<'a, 'b> {
     fn function(&mut self, function: &typed::Function) {
         let expected = (2 * self.typed.exprs.len() / self.typed.functions.len()).min(256);
         self.b.function.insts.reserve(expected);
+        self.b.function.lists = ListPool::with_capacity(4 * expected);
         self.b.function.blocks[self.b.block].insts.reserve(expected);
         for &Parameter { mode, variable: id } in &function.parameters {
             let variable = &self.typed[id];

@@ -26,21 +26,23 @@ pub const PASS: Pass = Pass::new("inline", "Replaces calls with the code of thei
     .only_if(super::is_optimizing);
 
 fn run(cx: &mut Context, module: &mut Module) {
-    let mut inliner = Inliner {
-        functions: module.entry_points.iter().map(|entry| entry.function).collect(),
-        ..Inliner::default()
-    };
-    let mut done = EntitySet::new();
-    while let Some(id) = inliner.functions.pop() {
+    let (mut inliner, mut done) = (Inliner::default(), EntitySet::new());
+    let mut entries = 0..module.entry_points.len();
+    let mut has_calls = false;
+    while let Some(id) =
+        inliner.functions.pop().or_else(|| Some(module.entry_points[entries.next()?].function))
+    {
         if done.insert(id) {
             module.edit(cx, id, |b| inliner.function(b));
         }
+        has_calls |= !inliner.functions.is_empty();
     }
+    module.forms.set(Forms::Call, has_calls);
 }
 
 #[derive(Default)]
 struct Inliner {
-    /// The functions that stay, and have yet to be worked on.
+    /// The callees of the calls that stay, which have yet to be worked on.
     functions: Vec<FunctionId>,
     /// How many instructions and blocks have been copied.
     growth: usize,
@@ -60,8 +62,9 @@ impl Inliner {
                 b.follow_class_of_base(id);
                 match b.function.operands(id).first().and_then(|operand| operand.as_function()) {
                     Some(callee) if self.should_inline(b, id, callee) => self.inline(b, id, callee),
-                    other => {
-                        self.functions.extend(other);
+                    _ => {
+                        self.functions
+                            .extend(b.function.operands(id).iter().filter_map(|each| each.as_function()));
                         Edit::Keep
                     }
                 }

@@ -32,11 +32,15 @@ pub const PASS: Pass = Pass::new("mem2reg", "Turns local variables into SSA valu
 const MAX_PARTS: u32 = 32;
 
 fn run(cx: &mut Context, module: &mut Module) {
-    module.edit_all(cx, promote);
+    let mut has_variables = false;
+    module.edit_all(cx, |b| has_variables |= promote(b));
+    if !has_variables {
+        module.forget_forms(Forms::LocalVariable | Forms::LocalAggregate);
+    }
 }
 
-/// Promotes the variables of one function.
-pub(crate) fn promote(b: &mut Builder) {
+/// Promotes the variables of one function, and returns whether any are left.
+pub(crate) fn promote(b: &mut Builder) -> bool {
     let mut promoter = Promoter::default();
     promoter.survey(b);
     let first_value = |local| is_promotable(b.cx, local).then_some(Value::literal(0));
@@ -47,6 +51,7 @@ pub(crate) fn promote(b: &mut Builder) {
     if promoter.has_added_parameters {
         remove_dead_code::prune_parameters(b);
     }
+    promoter.values.contains(&None)
 }
 
 fn is_promotable(cx: &Context, local: &Local) -> bool {
