@@ -202,6 +202,17 @@ impl Builder<'_> {
         self.block = merge;
     }
 
+    /// What `Select` would give, by way of an `If`, which takes values of any type.
+    pub fn choose(&mut self, condition: Value, then: Value, otherwise: Value) -> Value {
+        let [then_block, otherwise_block, merge] = self.branch(condition);
+        for (block, value) in [(then_block, then), (otherwise_block, otherwise)] {
+            self.block = block;
+            self.jump(merge, &[value]);
+        }
+        self.block = merge;
+        self.add_parameter(merge, self.ty(then)).into()
+    }
+
     /// Ends the block with a `Scope`, and returns its new `body` and `merge` blocks.
     pub fn scope(&mut self) -> [BlockId; 2] {
         let [body, merge] = [(); 2].map(|()| self.add_block());

@@ -31,11 +31,5 @@ fn narrow(b: &mut Builder, id: InstId) -> Edit {
         b.function[id].operands = b.list(&[conditions, then, otherwise]);
         return Edit::Keep;
     }
-    let [then_block, otherwise_block, merge] = b.branch(condition);
-    for (block, value) in [(then_block, then), (otherwise_block, otherwise)] {
-        b.block = block;
-        b.jump(merge, &[value]);
-    }
-    b.block = merge;
-    Edit::Replace(b.add_parameter(merge, inst.ty).into())
+    Edit::Replace(b.choose(condition, then, otherwise))
 }

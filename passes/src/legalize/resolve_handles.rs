@@ -79,6 +79,12 @@ fn has_handle(b: &Builder, ty: Type) -> bool {
 }
 
 fn rebuild_parameters(b: &mut Builder) {
+    b.rewrite(|b, id| match b.function.definition(id.into()) {
+        Some((Op::Select, &[condition, then, otherwise])) if has_handle(b, b.ty(then)) => {
+            Edit::Replace(b.choose(condition, then, otherwise))
+        }
+        _ => Edit::Keep,
+    });
     let arrivals = Arrivals::of(&b.function);
     let mut walk = Walk::new(b.function.entry);
     while let Some(block) = walk.next_block(&b.function) {
