@@ -26,6 +26,7 @@ static PASSES: &[Pass] = &[
     interface::assign_uniform_locations::PASS,
     interface::assign_bindings::PASS,
     desugar::hoist_global_initializers::PASS,
+    glsl::drop_unreached_builtins::PASS,
     desugar::copy_out_arguments::PASS,
     desugar::expand_compound_assignments::PASS,
     desugar::expand_aggregate_comparisons::PASS,

@@ -22,9 +22,12 @@ pub fn add(grammar: &mut Grammar, text: &str) {
         }
         if kind == "Op" {
             let (has_result, has_type) = (rest.contains(&"result"), rest.contains(&"typed"));
+            grammar.instructions.retain(|known| known.set.is_some() || known.entry.value != value);
             grammar.instructions.push(Instruction { entry, set: None, has_result, has_type });
         } else {
-            grammar.enumerants.get_mut(kind).expect(line).push(entry);
+            let entries = grammar.enumerants.get_mut(kind).expect(line);
+            entries.retain(|known| known.value != value);
+            entries.push(entry);
         }
     }
 }

@@ -103,6 +103,22 @@ impl Op {
         ROWS[self.0 as usize].requirement
     }
 
+    /// If it loads or stores through its first operand, where among its operands the `MemoryAccess` mask goes.
+    #[inline]
+    pub fn memory_mask_position(self) -> Option<usize> {
+        Some(match self {
+            Op::Load => 1,
+            Op::Store | Op::CooperativeVectorLoadNV => 2,
+            Op::CooperativeMatrixLoadKHR
+            | Op::CooperativeMatrixLoadNV
+            | Op::CooperativeMatrixLoadTensorNV
+            | Op::CooperativeMatrixStoreTensorNV
+            | Op::CooperativeVectorStoreNV => 3,
+            Op::CooperativeMatrixStoreKHR | Op::CooperativeMatrixStoreNV => 4,
+            _ => return None,
+        })
+    }
+
     /// Whether it has any of these properties.
     #[inline]
     pub fn is(self, properties: Properties) -> bool {

@@ -37,7 +37,13 @@ impl Emitter<'_> {
             (Stage::Mesh, true) => ExecutionModel::MeshNV,
             (stage, _) => stage.execution_model(),
         };
-        self.requirements.add(model.requirement());
+        match model.requirement().capabilities {
+            // Other capabilities imply this one, but do not bring its extension.
+            [_, Capability::RayTracingKHR] if !self.requirements.has(Capability::RayTracingNV) => {
+                self.requirements.capability(Capability::RayTracingKHR);
+            }
+            _ => self.requirements.add(model.requirement()),
+        }
 
         let start = self.entry_points.begin();
         self.entry_points.extend(&[model.0, function]);

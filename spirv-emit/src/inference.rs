@@ -34,6 +34,10 @@ const STORAGE: [(StorageClass, Scalars, Capability); 10] = [
     (StorageClass::Output, BITS_16, Capability::StorageInputOutput16),
 ];
 
+/// The `TensorAddressingOperands` that pass a function.
+const DECODE: u32 = 2;
+const DECODE_VECTOR: u32 = 4;
+
 /// The capabilities of float atomics on 16, 32 and 64 bits.
 const ATOMIC_ADD: [Capability; 3] =
     [Capability::AtomicFloat16AddEXT, Capability::AtomicFloat32AddEXT, Capability::AtomicFloat64AddEXT];
@@ -136,9 +140,8 @@ impl Emitter<'_> {
             );
         } else if scalars.intersects(BITS_8) || scalars.intersects(BITS_16) {
             // `SPV_KHR_8bit_storage` counts a `BufferBlock` as a uniform buffer.
-            let class =
-                if scalars.intersects(BITS_8) { variable.class } else { self.effective_class(variable) };
-            self.store_in(class, scalars);
+            self.store_in(variable.class, scalars.among(BITS_8));
+            self.store_in(self.effective_class(variable), scalars.among(BITS_16));
         }
     }
 
@@ -198,6 +201,21 @@ impl Emitter<'_> {
             Op::AtomicFAddEXT => return self.infer_for_float_atomic(inst, ATOMIC_ADD),
             Op::AtomicFMinEXT | Op::AtomicFMaxEXT => {
                 return self.infer_for_float_atomic(inst, ATOMIC_MIN_MAX);
+            }
+            Op::CooperativeMatrixLoadTensorNV => {
+                let mask = operands.iter().rev().find_map(|operand| operand.as_literal()).unwrap_or(0);
+                self.require_if(mask & DECODE != 0, Capability::CooperativeMatrixBlockLoadsNV);
+                self.require_if(mask & DECODE_VECTOR != 0, Capability::CooperativeMatrixDecodeVectorNV);
+            }
+            Op::ImageGatherQCOM => {
+                let is_linear =
+                    operands[3].as_const().and_then(|mode| self.cx.constants.integer(mode)) == Some(0);
+                self.require(if is_linear {
+                    Capability::ImageGatherLinearQCOM
+                } else {
+                    Capability::ImageGatherExtendedModesQCOM
+                });
+                self.infer_for_image_access(inst.op, Type::VOID, first_literal().unwrap_or(0));
             }
             Op::ControlBarrier => self.infer_for_scope(operands[1]),
             Op::MemoryBarrier => self.infer_for_scope(operands[0]),
@@ -259,7 +277,9 @@ impl Emitter<'_> {
     }
 
     fn infer_for_float_atomic(&mut self, inst: &Inst, by_width: [Capability; 3]) {
-        self.requirements.extension(inst.op.requirement().extensions);
+        if inst.ty.is_scalar() {
+            self.requirements.extension(inst.op.requirement().extensions);
+        }
         let width =
             [Scalar::F16, Scalar::F32, Scalar::F64].iter().position(|&each| inst.ty == Type::of(each));
         self.require(width.map_or(Capability::AtomicFloat16VectorNV, |index| by_width[index]));

@@ -30,8 +30,8 @@ impl<'a> Emitter<'a> {
             let set = self.instruction_set(set);
             self.code.extend(&[set, number]);
         }
-        if op == Op::Load || op == Op::Store {
-            operands = self.memory_access(function, op, operands);
+        if let Some(position) = op.memory_mask_position() {
+            operands = self.memory_access(function, position, operands);
         }
         self.operands(operands);
         self.code.end(start, op);
@@ -66,12 +66,17 @@ impl<'a> Emitter<'a> {
 
     /// Writes an access through a physical pointer as far as the alignment that it must state, which is at
     /// least that of its widest scalar. Returns the operands that remain.
-    fn memory_access<'v>(&mut self, function: &Function, op: Op, operands: &'v [Value]) -> &'v [Value] {
+    fn memory_access<'v>(
+        &mut self,
+        function: &Function,
+        position: usize,
+        operands: &'v [Value],
+    ) -> &'v [Value] {
         let pointer = self.cx.types.as_pointer(self.type_of(function, operands[0]));
         let Some((class @ StorageClass::PhysicalStorageBuffer, pointee)) = pointer else { return operands };
         let scalars = self.declared(pointee).scalars;
         self.store_in(class, scalars);
-        let (fixed, optional) = operands.split_at(if op == Op::Store { 2 } else { 1 });
+        let (fixed, optional) = operands.split_at(position);
         let mask = optional.first().map_or(0, |&mask| self.value(mask));
         let is_stated = mask & MemoryAccess::Aligned.0 != 0;
         let stated = optional.get(1).filter(|_| is_stated).and_then(|alignment| alignment.as_literal());

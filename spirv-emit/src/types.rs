@@ -23,6 +23,10 @@ impl Scalars {
         self.0 & other.0 != 0
     }
 
+    pub fn among(self, other: Scalars) -> Scalars {
+        Scalars(self.0 & other.0)
+    }
+
     pub fn add(&mut self, other: Scalars) {
         self.0 |= other.0;
     }
@@ -232,8 +236,8 @@ impl Emitter<'_> {
     fn parametric(&mut self, ty: Type, op: Op, scalar: Scalar, parameters: Const) -> Declared {
         let Declared { id: component, scalars } = self.declared(Type::of(scalar));
         self.infer_for_opaque_type(op, scalars);
-        if let Some(count @ 5..) =
-            self.cx.part_count(ty).filter(|_| self.requirements.has(Capability::LongVectorEXT))
+        if let Some(count) =
+            self.cx.part_count(ty).filter(|_| !self.requirements.has(Capability::CooperativeVectorNV))
         {
             return Declared { id: self.new_type(Op::TypeVector, &[component, count]), scalars };
         }

@@ -1,7 +1,7 @@
 //! Members, swizzles and indices. Each gives a load if its base is one, so that it can be assigned to.
 
 use nanoshade_ir::typed::{ExprId, ExprKind, PlaceKind, Swizzle};
-use nanoshade_ir::{Op, Scalar, Shape, Symbol, Type};
+use nanoshade_ir::{Const, Op, Scalar, Shape, Symbol, Type};
 
 use super::{Checker, Language};
 
@@ -50,10 +50,12 @@ impl<L: Language> Checker<'_, L> {
         if let Some(known) =
             self.b.module.as_const(index).and_then(|index| self.b.cx.constants.integer(index))
         {
-            if known < 0 || known >= self.b.cx.part_count(ty).unwrap_or(i32::MAX as u32).into() {
+            if known < 0 || known >= self.b.cx.part_count(ty).unwrap_or(u32::MAX).into() {
                 return self.fail(format!("index {known} is out of range for `{}`", self.type_name(ty)));
             }
-            return self.b.part(base, known as u32);
+            if let Ok(known @ ..=Const::MAX_LITERAL) = u32::try_from(known) {
+                return self.b.part(base, known);
+            }
         }
         match self.b.module[base].kind {
             ExprKind::Swizzle { base, components } if !self.b.ty(base).is_scalar() => {

@@ -133,16 +133,16 @@ impl Checker<'_> {
             } else if contents.contains(Contents::UNSIZED) {
                 let is_buffer =
                     matches!(class, StorageClass::StorageBuffer | StorageClass::ShaderRecordBufferKHR);
-                if is_buffer && index + 1 < count {
-                    self.error_about(
-                        *name,
-                        "has no size, which only the last member of a buffer block can lack",
+                let can_be_open = is_buffer
+                    || class == StorageClass::Uniform
+                        && self.dialect.allows(&features::UNSIZED_UNIFORM_ARRAYS);
+                if !(can_be_open && index + 1 == count) {
+                    has_implicit_size = true;
+                    self.check(
+                        !self.dialect.is_es() || class.is_stage_io(),
+                        "only the last member of a buffer block can lack a size",
                     );
                 }
-                let is_open = class == StorageClass::Uniform
-                    && index + 1 == count
-                    && self.dialect.allows(&features::UNSIZED_UNIFORM_ARRAYS);
-                has_implicit_size |= !is_buffer && !is_open;
             }
         }
         self.b.span = span;

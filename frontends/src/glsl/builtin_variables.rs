@@ -1,6 +1,6 @@
 //! Builtin variables and constants (7). A variable joins the module when it is first used.
 
-use nanoshade_ir::spv::{BuiltIn, Decoration, Scope, StorageClass};
+use nanoshade_ir::spv::{BuiltIn, Decoration, StorageClass};
 use nanoshade_ir::typed::{ExprId, VariableId};
 use nanoshade_ir::{Decorations, Member, Op, Scalar, Shape, Struct, Symbol, Type, Variable, hir};
 use rustc_hash::FxHashMap;
@@ -21,8 +21,6 @@ enum Builtin {
     Constant(Scalar, i64),
     Constants([i32; 3]),
     WorkgroupSize,
-    /// `gl_ScopeDevice`, which only a shader that names it gets under the Vulkan memory model.
-    DeviceScope,
     /// Another builtin.
     Alias(Symbol),
     /// The result of a builtin function.
@@ -42,11 +40,16 @@ struct Description {
     decoration: Option<Decoration>,
     /// Whether it is an array of the rest, with an element for each view.
     is_per_view: bool,
+    is_relaxed: bool,
 }
 
 impl Description {
     const fn array(self, length: u32) -> Description {
         Description { length: Some(length), ..self }
+    }
+
+    const fn mediump(self) -> Description {
+        Description { is_relaxed: true, ..self }
     }
 
     const fn per_view(self) -> Description {
@@ -71,6 +74,7 @@ mod prelude {
         builtin: None,
         decoration: None,
         is_per_view: false,
+        is_relaxed: false,
     };
 
     pub const fn vector(scalar: Scalar, size: u8, builtin: BuiltIn) -> Description {
@@ -116,10 +120,6 @@ impl Checker<'_> {
                     return Some(self.b.construct(Type::vector(Scalar::I32, 3), &parts));
                 }
                 Builtin::WorkgroupSize => return Some(self.workgroup_size()),
-                Builtin::DeviceScope => {
-                    self.lang.layout.names_device_scope = true;
-                    return Some(self.scalar(Scalar::I32, Scope::Device.0.into()));
-                }
                 Builtin::Alias(other) => return self.builtin_value(other),
                 Builtin::Computed(function) => {
                     return Some(self.call_builtin(Glsl::functions(), function, &[]));
@@ -153,7 +153,7 @@ impl Checker<'_> {
 
     fn described(
         &mut self,
-        Description { element, length, builtin, decoration, is_per_view }: Description,
+        Description { element, length, builtin, decoration, is_per_view, is_relaxed }: Description,
     ) -> (Type, Decorations) {
         let mut decorations = Decorations::default();
         match builtin {
@@ -161,6 +161,9 @@ impl Checker<'_> {
             None => decorations.set_number(Decoration::Location, 0),
         }
         decoration.into_iter().for_each(|decoration| decorations.add(decoration));
+        if is_relaxed {
+            self.apply_precision(Some(true), element, &mut decorations);
+        }
         let ty = match length {
             None => element,
             Some(0) => self.b.cx.types.array(element, None),
@@ -196,6 +199,10 @@ impl Checker<'_> {
         (self.b.cx.types.array(block, None), decorations)
     }
 
+    pub(super) fn is_builtin(&self, name: Symbol) -> bool {
+        VARIABLES.get(name).iter().any(|(gate, _)| self.dialect.allows(gate))
+    }
+
     /// The variable of a builtin that is about to be redeclared, and whether it has been used.
     fn redeclarable(&mut self, name: Symbol) -> Option<(VariableId, bool)> {
         if let Some(&known) = self.lang.builtins.get(&name) {
@@ -209,7 +216,7 @@ impl Checker<'_> {
 
     /// Takes `declared` as a redeclaration of a builtin (7.1), if there is one of its name.
     pub(super) fn redeclare_builtin(&mut self, declared: &Variable) -> bool {
-        let is_candidate = self.function.is_none() && self.text(declared.name).starts_with("gl_");
+        let is_candidate = self.function.is_none() && self.is_builtin(declared.name);
         let Some((id, _)) = is_candidate.then(|| self.redeclarable(declared.name)).flatten() else {
             return false;
         };
@@ -238,13 +245,24 @@ impl Checker<'_> {
         let Some(class) = qualifiers.class.filter(|class| class.is_stage_io() && !builtin.is_empty()) else {
             return self.check_not_reserved(name, span);
         };
+        let mut next_offset = qualifiers.decorations.number(Decoration::Offset);
         members.retain_mut(|member| {
             self.b.span = member.span;
             let Some(original) = builtin.iter().find(|original| original.name == member.name) else {
                 self.error_about(member.name, &format!("is not a member of `{}`", self.text(name)));
                 return false;
             };
+            if let Some(offset) =
+                next_offset.map(|next| member.decorations.number(Decoration::Offset).unwrap_or(next))
+            {
+                member.decorations.set_number(Decoration::Offset, offset);
+                next_offset =
+                    Some(offset.saturating_add(4 * self.b.cx.leaf_count(member.ty).unwrap_or(1) as u32));
+            }
             member.decorations.inherit(&qualifiers.decorations, |_| true);
+            if class == StorageClass::Output {
+                member.decorations.inherit(&self.lang.defaults.output, |_| true);
+            }
             member.decorations.inherit(&original.decorations, |_| true);
             let fits = member.ty == original.ty || self.completes(member.ty, original.ty);
             self.check(fits, "a builtin member cannot be redeclared with another type")

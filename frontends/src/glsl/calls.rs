@@ -1,7 +1,7 @@
 //! What looks like a call: a constructor, a function, the `length` method, or a builtin that no recipe can give.
 
 use nanoshade_ir::hir::{self, ExprKind as Hir};
-use nanoshade_ir::spv::{Decoration, StorageClass};
+use nanoshade_ir::spv::{Capability, Decoration, Scope, StorageClass};
 use nanoshade_ir::typed::{ExprId, ExprKind, PlaceKind};
 use nanoshade_ir::{Contents, Flags, List, Op, Scalar, Symbol, Type, TypeKind, Variable};
 
@@ -81,6 +81,15 @@ impl Checker<'_> {
                 arguments[0],
                 &[StorageClass::HitObjectAttributeNV, StorageClass::HitObjectAttributeEXT],
             ),
+            // What the functions without a scope call the device is, under the Vulkan model, the queue family.
+            sym::device_scope => {
+                let is_vulkan_model =
+                    self.b.module.metadata.capabilities.contains(&Capability::VulkanMemoryModel);
+                self.scalar(
+                    Scalar::U32,
+                    if is_vulkan_model { Scope::QueueFamily.0 } else { Scope::Device.0 }.into(),
+                )
+            }
             sym::emit_mesh_tasks => self.emit_mesh_tasks(arguments),
             sym::element_address => {
                 let element = self.index(arguments[0], arguments[1]);
@@ -135,29 +144,28 @@ impl Checker<'_> {
     }
 
     /// `value` converted to an 8-bit float, with the largest finite value in place of an overflow.
-    fn saturated(&mut self, value: ExprId, ty: Type) -> ExprId {
-        let types = &mut self.b.cx.types;
-        let is_small = matches!(types.scalar_of(ty), Some(Scalar::E4M3 | Scalar::E5M2));
-        if !is_small
-            || types.with_scalar(ty, Scalar::F32) != types.with_scalar(self.b.module[value].ty, Scalar::F32)
-        {
-            return self
-                .fail("a saturated conversion needs an 8-bit float of the value's shape for its result");
-        }
-        // Folding would overflow, so a constant is first cut to the range.
-        let largest = if types.scalar_of(ty) == Some(Scalar::E4M3) { 448.0 } else { 57344.0 };
-        let from = self.b.ty(value);
-        let mut value = value;
-        if self.are_constant(&[value]) && from.shape().is_some() {
-            let [single, low, high] = [
-                self.b.convert_scalars(value, Scalar::F32),
-                self.b.number(from.with_scalar(Scalar::F32), -largest),
-                self.b.number(from.with_scalar(Scalar::F32), largest),
+    fn saturated(&mut self, mut value: ExprId, ty: Type) -> ExprId {
+        let largest = match self.b.cx.types.scalar_of(ty) {
+            Some(Scalar::E4M3) => 448.0,
+            Some(Scalar::E5M2) => 57344.0,
+            _ => return self.fail("the result of a saturated conversion must be an 8-bit float"),
+        };
+        // Folding knows nothing of saturation, so a constant is first cut to the range.
+        if let (Some(shape), true) = (self.b.ty(value).shape(), self.are_constant(&[value])) {
+            let single = Type::numeric(Scalar::F32, shape);
+            let operands = [
+                self.b.convert(value, single),
+                self.b.number(single, -largest),
+                self.b.number(single, largest),
             ];
-            value = self.b.op(Op::FClamp, self.b.ty(single), &[single, low, high]);
+            value = self.b.op(Op::FClamp, single, &operands);
         }
-        let converted = self.b.convert(value, ty);
-        self.b.module[converted].flags |= Flags::Saturated;
+        let converted = self.construct(ty, &[value]);
+        let conversion = match self.b.module[converted].kind {
+            ExprKind::Op { op: Op::CooperativeMatrixConvertNV, operands } => self.b.module[operands][0],
+            _ => converted,
+        };
+        self.b.module[conversion].flags |= Flags::Saturated;
         converted
     }
 

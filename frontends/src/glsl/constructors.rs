@@ -38,8 +38,9 @@ impl Checker<'_> {
             (TypeKind::SampledImage { image } | TypeKind::Image { image }, &[texture, sampler]) => {
                 let fits = kinds.kind(texture) == TypeKind::Image { image: Image { depth: false, ..image } }
                     && matches!(kinds.kind(sampler), TypeKind::Sampler { .. });
-                fits.then(|| {
-                    if ty == texture { arguments[0] } else { self.b.op(Op::SampledImage, ty, arguments) }
+                fits.then(|| match ty == texture {
+                    true => self.b.sequence(Steps::from_slice(&arguments[1..]), arguments[0]),
+                    false => self.b.op(Op::SampledImage, ty, arguments),
                 })
             }
             (TypeKind::Opaque { op: Op::TypeAccelerationStructureKHR, .. }, &[from]) if is_address(from) => {

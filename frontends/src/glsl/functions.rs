@@ -31,11 +31,19 @@ impl Checker<'_> {
             !contents.contains(Contents::HANDLE) || qualifiers.instruction.is_some(),
             "a function cannot return a sampler or an image",
         );
-        let mut literals = Vec::new();
+        let (mut literals, is_instruction) = (Vec::new(), qualifiers.instruction.is_some());
         for (index, parameter) in self.hir[parameters].iter().enumerate() {
             let qualifiers = self.qualifiers(parameter.qualifiers, Sites::PARAMETER);
             literals.extend(qualifiers.is(Setting::Literal).then_some(index));
-            function.parameters.push(self.parameter(parameter, &qualifiers));
+            let mut checked = self.parameter(parameter, &qualifiers);
+            // Only an instruction can take the address of memory in any storage class.
+            if qualifiers.is(Setting::ByReference)
+                && !is_instruction
+                && self.b.module[checked.variable].class == StorageClass::Function
+            {
+                checked.mode = Mode::InOut;
+            }
+            function.parameters.push(checked);
         }
         self.function_attributes(list);
 

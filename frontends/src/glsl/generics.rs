@@ -103,7 +103,10 @@ impl Checker<'_> {
             (Family::TensorView, count) => {
                 parameters.extend((count == 1).then(|| constants.bool(false)));
                 let given = parameters.len() as i64 - 2;
-                parameters.extend((given..first?.min(5)).map(|axis| constants.u32(axis as u32)));
+                parameters.extend(
+                    (given..constants.default_integer(parameters[0])?.min(5))
+                        .map(|axis| constants.u32(axis as u32)),
+                );
                 return Some(self.opaque(Op::TypeTensorViewNV, &parameters));
             }
             _ => return None,

@@ -3,7 +3,7 @@
 use nanoshade_ir::hir::{self, ExprKind as Hir};
 use nanoshade_ir::spv::{Capability, Decoration, ExecutionMode, StorageClass};
 use nanoshade_ir::typed::{ExprId, ExprKind, FunctionId};
-use nanoshade_ir::{Const, ConstKind, List, Op, Operand, Symbol, Type};
+use nanoshade_ir::{Const, ConstKind, Encoding, List, Op, Operand, Scalar, Symbol, Type};
 use rustc_hash::FxHashMap;
 
 use super::qualifiers::Qualifiers;
@@ -124,7 +124,19 @@ impl Checker<'_> {
                 _ => self.spirv_constant(expr).and_then(|constant| self.as_literal(constant))?,
             });
         }
-        Some(self.opaque(Op::Inline, &parameters))
+        // A type that the language has too must be the same type.
+        let op = Op::all().find(|op| op.encoding() == Encoding::Core(instruction.number as u16));
+        let numbers: Vec<_> = parameters[1..].iter().map(|parameter| parameter.as_literal()).collect();
+        Some(match (op, &numbers[..]) {
+            (Some(Op::TypeFloat), &[Some(bits @ (16 | 32 | 64))]) => {
+                Type::of([Scalar::F16, Scalar::F32, Scalar::F64][bits as usize / 32])
+            }
+            (Some(Op::TypeInt), &[Some(bits @ (8 | 16 | 32 | 64)), Some(signed)]) => {
+                Type::of(Scalar::integer(bits, signed != 0))
+            }
+            (Some(op), _) => self.opaque(op, &parameters[1..]),
+            (None, _) => self.opaque(Op::Inline, &parameters),
+        })
     }
 
     /// A scalar constant as an operand that the instruction itself holds.

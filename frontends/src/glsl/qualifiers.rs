@@ -42,6 +42,8 @@ bitflags::bitflags! {
         const OUTPUTS = Self::OUT.bits() | Self::OUT_BLOCK.bits() | Self::OUT_MEMBER.bits();
         const BLOCKS = Self::UNIFORM_BLOCK.bits() | Self::BUFFER_BLOCK.bits();
         const MEMBERS = Self::UNIFORM_MEMBER.bits() | Self::BUFFER_MEMBER.bits();
+        /// Where a memory qualifier can stand: on a resource, or on anything that may hold a buffer reference.
+        const MEMORY = !(Self::INPUTS.bits() | Self::OUTPUTS.bits() | Self::RESULT.bits() | Self::IN_DEFAULT.bits() | Self::OUT_DEFAULT.bits());
         const ANY = u32::MAX;
     }
 }

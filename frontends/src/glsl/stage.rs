@@ -3,13 +3,14 @@
 use nanoshade_ir::spv::{Capability, Decoration, ExecutionMode as Mode, StorageClass};
 use nanoshade_ir::typed::{ExprId, FunctionId};
 use nanoshade_ir::{Annotations, Const, ConstKind, EntryPoint, Operand, Scalar, Span, Stage, Symbol, Type};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Checker;
 use super::qualifiers::{Qualifiers, Setting};
 use super::stage_io::INPUTS;
-use crate::Extension;
+use crate::check::Entity;
 use crate::gate::Targets;
+use crate::{Extension, sym};
 
 #[derive(Default)]
 pub struct Layout {
@@ -17,7 +18,8 @@ pub struct Layout {
     pub modes: Annotations<Mode>,
     /// Whether a pragma has made all outputs invariant.
     pub is_invariant: bool,
-    pub names_device_scope: bool,
+    /// The stride that a default qualifier has given each transform feedback buffer.
+    xfb_strides: FxHashMap<u32, u32>,
     /// The `LocalSize` and `LocalSizeId` settings.
     workgroup: Annotations<Setting>,
     constant_ids: FxHashSet<u32>,
@@ -56,6 +58,19 @@ impl Checker<'_> {
         self.add_modes(&qualifiers.modes);
         for decoration in qualifiers.decorations.iter() {
             self.lang.defaults.output.set(decoration.kind, &decoration.operands);
+        }
+        let defaults = &mut self.lang.defaults.output;
+        if let Some(stride) = defaults.number(Decoration::XfbStride) {
+            defaults.remove(Decoration::XfbStride);
+            let earlier = self
+                .lang
+                .layout
+                .xfb_strides
+                .insert(defaults.number(Decoration::XfbBuffer).unwrap_or(0), stride);
+            self.check(
+                earlier.is_none_or(|earlier| earlier == stride),
+                "this contradicts the buffer's earlier `xfb_stride`",
+            );
         }
         for setting in qualifiers.settings.iter() {
             let earlier = self.lang.layout.workgroup.get(setting.kind);
@@ -187,20 +202,26 @@ impl Checker<'_> {
         {
             modes.add(Mode::EarlyFragmentTests);
         }
-        if self.lang.layout.names_device_scope
-            && self.b.module.metadata.capabilities.contains(&Capability::VulkanMemoryModel)
-        {
-            self.need(Capability::VulkanMemoryModelDeviceScope);
+        if let Some(Entity::Constant(is_enabled)) = self.scopes.get(sym::gl_EnableOpacityMicromapEXT) {
+            modes.set(Mode::OpacityMicromapIdKHR, &[Operand::Id(is_enabled)]);
+        }
+        if self.dialect.enabled.contains(Extension::EXT_opacity_micromap) {
+            self.need(Capability::RayTracingOpacityMicromapEXT);
         }
         self.pick_vendor(stage);
-        if self.lang.layout.is_invariant {
-            let outputs = self
-                .b
-                .module
-                .variables
-                .values_mut()
-                .filter(|variable| variable.class == StorageClass::Output);
-            outputs.for_each(|output| output.decorations.add(Decoration::Invariant));
+        for output in
+            self.b.module.variables.values_mut().filter(|variable| variable.class == StorageClass::Output)
+        {
+            let Layout { is_invariant, xfb_strides, .. } = &self.lang.layout;
+            let buffer = output.decorations.number(Decoration::XfbBuffer).unwrap_or(0);
+            if let Some(&stride) =
+                xfb_strides.get(&buffer).filter(|_| !output.decorations.has(Decoration::XfbStride))
+            {
+                output.decorations.set_number(Decoration::XfbStride, stride);
+            }
+            if *is_invariant {
+                output.decorations.add(Decoration::Invariant);
+            }
         }
         let Some(function) = self.lang.layout.main else {
             self.error("Missing entry point: each stage requires a `void main()`");

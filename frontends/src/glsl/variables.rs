@@ -1,6 +1,6 @@
 //! Declarations of variables and constants (4.3).
 
-use nanoshade_ir::hir::{self, ExprKind as Hir};
+use nanoshade_ir::hir::{self, ExprKind as Hir, QualifierKind};
 use nanoshade_ir::spv::{Decoration, Dim, StorageClass};
 use nanoshade_ir::typed::{ExprId, ExprKind, PlaceKind, VariableId};
 use nanoshade_ir::{ConstKind, Contents, Forms, List, Op, Span, Symbol, Type, TypeKind, Variable};
@@ -9,6 +9,7 @@ use super::qualifiers::{Qualifiers, Setting, Sites};
 use super::{Checker, GlslEntity, features};
 use crate::check::Entity;
 use crate::gate::Targets;
+use crate::sym;
 
 /// Whether a type is a ray query or a hit object, which can only be passed by reference.
 pub fn is_query(kind: TypeKind) -> bool {
@@ -51,6 +52,12 @@ impl Checker<'_> {
         }
         let site = match class {
             _ if self.function.is_some() => Sites::LOCAL,
+            None if self.hir[list].iter().any(|each| {
+                matches!(each.kind, QualifierKind::Applied { name: sym::spirv_storage_class, .. })
+            }) =>
+            {
+                Sites::SHARED
+            }
             None => Sites::GLOBAL,
             _ => Sites::of(class, [Sites::IN, Sites::OUT, Sites::UNIFORM, Sites::SHARED]),
         };
@@ -84,7 +91,12 @@ impl Checker<'_> {
         self.add_modes(&qualifiers.modes);
         if qualifiers.is(Setting::Const) {
             if let Some(entity) = self.constant(name, qualifiers, value) {
-                return self.declare_name(name, entity, variable.span);
+                return match name {
+                    sym::gl_EnableOpacityMicromapEXT if self.is_builtin(name) && ty == Type::BOOL => {
+                        self.declare(name, entity, variable.span)
+                    }
+                    _ => self.declare_name(name, entity, variable.span),
+                };
             }
             variable.decorations.add(Decoration::NonWritable);
         } else if qualifiers.is(Setting::ConstantId) {
@@ -267,7 +279,7 @@ impl Checker<'_> {
         {
             return self.forward_reference(declarator.name, list);
         }
-        let qualifiers = self.qualifiers(list, Sites::OUT);
+        let qualifiers = self.qualifiers(list, Sites::OUT | Sites::GLOBAL);
         let is_addable = |kind| kind == Decoration::Invariant || kind == Decoration::Precise;
         let is_plain =
             qualifiers.class.is_none() && qualifiers.decorations.iter().all(|each| is_addable(each.kind));
@@ -278,6 +290,16 @@ impl Checker<'_> {
         for declarator in &self.hir[names] {
             self.b.span = declarator.span;
             let value = self.name(declarator.name);
+            if qualifiers.is(Setting::ConstantId)
+                && self.check(
+                    self.is_builtin(declarator.name),
+                    "only a builtin constant can be given a `constant_id` afterwards",
+                )
+            {
+                let entity =
+                    self.constant(declarator.name, &qualifiers, Some(value)).unwrap_or(Entity::Error);
+                self.declare(declarator.name, entity, declarator.span);
+            }
             let place = self.b.module.as_load(value).map(|place| self.b.module[place].kind);
             let decorations = match place {
                 Some(PlaceKind::Variable { variable }) => &mut self.b.module[variable].decorations,

@@ -70,7 +70,7 @@ pub fn unescape(quoted: &str, text: &mut String) {
             continue;
         }
         let is_hexadecimal = characters.next_if_eq(&'x').is_some();
-        let (radix, most) = if is_hexadecimal { (16, 2) } else { (8, 3) };
+        let (radix, most) = if is_hexadecimal { (16, 7) } else { (8, 3) };
         let digits = std::iter::from_fn(|| characters.next_if(|it| it.is_digit(radix))?.to_digit(radix));
         let code = digits.take(most).reduce(|code, digit| code * radix + digit);
         text.extend(code.and_then(char::from_u32).or_else(|| {

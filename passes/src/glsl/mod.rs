@@ -1,6 +1,7 @@
 //! The passes for what only GLSL has.
 
 pub mod assign_xfb_offsets;
+pub mod drop_unreached_builtins;
 pub mod mark_nonuniform_loads;
 pub mod mark_processed_images;
 pub mod size_implicit_arrays;

@@ -39,9 +39,10 @@ fn run(cx: &mut Context, module: &mut Module) {
             sized(cx, variable.ty, &|ty| sizes.get(&(id, None, ty)).copied(), variable.class.is_resource());
         let is_buffer =
             matches!(variable.class, StorageClass::StorageBuffer | StorageClass::ShaderRecordBufferKHR);
-        if let Some(block) = cx.types.as_struct(cx.types.innermost(variable.ty)).filter(|_| !is_buffer) {
+        if let Some(block) = cx.types.as_struct(cx.types.innermost(variable.ty)) {
             let mut definition = cx.types[block].clone();
-            for (member, index) in definition.members.iter_mut().zip(0..) {
+            let sized_members = definition.members.len() - usize::from(is_buffer);
+            for (member, index) in definition.members[..sized_members].iter_mut().zip(0..) {
                 member.ty = sized(cx, member.ty, &|ty| sizes.get(&(id, Some(index), ty)).copied(), false);
             }
             cx.types.define_struct(block, definition);

@@ -12,7 +12,7 @@ use nanoshade_ir::spv::{
     Capability, Decoration, ImageOperands, MemoryAccess, MemorySemantics, Scope, StorageClass,
 };
 use nanoshade_ir::ssa::{Builder, Edit, InstId, Module, Value, ValueKind};
-use nanoshade_ir::{Context, Decorations, Op, Pass, Run, StructId, TypeKind};
+use nanoshade_ir::{Context, Decorations, Op, Pass, Properties, Run, StructId, TypeKind};
 
 /// The pass.
 pub const PASS: Pass =
@@ -60,22 +60,14 @@ const fn texel_bits(coherence: ImageOperands) -> Bits {
 const LOAD: Bits = pointer_bits(MemoryAccess::MakePointerVisible);
 const STORE: Bits = pointer_bits(MemoryAccess::MakePointerAvailable);
 
-/// Each op that accesses memory through its first operand, with the position of its mask.
-const ACCESSES: [(Op, usize, Bits); 13] = [
-    (Op::Load, 1, LOAD),
-    (Op::Store, 2, STORE),
-    (Op::CooperativeMatrixLoadKHR, 3, LOAD),
-    (Op::CooperativeMatrixStoreKHR, 4, STORE),
-    (Op::CooperativeMatrixLoadNV, 3, LOAD),
-    (Op::CooperativeMatrixStoreNV, 4, STORE),
-    (Op::CooperativeMatrixLoadTensorNV, 3, LOAD),
-    (Op::CooperativeMatrixStoreTensorNV, 3, STORE),
-    (Op::CooperativeVectorLoadNV, 2, LOAD),
-    (Op::CooperativeVectorStoreNV, 3, STORE),
-    (Op::ImageRead, 2, texel_bits(ImageOperands::MakeTexelVisible)),
-    (Op::ImageSparseRead, 2, texel_bits(ImageOperands::MakeTexelVisible)),
-    (Op::ImageWrite, 3, texel_bits(ImageOperands::MakeTexelAvailable)),
-];
+/// The position of the mask of an op that accesses memory through its first operand, and the mask's bits.
+fn mask_of(op: Op) -> Option<(usize, Bits)> {
+    Some(match op {
+        Op::ImageRead | Op::ImageSparseRead => (2, texel_bits(ImageOperands::MakeTexelVisible)),
+        Op::ImageWrite => (3, texel_bits(ImageOperands::MakeTexelAvailable)),
+        _ => (op.memory_mask_position()?, if op.is(Properties::HAS_RESULT) { LOAD } else { STORE }),
+    })
+}
 
 fn run(cx: &mut Context, module: &mut Module) {
     let is_vulkan_model = module.metadata.capabilities.contains(&Capability::VulkanMemoryModel);
@@ -170,18 +162,16 @@ impl Tracker {
             }
             (Op::Load, Some((StorageClass::UniformConstant, _)))
             | (Op::ImageTexelPointer | Op::CopyObject, _) => self.known[id] = qualifiers,
-            (Op::MemoryBarrier, _) => self.narrow_scope(b, &mut operands[0]),
-            _ if op.name().starts_with("Atomic") => {
-                self.narrow_scope(b, &mut operands[1]);
+            _ if qualifiers.is_volatile && op.name().starts_with("Atomic") => {
                 let semantics = if op == Op::AtomicCompareExchange { 2..4 } else { 2..3 };
-                for semantics in operands[semantics].iter_mut().filter(|_| qualifiers.is_volatile) {
+                for semantics in &mut operands[semantics] {
                     let bits =
                         semantics.as_const().and_then(|bits| b.cx.constants.integer(bits)).unwrap_or(0);
                     *semantics = b.cx.constants.u32(bits as u32 | MemorySemantics::Volatile.0).into();
                 }
             }
             _ if qualifiers == Qualifiers::default() => {}
-            _ if let Some(&(_, at, bits)) = ACCESSES.iter().find(|(each, ..)| *each == op) => {
+            _ if let Some((at, bits)) = mask_of(op) => {
                 if pointer.is_some_and(|(class, _)| {
                     !class.is_laid_out()
                         && ![StorageClass::Workgroup, StorageClass::TaskPayloadWorkgroupEXT].contains(&class)
@@ -208,13 +198,5 @@ impl Tracker {
             _ => {}
         }
         b.function[id].operands = b.list(&operands);
-    }
-
-    /// What the older functions call the device is, under the Vulkan model, the queue family.
-    fn narrow_scope(&self, b: &mut Builder, scope: &mut Value) {
-        let is_explicit = b.module.metadata.capabilities.contains(&Capability::VulkanMemoryModelDeviceScope);
-        if self.is_vulkan_model && !is_explicit && *scope == b.cx.constants.u32(Scope::Device.0).into() {
-            *scope = b.cx.constants.u32(Scope::QueueFamily.0).into();
-        }
     }
 }
