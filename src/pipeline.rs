@@ -58,6 +58,7 @@ static PASSES: &[Pass] = &[
     legalize::align_references::PASS,
     legalize::apply_memory_model::PASS,
     legalize::use_buffer_blocks::PASS,
+    legalize::widen_stored_constants::PASS,
     legalize::narrow_selects::PASS,
     legalize::use_constant_offsets::PASS,
     legalize::propagate_nonuniform::PASS,

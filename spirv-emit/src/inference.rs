@@ -277,12 +277,11 @@ impl Emitter<'_> {
     }
 
     fn infer_for_float_atomic(&mut self, inst: &Inst, by_width: [Capability; 3]) {
-        if inst.ty.is_scalar() {
-            self.requirements.extension(inst.op.requirement().extensions);
-        }
         let width =
             [Scalar::F16, Scalar::F32, Scalar::F64].iter().position(|&each| inst.ty == Type::of(each));
-        self.require(width.map_or(Capability::AtomicFloat16VectorNV, |index| by_width[index]));
+        let Some(width) = width else { return self.require(Capability::AtomicFloat16VectorNV) };
+        self.requirements.extension(inst.op.requirement().extensions);
+        self.require(by_width[width]);
     }
 
     fn infer_for_image_access(&mut self, op: Op, image: Type, mask: u32) {

@@ -73,9 +73,8 @@ impl<'a> Emitter<'a> {
         operands: &'v [Value],
     ) -> &'v [Value] {
         let pointer = self.cx.types.as_pointer(self.type_of(function, operands[0]));
-        let Some((class @ StorageClass::PhysicalStorageBuffer, pointee)) = pointer else { return operands };
+        let Some((StorageClass::PhysicalStorageBuffer, pointee)) = pointer else { return operands };
         let scalars = self.declared(pointee).scalars;
-        self.store_in(class, scalars);
         let (fixed, optional) = operands.split_at(position);
         let mask = optional.first().map_or(0, |&mask| self.value(mask));
         let is_stated = mask & MemoryAccess::Aligned.0 != 0;

@@ -91,10 +91,14 @@ impl Requirements {
 
     /// Makes the choices, and writes the first two sections of the module.
     pub fn write(&mut self, cx: &Context, metadata: &Metadata, out: &mut Section) {
+        self.capability_choices.sort_by_key(|choice| choice.len());
         for choice in std::mem::take(&mut self.capability_choices) {
-            if !choice.iter().any(|&capability| self.has(capability)) {
-                let best = choice.iter().min_by_key(|&&capability| self.reluctance(capability));
-                self.capabilities.extend(best.copied());
+            // One that is merely implied is declared all the same, to bring its extension.
+            let cost = |&&each: &&Capability| {
+                (!self.capabilities.contains(&each), !self.has(each), self.reluctance(each))
+            };
+            if let Some(&best) = choice.iter().min_by_key(cost) {
+                self.capability(best);
             }
         }
         self.capabilities.sort_unstable();

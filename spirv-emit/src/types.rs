@@ -23,6 +23,7 @@ impl Scalars {
         self.0 & other.0 != 0
     }
 
+    /// Those that `other` has too.
     pub fn among(self, other: Scalars) -> Scalars {
         Scalars(self.0 & other.0)
     }
@@ -87,7 +88,7 @@ impl Emitter<'_> {
         while self.types.depth == 1
             && let Some((id, pointee)) = self.types.forward.pop()
         {
-            let pointee = self.ty(pointee);
+            let pointee = self.physical_pointee(pointee);
             self.declarations.write(Op::TypePointer, &[id, StorageClass::PhysicalStorageBuffer.0, pointee]);
         }
         self.types.depth -= 1;
@@ -217,12 +218,18 @@ impl Emitter<'_> {
         self.requirements.add(class.requirement());
         let is_known = self.types.declared.get(pointee.index()).is_some_and(|known| known.id != 0);
         if is_known || self.cx.types.as_struct(pointee).is_none() {
-            let pointee = self.ty(pointee);
+            let pointee = self.physical_pointee(pointee);
             return self.new_type(Op::TypePointer, &[class.0, pointee]);
         }
         let id = self.new_type(Op::TypeForwardPointer, &[class.0]);
         self.types.forward.push((id, pointee));
         id
+    }
+
+    fn physical_pointee(&mut self, pointee: Type) -> Id {
+        let declared = self.declared(pointee);
+        self.store_in(StorageClass::PhysicalStorageBuffer, declared.scalars);
+        declared.id
     }
 
     fn image(&mut self, image: Image) -> Id {

@@ -16,3 +16,4 @@ pub mod trace_texel_pointers;
 pub mod use_buffer_blocks;
 pub mod use_constant_offsets;
 pub mod use_explicit_lod;
+pub mod widen_stored_constants;
