@@ -40,6 +40,7 @@ static PASSES: &[Pass] = &[
     lower::PASS,
     // SSA: locals to values, and the optimiser that HLSL always needs.
     optimize::inline::PASS,
+    legalize::inline_by_reference::PASS,
     optimize::localize_globals::PASS,
     optimize::split_variables::PASS,
     optimize::mem2reg::PASS,

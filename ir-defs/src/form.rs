@@ -80,6 +80,8 @@ bitflags::bitflags! {
         const TexelOfValue = 1 << 87;
         /// A jump out of more than SPIR-V lets one leave, or a continuing region with a dead end.
         const FarJump = 1 << 88;
+        /// A call that passes the address of something other than a whole local or a resource.
+        const AddressArgument = 1 << 89;
 
         /// Before SPIR-V 1.4, a `Select` of more than a scalar by one condition.
         const WideSelect = 1 << 112;

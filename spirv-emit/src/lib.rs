@@ -39,6 +39,7 @@ const UNWRITABLE: Forms = Forms::MatrixOp
     .union(Forms::LooseHandle)
     .union(Forms::TexelOfValue)
     .union(Forms::FarJump)
+    .union(Forms::AddressArgument)
     .union(Forms::WideSelect)
     .union(Forms::NonUniformMark);
 

@@ -112,6 +112,17 @@ impl Module {
                     | only_if(is_aggregate(cx, held), Forms::LocalAggregate)
                     | only_if(has_handle(cx, held), Forms::LooseHandle)
             }
+            Op::FunctionCall => {
+                let cannot_pass = |&argument: &Value| {
+                    let class =
+                        cx.types.as_pointer(self.type_of(cx, function, argument)).map(|(class, _)| class);
+                    !matches!(
+                        class,
+                        None | Some(StorageClass::UniformConstant | StorageClass::PhysicalStorageBuffer)
+                    ) && !matches!(function.definition(argument), Some((Op::Variable | Op::Parameter, _)))
+                };
+                only_if(function[inst.operands].iter().any(cannot_pass), Forms::AddressArgument)
+            }
             Op::NonUniform => Forms::NonUniformMark,
             Op::SampledImage => Forms::CombinedImage,
             Op::CompositeConstruct | Op::CompositeInsert | Op::CompositeExtract | Op::Select => {

@@ -3,6 +3,7 @@
 pub mod align_references;
 pub mod apply_memory_model;
 pub mod expand_products;
+pub mod inline_by_reference;
 pub mod lay_out_buffers;
 pub mod legalize_exits;
 pub mod legalize_shapes;

@@ -38,6 +38,7 @@ pub const PASS: Pass = Pass::new("lower", "Turns the typed tree into structured 
     .needs_absent(Forms::GlobalInitializer)
     .needs_absent(Forms::EntryParameter)
     .introduces(Forms::Call)
+    .introduces(Forms::AddressArgument)
     .introduces(Forms::LocalVariable)
     .introduces(Forms::LocalAggregate)
     .introduces(Forms::PrivateGlobal)

@@ -26,7 +26,20 @@ pub const PASS: Pass = Pass::new("inline", "Replaces calls with the code of thei
     .only_if(super::is_optimizing);
 
 fn run(cx: &mut Context, module: &mut Module) {
-    let (mut inliner, mut done) = (Inliner::default(), EntitySet::new());
+    inline_calls(cx, module, Policy::All);
+}
+
+/// Which calls to inline.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Policy {
+    #[default]
+    All,
+    /// Those of the form `AddressArgument`.
+    AddressArguments,
+}
+
+pub(crate) fn inline_calls(cx: &mut Context, module: &mut Module, policy: Policy) {
+    let (mut inliner, mut done) = (Inliner { policy, ..Inliner::default() }, EntitySet::new());
     let mut entries = 0..module.entry_points.len();
     let mut has_calls = false;
     while let Some(id) =
@@ -37,11 +50,14 @@ fn run(cx: &mut Context, module: &mut Module) {
         }
         has_calls |= !inliner.functions.is_empty();
     }
-    module.forms.set(Forms::Call, has_calls);
+    if !has_calls {
+        module.forget_forms(Forms::Call | Forms::AddressArgument);
+    }
 }
 
 #[derive(Default)]
 struct Inliner {
+    policy: Policy,
     /// The callees of the calls that stay, which have yet to be worked on.
     functions: Vec<FunctionId>,
     /// How many instructions and blocks have been copied.
@@ -79,6 +95,10 @@ impl Inliner {
         // The function being edited has no blocks in the module.
         if b.function[call].op != Op::FunctionCall || b.module[callee].blocks.is_empty() || self.has_failed {
             return false;
+        } else if self.policy == Policy::AddressArguments {
+            if !b.module.inst_forms(b.cx, &b.function, &b.function[call]).contains(Forms::AddressArgument) {
+                return false;
+            }
         } else if self.growth < limits::INLINED && !b.module[callee].control.has(FunctionControl::DontInline)
         {
             return true;
