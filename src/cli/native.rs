@@ -76,6 +76,12 @@ static FLAGS: &[Flag] = &[
     Switch("--auto-bindings", |c| c.options.auto_bindings = true),
     Switch("--auto-locations", |c| c.options.auto_locations = true),
     Value("--hlsl-abi", abi),
+    Switch("-h --help", |c| c.answer = Some(HELP.into())),
+    Switch("-V --version", version),
+];
+
+/// The aids for those who work on passes, which every personality has.
+pub static DEBUGGING_FLAGS: &[Flag] = &[
     Switch("--list-passes", list_passes),
     Value("--dump-after", dump_after),
     Value("--stop-after", |c, name| {
@@ -85,8 +91,6 @@ static FLAGS: &[Flag] = &[
     Switch("--verify-each", |c| c.debugging.verifies_each = true),
     Switch("--run-idle-passes", |c| c.debugging.runs_idle_passes = true),
     Switch("--time-passes", |c| c.debugging.times_passes = true),
-    Switch("-h --help", |c| c.answer = Some(HELP.into())),
-    Switch("-V --version", version),
 ];
 
 pub fn version(command: &mut Command) {
