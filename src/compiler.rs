@@ -72,9 +72,14 @@ impl Default for Compiler<'_> {
 impl<'a> Compiler<'a> {
     /// Compiles a shader.
     pub fn compile(&mut self, file: SourceFile, options: Options) -> Compilation<'a> {
+        self.link(file, Vec::new(), options)
+    }
+
+    /// Compiles several GLSL files into one stage.
+    pub fn link(&mut self, file: SourceFile, linked: Vec<SourceFile>, options: Options) -> Compilation<'a> {
         let cx = Context::new(options, &nanoshade_frontends::PREDEFINED);
         let mut compilation =
-            Compilation { cx, program: Program::Source(Source { file, includes: self.includes }) };
+            Compilation { cx, program: Program::Source(Source { file, linked, includes: self.includes }) };
         self.run(&mut compilation, 0);
         compilation
     }

@@ -18,6 +18,7 @@ pub mod cli;
 mod compilation;
 mod compiler;
 mod files;
+pub mod link;
 mod pipeline;
 mod render;
 

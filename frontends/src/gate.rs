@@ -59,6 +59,10 @@ bitflags::bitflags! {
         const OPENGL = 1 << 1;
         const DXC = 1 << 2;
         const GLSLANG = 1 << 3;
+        /// GLSL that becomes SPIR-V, for either API.
+        const SPIRV = 1 << 4;
+        /// GLSL that is only checked, as OpenGL would take its text.
+        const TEXT = 1 << 5;
     }
 }
 
@@ -107,6 +111,10 @@ pub struct Dialect {
 }
 
 impl Dialect {
+    pub fn is_vulkan(&self) -> bool {
+        self.target.contains(Targets::VULKAN)
+    }
+
     pub fn is_es(&self) -> bool {
         self.profile == Profile::Es
     }
@@ -137,7 +145,11 @@ impl Dialect {
     /// Why a condition does not hold, as the end of a sentence whose subject is the thing that has it.
     pub fn explain(&self, cx: &Context, condition: &Condition) -> String {
         if !condition.targets.is_empty() && !condition.targets.intersects(self.target) {
-            let target = if self.target == Targets::VULKAN { "Vulkan" } else { "this target" };
+            let target = match self.target {
+                _ if condition.targets == Targets::TEXT => "SPIR-V",
+                target if target.contains(Targets::VULKAN) => "Vulkan",
+                _ => "this target",
+            };
             return format!("is not available for {target}");
         } else if !self.is_concerned(condition) {
             let stages = Stage::all().filter(|&stage| condition.stages >> stage as u16 & 1 != 0);

@@ -26,7 +26,9 @@ pub trait Includes {
 pub struct Source<'a> {
     /// The main file.
     pub file: SourceFile,
-    /// How to find the others.
+    /// Further GLSL files of the same stage, to link with it.
+    pub linked: Vec<SourceFile>,
+    /// How to find the files that they include.
     pub includes: &'a dyn Includes,
 }
 

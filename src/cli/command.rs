@@ -31,6 +31,8 @@ pub struct Command {
     pub echoes_inputs: bool,
     /// Whether a module is by default named after its input.
     pub names_outputs_after_inputs: bool,
+    /// Whether the inputs make one pipeline, in which those of a stage are linked and the stages must agree.
+    pub links_inputs: bool,
     pub hides_warnings: bool,
     pub fails_on_warnings: bool,
     pub debugging: Debugging,
@@ -69,13 +71,15 @@ impl Command {
         }
 
         let (mut outputs, mut succeeded) = (Vec::<(String, Vec<u8>)>::new(), true);
-        for input in &self.inputs {
+        let stages = self.stages(personality)?;
+        for files in &stages {
+            let input = files[0];
             let mut includes = FileIncludes::new(self.include_folders.clone());
             if !self.includes_only_beside_includer {
                 includes = includes.beside_all_includers();
             }
             let mut observer = |step: Step| self.debugging.observe(step);
-            let compilation = self.compile(personality, input, &includes, &mut observer)?;
+            let compilation = self.compile(personality, files, &includes, &mut observer)?;
             if !self.report(personality, input, &compilation) {
                 succeeded = false;
             } else if let Some(bytes) = self.product_of(&compilation) {
@@ -89,25 +93,57 @@ impl Command {
                 outputs.push((path, bytes));
             }
         }
+        if succeeded && self.links_inputs && stages.len() > 1 {
+            succeeded = self.check_across(personality, &stages)?;
+        }
         if succeeded {
             outputs.iter().try_for_each(|(path, bytes)| output::write(path, bytes))?;
         }
         Ok(succeeded)
     }
 
+    /// The inputs, in the groups that each make one module.
+    fn stages(&self, personality: &Personality) -> Result<Vec<Vec<&str>>> {
+        let mut stages = Vec::<(Option<Stage>, Vec<&str>)>::new();
+        for input in &self.inputs {
+            let is_linked =
+                self.links_inputs && self.inputs.len() > 1 && self.product != Product::Preprocessed;
+            let options = is_linked.then(|| (personality.options_for)(self, input)).transpose()?;
+            let stage = options.filter(|options| !options.is_hlsl()).and_then(|options| options.stage);
+            match stages.iter_mut().find(|(known, _)| stage.is_some() && *known == stage) {
+                Some((_, files)) => files.push(input),
+                None => stages.push((stage, vec![input])),
+            }
+        }
+        Ok(stages.into_iter().map(|(_, files)| files).collect())
+    }
+
+    /// Reports where the stages disagree, and returns whether they do nowhere.
+    fn check_across(&self, personality: &Personality, stages: &[Vec<&str>]) -> Result<bool> {
+        let includes = FileIncludes::new(self.include_folders.clone()).beside_all_includers();
+        let check = |files: &Vec<&str>| {
+            let (file, linked) =
+                (read(files[0])?, files[1..].iter().map(|name| read(name)).collect::<Result<_>>()?);
+            let mut compiler =
+                Compiler { includes: &includes, stop_after: Some("check"), ..Compiler::default() };
+            Ok(compiler.link(file, linked, (personality.options_for)(self, files[0])?))
+        };
+        let mut compilations = stages.iter().map(check).collect::<Result<Vec<_>>>()?;
+        let mismatches = crate::link::mismatches(&compilations);
+        let mut last = compilations.swap_remove(0);
+        last.cx.diagnostics = Default::default();
+        mismatches.into_iter().for_each(|mismatch| _ = last.cx.error(nanoshade_ir::Span::NONE, mismatch));
+        Ok(self.report(personality, stages[0][0], &last))
+    }
+
     fn compile<'a>(
         &'a self,
         personality: &Personality,
-        input: &str,
+        files: &[&str],
         includes: &'a FileIncludes,
         observer: &'a mut dyn FnMut(Step),
     ) -> Result<Compilation<'a>> {
-        let mut bytes = Vec::new();
-        let read = match input {
-            "-" => std::io::stdin().read_to_end(&mut bytes).map(|_| bytes),
-            _ => std::fs::read(input),
-        };
-        let text = crate::decode(&read.map_err(|error| format!("cannot read {input}: {error}"))?);
+        let (input, file) = (files[0], read(files[0])?);
         let debugging = &self.debugging;
         let mut compiler = Compiler {
             pipeline: match self.product {
@@ -122,17 +158,18 @@ impl Command {
             observer: (debugging.times_passes || !debugging.dump_after.is_empty()).then_some(observer),
         };
         if input.ends_with(".ir") {
-            return Ok(compiler.resume(crate::parse_dump(&text).map_err(|error| format!("{input}:{error}"))?));
+            return Ok(
+                compiler.resume(crate::parse_dump(&file.text).map_err(|error| format!("{input}:{error}"))?)
+            );
         }
         let mut options = (personality.options_for)(self, input)?;
         options.spirv = self.spirv.unwrap_or(options.spirv);
         let shifts = self.stage_shifts.iter().filter(|(stage, _)| stage.is_none() || *stage == options.stage);
         options.shifts.extend(shifts.map(|&(_, shift)| shift));
         if self.echoes_inputs && self.product != Product::Preprocessed {
-            output::to_stdout(&format!("{input}\n"));
+            files.iter().for_each(|name| output::to_stdout(&format!("{name}\n")));
         }
-        let name = if input == "-" { "<stdin>" } else { input };
-        Ok(compiler.compile(SourceFile { name: name.into(), text }, options))
+        Ok(compiler.link(file, files[1..].iter().map(|name| read(name)).collect::<Result<_>>()?, options))
     }
 
     /// Prints the messages, and returns whether none was an error.
@@ -158,6 +195,16 @@ impl Command {
             }
         }
     }
+}
+
+fn read(input: &str) -> Result<SourceFile> {
+    let mut bytes = Vec::new();
+    let (name, read) = match input {
+        "-" => ("<stdin>", std::io::stdin().read_to_end(&mut bytes).map(|_| bytes)),
+        _ => (input, std::fs::read(input)),
+    };
+    let bytes = read.map_err(|error| format!("cannot read {input}: {error}"))?;
+    Ok(SourceFile { name: name.into(), text: crate::decode(&bytes) })
 }
 
 impl Debugging {

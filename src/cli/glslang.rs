@@ -52,6 +52,7 @@ static FLAGS: &[Flag] = &[
     Switch("-O", |c| c.options.optimization = Optimization::Speed),
     Switch("-Os", |c| c.options.optimization = Optimization::Size),
     Switch("-w --suppress-warnings", |c| c.hides_warnings = true),
+    Switch("-l --validate-io", |c| c.links_inputs = true),
     Switch("--quiet", |c| c.echoes_inputs = false),
     Switch("--aml --auto-map-locations", |c| c.options.auto_locations = true),
     Switch("--amb --auto-map-binding --auto-map-bindings", |c| c.options.auto_bindings = true),
@@ -84,7 +85,7 @@ static FLAGS: &[Flag] = &[
     }),
     Switch("-v --version", native::version),
     // Every error is reported, every file is checked as a whole stage, and messages are always the readable ones.
-    Switch("-C -l -t --enhanced-msgs", flags::nothing),
+    Switch("-C -t --enhanced-msgs", flags::nothing),
 ];
 
 /// `--flatten-uniform-arrays` is taken where there is nothing to flatten, and refused elsewhere.
@@ -115,7 +116,7 @@ pub fn share_defaults(options: &mut Options) {
 fn target(command: &mut Command, api: Api) {
     (command.options.api, command.options.targets_spirv) = (api, true);
     if command.product == Product::Nothing {
-        command.product = Product::Module;
+        (command.product, command.links_inputs) = (Product::Module, true);
     }
 }
 

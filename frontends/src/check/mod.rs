@@ -23,6 +23,7 @@ use nanoshade_ir::{Annotations, BinaryOp, List, Op, Scalar, Symbol, Type, hir};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+pub use self::function::OverloadSet;
 pub use self::overload::Rank;
 pub use self::scope::{Entity, Scopes};
 use crate::gate::Dialect;

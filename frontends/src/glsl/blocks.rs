@@ -65,7 +65,10 @@ impl Checker<'_> {
             block.decorations.remove(Decoration::Align);
         } else if !matches!(self.scopes.get_local(name), Some((Entity::Language(GlslEntity::Block), _))) {
             self.declare_name(name, Entity::Language(GlslEntity::Block), span);
+        } else if self.lang.block_names.contains(&(name, class)) {
+            self.error_about(name, "is already the name of a block with this storage");
         }
+        self.lang.block_names.push((name, class));
 
         let ty = self.b.cx.types.add_struct(block);
         let mut variable = Variable::new(Symbol::EMPTY, self.within_nesting_limit(ty), class, span);
@@ -165,7 +168,7 @@ impl Checker<'_> {
         );
         self.mark_unsized(&mut variable);
         let (name, span) = (variable.name, variable.span);
-        let id = self.b.global(variable);
+        let id = self.linked_global(variable);
         if instance.is_some() {
             return self.declare_name(name, Entity::Variable(id), span);
         }

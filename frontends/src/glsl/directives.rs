@@ -19,6 +19,7 @@ impl Checker<'_> {
                 None => Extension::all()
                     .for_each(|extension| self.set_extension(extension, behavior != Behavior::Disable)),
             },
+            Directive::NextFile { version } => self.next_file(version),
             Directive::Pragma { text } => match self.text(text) {
                 "STDGL invariant ( all )" => self.lang.layout.is_invariant = true,
                 "use_vulkan_memory_model" => self.need(Capability::VulkanMemoryModel),

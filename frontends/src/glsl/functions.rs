@@ -55,7 +55,7 @@ impl Checker<'_> {
             "`main` must be `void main()`",
         );
         self.check(self.function.is_none() || body.is_none(), "a function cannot be defined inside another");
-        let set = self.overload_set(name);
+        let set = self.linked_overload_set(name);
         let id = self.declare_function(set, function, body.is_some());
         if let Some(mut instruction) = qualifiers.instruction {
             self.check(body.is_none(), "a `spirv_instruction` cannot have a body");

@@ -12,6 +12,7 @@ mod functions;
 mod generics;
 mod initializers;
 mod intrinsics;
+mod linking;
 mod operators;
 mod precision;
 mod qualifiers;
@@ -38,6 +39,9 @@ type Checker<'a> = check::Checker<'a, Glsl>;
 pub struct Glsl {
     builtins: builtin_variables::Declared,
     defaults: qualifiers::Defaults,
+    earlier: linking::Earlier,
+    /// The name of each block, with its storage.
+    block_names: Vec<(Symbol, nanoshade_ir::spv::StorageClass)>,
     instructions: intrinsics::Instructions,
     layout: stage::Layout,
     precision: precision::State,
@@ -65,10 +69,14 @@ pub fn check(cx: &mut Context, hir: &hir::Module) -> typed::Module {
         return module;
     };
     let dialect = Dialect {
-        version: hir.version.number.try_into().unwrap_or(u16::MAX - 1),
+        version: version_number(hir.version),
         profile: hir.version.profile,
         stage: Some(stage),
-        target: if cx.options.api == Api::Vulkan { Targets::VULKAN } else { Targets::OPENGL },
+        target: match (cx.options.targets_spirv, cx.options.api) {
+            (true, Api::Vulkan) => Targets::SPIRV | Targets::VULKAN,
+            (true, Api::Opengl) => Targets::SPIRV | Targets::OPENGL,
+            (false, _) => Targets::TEXT | Targets::OPENGL,
+        },
         enabled: Extensions::default(),
     };
     (module.metadata.source_version, module.metadata.es) = (hir.version.number, dialect.is_es());
@@ -81,6 +89,10 @@ pub fn check(cx: &mut Context, hir: &hir::Module) -> typed::Module {
         module.refresh_types(cx);
     }
     module
+}
+
+fn version_number(version: hir::GlslVersion) -> u16 {
+    version.number.try_into().unwrap_or(u16::MAX - 1)
 }
 
 impl Language for Glsl {

@@ -5,7 +5,6 @@ use nanoshade_ir::{Decorations, Image, Scalar, Stage, Symbol, Type, TypeKind, hi
 
 use super::{Checker, GlslEntity};
 use crate::check::Entity;
-use crate::gate::Targets;
 use crate::sym;
 
 #[derive(Default)]
@@ -88,7 +87,7 @@ impl Checker<'_> {
 
     /// Desktop OpenGL accepts precision qualifiers, and gives them no meaning.
     fn obeys_precision(&self) -> bool {
-        self.dialect.is_es() || self.dialect.target == Targets::VULKAN
+        self.dialect.is_es() || self.dialect.is_vulkan()
     }
 
     /// `precision qualifier ty;`

@@ -9,7 +9,6 @@ use super::Checker;
 use super::qualifiers::{Qualifiers, Setting};
 use super::stage_io::INPUTS;
 use crate::check::Entity;
-use crate::gate::Targets;
 use crate::{Extension, sym};
 
 #[derive(Default)]
@@ -22,7 +21,7 @@ pub struct Layout {
     xfb_strides: FxHashMap<u32, u32>,
     /// The `LocalSize` and `LocalSizeId` settings.
     workgroup: Annotations<Setting>,
-    constant_ids: FxHashSet<u32>,
+    pub constant_ids: FxHashSet<u32>,
 }
 
 const SPACINGS: [Mode; 3] = [Mode::SpacingEqual, Mode::SpacingFractionalEven, Mode::SpacingFractionalOdd];
@@ -174,9 +173,7 @@ impl Checker<'_> {
                 [&SPACINGS[..], &ORDERS].into_iter().for_each(|group| default_to(group, &[]))
             }
             Stage::Geometry => default_to(&[Mode::Invocations], &[Operand::Number(1)]),
-            Stage::Fragment if self.dialect.target == Targets::VULKAN => {
-                default_to(&[Mode::OriginUpperLeft], &[])
-            }
+            Stage::Fragment if self.dialect.is_vulkan() => default_to(&[Mode::OriginUpperLeft], &[]),
             Stage::Fragment => default_to(&[Mode::OriginLowerLeft, Mode::OriginUpperLeft], &[]),
             Stage::Compute if (0..3).any(|axis| self.lang.layout.workgroup.has(Setting::TileRate(axis))) => {
                 let rate = |axis| {

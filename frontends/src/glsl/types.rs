@@ -196,7 +196,10 @@ impl Checker<'_> {
             }
         }
         self.b.span = span;
-        let ty = self.b.cx.types.add_struct(Struct { name, members, span, ..Struct::default() });
+        let linked = self.linked_struct(name, &members);
+        let ty = linked.unwrap_or_else(|| {
+            self.b.cx.types.add_struct(Struct { name, members, span, ..Struct::default() })
+        });
         let ty = self.within_nesting_limit(ty);
         self.declare_name(name, Entity::Type(ty), span);
         ty

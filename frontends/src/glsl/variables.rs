@@ -8,7 +8,6 @@ use nanoshade_ir::{ConstKind, Contents, Forms, List, Op, Span, Symbol, Type, Typ
 use super::qualifiers::{Qualifiers, Setting, Sites};
 use super::{Checker, GlslEntity, features};
 use crate::check::Entity;
-use crate::gate::Targets;
 use crate::sym;
 
 /// Whether a type is a ray query or a hit object, which can only be passed by reference.
@@ -175,9 +174,7 @@ impl Checker<'_> {
             StorageClass::Function if is_query(innermost) => variable.class = StorageClass::Private,
             StorageClass::Uniform => {
                 variable.class = StorageClass::UniformConstant;
-                if self.dialect.target == Targets::VULKAN
-                    && (!is_handle || matches!(innermost, TypeKind::Struct { .. }))
-                {
+                if self.dialect.is_vulkan() && (!is_handle || matches!(innermost, TypeKind::Struct { .. })) {
                     self.error_about(
                         name,
                         "is a uniform outside a block, which Vulkan allows only for samplers and the like",
@@ -247,7 +244,7 @@ impl Checker<'_> {
     fn global(&mut self, mut variable: Variable, value: Option<ExprId>) -> VariableId {
         variable.initializer = value.and_then(|value| self.b.module.as_const(value));
         let (class, is_constant) = (variable.class, variable.initializer.is_some());
-        let id = self.b.global(variable);
+        let id = self.linked_global(variable);
         match (value.filter(|&value| !self.is_error(value)), class) {
             (None, _) => {}
             (Some(_), StorageClass::Private | StorageClass::UniformConstant) if is_constant => {}

@@ -20,6 +20,7 @@ mod version;
 use std::fmt::Write;
 use std::sync::Arc;
 
+use nanoshade_ir::hir::Directive;
 use nanoshade_ir::options::Macro as MacroOption;
 use nanoshade_ir::token::{Spacing, Token, TokenKind, Tokens};
 use nanoshade_ir::{Context, Includes, Options, Pass, Run, Source, SourceFile, Span, Symbol, limits};
@@ -60,17 +61,29 @@ struct Preprocessor<'a> {
     allows_reserved_names: bool,
 }
 
-fn run(cx: &mut Context, source: Source) -> Tokens {
-    let expected_tokens = (source.file.text.len() / 3).min(1 << 16);
+fn run(cx: &mut Context, Source { file, linked, includes }: Source) -> Tokens {
+    let mut all = preprocess(cx, file, includes);
+    for file in linked {
+        let (next, start) = (preprocess(cx, file, includes), all.tokens.len() - 1);
+        all.tokens.splice(start.., next.tokens);
+        all.directives.push((start, Directive::NextFile { version: next.version }, Span::NONE));
+        all.directives
+            .extend(next.directives.into_iter().map(|(at, directive, span)| (start + at, directive, span)));
+    }
+    all
+}
+
+fn preprocess(cx: &mut Context, file: SourceFile, includes: &dyn Includes) -> Tokens {
+    let expected_tokens = (file.text.len() / 3).min(1 << 16);
     let mut output = Tokens { tokens: Vec::with_capacity(expected_tokens + 1), ..Tokens::default() };
-    let Some(file) = OpenFile::new(cx, source.file, Span::NONE, 0) else {
+    let Some(file) = OpenFile::new(cx, file, Span::NONE, 0) else {
         output.tokens.push(END);
         return output;
     };
     let is_c_like = cx.options.is_hlsl() || cx.options.implicit_includes;
     let mut preprocessor = Preprocessor {
         cx,
-        includes: source.includes,
+        includes,
         output,
         file,
         includers: Vec::new(),

@@ -239,6 +239,8 @@ ir_enum! {
         Extension { name: Symbol, behavior: Behavior },
         /// `#pragma text`, with the tokens separated by single spaces.
         Pragma { text: Symbol },
+        /// The start of another file of the same stage, with its `version`.
+        NextFile { version: GlslVersion },
     }
 }
 

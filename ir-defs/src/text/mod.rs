@@ -32,6 +32,7 @@ use std::fmt;
 pub(crate) use derive::{is_head, to_head};
 pub(crate) use fields::{Pooled, read_variable, write_variable};
 pub use reader::Reader;
+pub use types::numeric_name;
 pub use writer::Writer;
 
 use crate::symbol::Predefined;

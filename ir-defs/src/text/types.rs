@@ -13,7 +13,8 @@ pub(super) fn is_reserved(name: &str) -> bool {
     numeric_type(name).is_some() || DERIVED.iter().any(|variant| is_head(name, variant))
 }
 
-pub(super) fn numeric_name(scalar: Scalar, shape: Shape) -> String {
+/// How a dump writes a numeric type, such as `f32x4`.
+pub fn numeric_name(scalar: Scalar, shape: Shape) -> String {
     match shape {
         Shape::Scalar => scalar.name().to_owned(),
         Shape::Vector { size } => format!("{}x{size}", scalar.name()),

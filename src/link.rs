@@ -1,0 +1,116 @@
+//! The checks across the stages of a pipeline (GLSL 4.60, 4.3.4 and 4.3.9): what two stages both declare must agree.
+
+use nanoshade_ir::spv::{Decoration, StorageClass};
+use nanoshade_ir::{Context, Decorations, Program, Type, TypeKind, Variable};
+
+use crate::{Compilation, Stage};
+
+/// A variable or a block, in words that do not depend on its compile.
+struct Declared {
+    /// A block's block name, or else the variable's.
+    name: String,
+    class: StorageClass,
+    shape: String,
+    /// Its location, binding and so on, each if it has one.
+    numbers: [Option<u32>; 4],
+}
+
+const NUMBERS: [(Decoration, &str); 4] = [
+    (Decoration::Location, "location"),
+    (Decoration::Component, "component"),
+    (Decoration::Binding, "binding"),
+    (Decoration::DescriptorSet, "set"),
+];
+
+/// What is wrong between some stages, each compiled as far as the typed tree. They may be in any order.
+pub fn mismatches(stages: &[Compilation]) -> Vec<String> {
+    let mut stages: Vec<_> = stages.iter().filter_map(interface).collect();
+    stages.sort_by_key(|&(stage, _)| if stage == Stage::Fragment { usize::MAX } else { stage as usize });
+    let mut found = Vec::new();
+    for (index, (producer, earlier)) in stages.iter().enumerate() {
+        for (distance, (consumer, later)) in stages[index + 1..].iter().enumerate() {
+            let pairs = earlier.iter().flat_map(|first| later.iter().map(move |second| (first, second)));
+            let differences =
+                pairs.filter_map(|(first, second)| Some((first, difference(first, second, distance == 0)?)));
+            let (producer, consumer) = (producer.description(), consumer.description());
+            found.extend(differences.map(|(declared, what)| {
+                format!("Linking {producer} and {consumer} stages: `{}` differs in its {what}", declared.name)
+            }));
+        }
+    }
+    found
+}
+
+fn difference(first: &Declared, second: &Declared, are_adjacent: bool) -> Option<String> {
+    let is_varying =
+        are_adjacent && (first.class, second.class) == (StorageClass::Output, StorageClass::Input);
+    let is_shared = first.class == second.class
+        && (first.class.is_resource() || first.class == StorageClass::PushConstant);
+    if first.name != second.name || !(is_varying || is_shared) {
+        return None;
+    } else if first.shape != second.shape {
+        return Some(format!("type: {} against {}", first.shape, second.shape));
+    }
+    let differs =
+        |&index: &usize| first.numbers[index].zip(second.numbers[index]).is_some_and(|(a, b)| a != b);
+    (0..NUMBERS.len()).find(differs).map(|index| format!("`{}`", NUMBERS[index].1))
+}
+
+fn interface(compilation: &Compilation) -> Option<(Stage, Vec<Declared>)> {
+    let (cx, Program::Typed(module)) = (&compilation.cx, &compilation.program) else { return None };
+    let stage = cx.options.stage?;
+    let globals =
+        module.globals.iter().map(|&global| &module[global]).filter(|global| global.builtin().is_none());
+    Some((stage, globals.map(|global| declared(cx, stage, global)).collect()))
+}
+
+fn declared(cx: &Context, stage: Stage, variable: &Variable) -> Declared {
+    let has = |decoration| variable.decorations.has(decoration);
+    let is_per_vertex = match (stage, variable.class) {
+        (Stage::TessControl | Stage::TessEvaluation | Stage::Geometry, StorageClass::Input)
+        | (Stage::TessControl | Stage::Mesh, StorageClass::Output) => !has(Decoration::Patch),
+        _ => has(Decoration::PerVertexKHR),
+    };
+    let ty =
+        cx.types.as_array(variable.ty).filter(|_| is_per_vertex).map_or(variable.ty, |(element, _)| element);
+    let block = cx
+        .types
+        .as_struct(cx.types.innermost(ty))
+        .map(|id| &cx.types[id])
+        .filter(|block| block.decorations.has(Decoration::Block));
+    let name = block.map_or(variable.name, |block| block.name);
+    let numbers = NUMBERS.map(|(decoration, _)| variable.decorations.number(decoration));
+    Declared {
+        name: cx.symbols[name].to_owned(),
+        class: variable.class,
+        shape: shape(cx, ty, &variable.decorations),
+        numbers,
+    }
+}
+
+/// A type with all that is in it.
+fn shape(cx: &Context, ty: Type, decorations: &Decorations) -> String {
+    match cx.types.kind(ty) {
+        TypeKind::Array { element, length, .. } => {
+            let length = length.and_then(|length| cx.constants.default_integer(length));
+            format!(
+                "{}[{}]",
+                shape(cx, element, decorations),
+                length.map_or(String::new(), |length| length.to_string())
+            )
+        }
+        TypeKind::Struct { id } => {
+            let members = cx.types[id].members.iter().map(|each| {
+                format!("{} {}; ", shape(cx, each.ty, &each.decorations), &cx.symbols[each.name])
+            });
+            format!("{{ {}}}", members.collect::<String>())
+        }
+        TypeKind::Numeric { scalar, shape } => {
+            let order = if decorations.has(Decoration::RowMajor) { "row_major " } else { "" };
+            format!("{order}{}", nanoshade_ir::text::numeric_name(scalar, shape))
+        }
+        TypeKind::Pointer { .. } => "reference".to_owned(),
+        TypeKind::Opaque { op, .. } | TypeKind::Parametric { op, .. } => op.name().to_owned(),
+        kind => format!("{kind:?}"),
+    }
+}
