@@ -27,10 +27,9 @@ impl Generator<'_> {
     fn block(&mut self, position: Position) {
         let outer = self.scope.len();
         self.statements(Position { depth: position.depth + 1, ..position });
-        for variable in self.scope[outer..].to_vec() {
+        for variable in self.scope.split_off(outer) {
             self.observe(&variable);
         }
-        self.scope.truncate(outer);
     }
 
     /// Makes the shader's result depend on something in `variable`.

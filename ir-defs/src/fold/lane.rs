@@ -16,7 +16,7 @@ pub(super) fn takes_scalars(op: Op) -> bool {
 }
 
 /// The bits of one component of type `result`. The caller cuts them to its width.
-pub(super) fn evaluate(op: Op, result: Scalar, lanes: &[Lane]) -> Option<u64> {
+pub fn evaluate(op: Op, result: Scalar, lanes: &[Lane]) -> Option<u64> {
     let is_float = lanes.first()?.scalar.is_float();
     match (op, lanes) {
         (Op::Select, &[condition, then, otherwise]) => {

@@ -1,4 +1,4 @@
-//! The one evaluator of ops on constants, shared by the checker and the optimiser.
+//! The one evaluator of ops on constants, shared by the checker, the optimiser and the interpreter.
 //!
 //! Floats are computed in `f64` by `libm` and rounded once to their type, so results are the same on every
 //! machine. Where SPIR-V leaves an integer result undefined, the value is the one that glslang gives.
@@ -13,7 +13,8 @@ mod whole;
 
 use smallvec::SmallVec;
 
-use self::numbers::Numbers;
+pub use self::lane::evaluate as compute_lane;
+pub use self::numbers::{Lane, Numbers};
 use crate::{Const, Context, Op, Properties, Type};
 
 type Parts = SmallVec<[Const; 4]>;
@@ -27,29 +28,42 @@ pub fn evaluate(cx: &mut Context, op: Op, ty: Type, operands: &[Const]) -> Optio
     } else if operands.iter().any(|&operand| cx.constants.is_specializable(operand)) {
         specialize::defer(cx, op, ty, operands)?
     } else {
-        compute(cx, op, ty, operands)?
+        evaluate_known(cx, op, ty, operands)?
     };
     (cx.constants.ty(result) == ty).then_some(result)
 }
 
 /// Arithmetic on scalars, vectors and matrices whose values are known.
-fn compute(cx: &mut Context, op: Op, ty: Type, operands: &[Const]) -> Option<Const> {
+fn evaluate_known(cx: &mut Context, op: Op, ty: Type, operands: &[Const]) -> Option<Const> {
     let mut inputs = SmallVec::<[Numbers; 4]>::new();
     for &operand in operands.iter().filter(|operand| operand.as_literal().is_none()) {
         inputs.push(Numbers::read(&cx.constants, operand)?);
     }
-    if let Some(ops) = lane::halves(op) {
+    if lane::halves(op).is_some() {
         let mut half = |index: u32| {
-            let ty = cx.types.part(ty, index)?;
-            Some(Numbers::map(ty, &inputs, ops[index as usize])?.intern(&mut cx.constants))
+            Some(compute_half(op, index, cx.types.part(ty, index)?, &inputs)?.intern(&mut cx.constants))
         };
         let halves = [half(0)?, half(1)?];
         return composite::evaluate(cx, Op::CompositeConstruct, ty, &halves);
     }
-    let result = if op != Op::Bitcast && (op.is(Properties::COMPONENTWISE) || lane::takes_scalars(op)) {
-        Numbers::map(ty, &inputs, |result, lanes| lane::evaluate(op, result, lanes))?
+    Some(compute(op, ty, &inputs)?.intern(&mut cx.constants))
+}
+
+/// Whether [`compute_lane`] is all there is to `op`.
+pub fn is_lanewise(op: Op) -> bool {
+    op != Op::Bitcast && (op.is(Properties::COMPONENTWISE) || lane::takes_scalars(op))
+}
+
+/// The arithmetic of [`evaluate`], with nothing interned.
+pub fn compute(op: Op, ty: Type, inputs: &[Numbers]) -> Option<Numbers> {
+    if is_lanewise(op) {
+        Numbers::map(ty, inputs, |result, lanes| lane::evaluate(op, result, lanes))
     } else {
-        whole::evaluate(op, ty, &inputs)?
-    };
-    Some(result.intern(&mut cx.constants))
+        whole::evaluate(op, ty, inputs)
+    }
+}
+
+/// Likewise for member `index` of the struct of two that an op such as `IAddCarry` gives.
+pub fn compute_half(op: Op, index: u32, ty: Type, inputs: &[Numbers]) -> Option<Numbers> {
+    Numbers::map(ty, inputs, lane::halves(op)?.get(index as usize)?)
 }

@@ -6,16 +6,20 @@ use crate::{Const, ConstKind, Constants, Scalar, Shape, Type};
 
 /// One component.
 #[derive(Clone, Copy)]
-pub(super) struct Lane {
+pub struct Lane {
+    /// Its type.
     pub scalar: Scalar,
+    /// Its value, zero-extended.
     pub bits: u64,
 }
 
 impl Lane {
+    /// The number that it stands for.
     pub fn float(self) -> f64 {
         self.scalar.to_f64(self.bits)
     }
 
+    /// Its bits as a signed integer.
     pub fn signed(self) -> i64 {
         self.scalar.sign_extend(self.bits)
     }
@@ -23,8 +27,10 @@ impl Lane {
 
 /// A known value of a numeric type, column after column.
 #[derive(Clone, Copy)]
-pub(super) struct Numbers {
+pub struct Numbers {
+    /// The type of its components.
     pub scalar: Scalar,
+    /// Their arrangement.
     pub shape: Shape,
     bits: [u64; 16],
 }
@@ -84,15 +90,16 @@ impl Numbers {
         Numbers::from_bits(ty, (0..shape.count().into()).map_while(component))
     }
 
+    /// Its components.
     pub fn bits(&self) -> &[u64] {
         &self.bits[..self.shape.count().into()]
     }
 
-    pub fn floats(&self) -> SmallVec<[f64; 16]> {
+    pub(super) fn floats(&self) -> SmallVec<[f64; 16]> {
         self.bits().iter().map(|&bits| self.scalar.to_f64(bits)).collect()
     }
 
-    pub fn intern(&self, constants: &mut Constants) -> Const {
+    pub(super) fn intern(&self, constants: &mut Constants) -> Const {
         let ty = Type::numeric(self.scalar, self.shape);
         let mut parts: SmallVec<[Const; 16]> =
             self.bits().iter().map(|&bits| constants.scalar(self.scalar, bits)).collect();
