@@ -10,6 +10,8 @@ pub struct Compilation<'a> {
     pub cx: Context,
     /// What the last pass left.
     pub program: Program<'a>,
+    /// The name of that pass.
+    pub last_pass: &'static str,
 }
 
 /// An error or a warning, with its place worked out.
@@ -57,6 +59,23 @@ impl Compilation<'_> {
     /// The program as text: preprocessed source, an IR, or SPIR-V assembly.
     pub fn text(&self) -> String {
         program_text(&self.cx, &self.program)
+    }
+
+    /// Likewise. For one of the three IRs, this is a dump that can be read back.
+    pub fn dump(&self) -> String {
+        dump(&self.cx, &self.program, self.last_pass)
+    }
+
+    /// The module as rspirv's data, unless there is none or it has an instruction that is newer than rspirv.
+    pub fn to_rspirv(&self) -> Option<rspirv::dr::Module> {
+        rspirv::dr::load_words(self.words()?).ok()
+    }
+}
+
+pub(crate) fn dump(cx: &Context, program: &Program, after: &str) -> String {
+    match text::print(cx, program) {
+        Some(body) => text::header(cx, program.level(), after) + &body,
+        None => program_text(cx, program),
     }
 }
 

@@ -5,10 +5,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 
 use nanoshade_ir::text::{self, Dump};
-use nanoshade_ir::{Context, Forms, Includes, Level, Options, Pass, Program, Source, SourceFile, Span};
+use nanoshade_ir::{Context, Forms, Includes, Level, Options, Pass, Program, Source, SourceFile, Span, ssa};
 
-use crate::compilation::program_text;
-use crate::pipeline::names;
+use crate::compilation::{dump, program_text};
+use crate::pipeline::{names, unhandled};
 use crate::{Compilation, Pipeline};
 
 /// How to run the passes. Start from `Compiler::default()`, and set the fields that differ.
@@ -40,11 +40,14 @@ pub struct Step<'a> {
 }
 
 impl Step<'_> {
-    /// The program as text. For one of the three IRs, this is a dump that can be read back.
+    /// The program as text: preprocessed source, an IR, or SPIR-V assembly.
+    pub fn text(&self) -> String {
+        program_text(self.cx, self.program)
+    }
+
+    /// Likewise. For one of the three IRs, this is a dump that can be read back.
     pub fn dump(&self) -> String {
-        let (level, body) = (self.program.level(), program_text(self.cx, self.program));
-        let is_ir = (Level::Hir..=Level::Ssa).contains(&level);
-        if is_ir { text::header(self.cx, level, self.pass.name) + &body } else { body }
+        dump(self.cx, self.program, self.pass.name)
     }
 }
 
@@ -78,17 +81,27 @@ impl<'a> Compiler<'a> {
     /// Compiles several GLSL files into one stage.
     pub fn link(&mut self, file: SourceFile, linked: Vec<SourceFile>, options: Options) -> Compilation<'a> {
         let cx = Context::new(options, &nanoshade_frontends::PREDEFINED);
-        let mut compilation =
-            Compilation { cx, program: Program::Source(Source { file, linked, includes: self.includes }) };
-        self.run(&mut compilation, 0);
+        let mut compilation = Compilation {
+            cx,
+            program: Program::Source(Source { file, linked, includes: self.includes }),
+            last_pass: "",
+        };
+        self.run(&mut compilation, 0, true);
         compilation
     }
 
     /// Goes on from the pass after the one that a dump records, or from the start if it records none.
     pub fn resume(&mut self, Dump { after, cx, program }: Dump) -> Compilation<'a> {
-        let mut compilation = Compilation { cx, program };
-        let start =
-            if after.is_empty() { Ok(0) } else { self.pipeline.position(&after).map(|index| index + 1) };
+        let mut compilation = Compilation { cx, program, last_pass: "" };
+        let start = match self.pipeline.position(&after) {
+            Ok(index) => Ok(index + 1),
+            // Passes that were picked by hand start with the first that takes the dump's IR.
+            Err(_) if after.is_empty() || !self.pipeline.is_checked => {
+                let takes_it = |pass: &Pass| pass.run.levels().0 == compilation.program.level();
+                Ok(self.pipeline.passes().iter().position(takes_it).unwrap_or(0))
+            }
+            Err(error) => Err(error),
+        };
         match (start, compilation.program.verify(&compilation.cx)) {
             (Err(error), _) => _ = compilation.cx.error(Span::NONE, error.to_string()),
             (_, Err(violation)) => _ = compilation.cx.error(violation.span, violation.message),
@@ -96,13 +109,50 @@ impl<'a> Compiler<'a> {
                 if forms.contains(Forms::Error) {
                     compilation.cx.error(Span::NONE, "this dump is of a shader with errors");
                 }
-                self.run(&mut compilation, start);
+                self.run(&mut compilation, start, false);
             }
         }
         compilation
     }
 
-    fn run(&mut self, Compilation { cx, program }: &mut Compilation, start: usize) {
+    /// Likewise from a dump's text. What is wrong with that is an error at its own line and column.
+    pub fn resume_file(&mut self, file: &SourceFile) -> Result<Compilation<'a>, text::Error> {
+        let mut dump = crate::parse_dump(&file.text)?;
+        if dump.program.verify(&dump.cx).is_err() {
+            dump = text::parse_in_place(file, &nanoshade_frontends::PREDEFINED)?;
+        }
+        Ok(self.resume(dump))
+    }
+
+    /// Takes SSA that was built by hand through the passes that follow lowering.
+    ///
+    /// ```
+    /// use nanoshade::ir::spv::ExecutionMode;
+    /// use nanoshade::ir::ssa::{Module, Terminator};
+    /// use nanoshade::ir::{Annotations, Context, EntryPoint, Operand, Span, Stage, Type};
+    ///
+    /// let (mut cx, mut module) = (Context::default(), Module::default());
+    /// let name = cx.symbols.intern("main");
+    /// let function = module.add_function(&cx, name, Type::VOID, Span::NONE);
+    /// module.edit(&mut cx, function, |b| b.terminate(Terminator::Return { value: None }));
+    /// let mut modes = Annotations::default();
+    /// modes.set(ExecutionMode::LocalSize, &[Operand::Number(1); 3]);
+    /// module.entry_points.push(EntryPoint { name, stage: Stage::Compute, function, modes });
+    ///
+    /// let compilation = nanoshade::Compiler::default().compile_ssa(cx, module);
+    /// assert_eq!(compilation.to_rspirv().unwrap().functions.len(), 1);
+    /// ```
+    pub fn compile_ssa(&mut self, cx: Context, module: ssa::Module) -> Compilation<'a> {
+        self.resume(Dump { after: String::new(), cx, program: Program::Ssa(module) })
+    }
+
+    /// `is_from_source` says that the program has only the forms that the pipeline's order allows for.
+    fn run(
+        &mut self,
+        Compilation { cx, program, last_pass }: &mut Compilation,
+        start: usize,
+        is_from_source: bool,
+    ) {
         let mut verified = if self.verifies_each { program.verify(cx).ok() } else { None };
         let mut possible = program.possible_forms(cx);
         for pass in &self.pipeline.passes()[start..] {
@@ -120,6 +170,15 @@ impl<'a> Compiler<'a> {
                 || !(pass.is_enabled)(&cx.options)
                 || (has_errors && takes == Level::Typed && !only_checks(pass, possible));
 
+            if !(is_skipped || (is_from_source && self.pipeline.is_checked))
+                && pass.needs_absent.intersects(possible)
+                && let Ok(forms) = program.verify(cx)
+                && pass.needs_absent.intersects(forms)
+            {
+                cx.error(Span::NONE, unhandled(pass, pass.needs_absent & forms));
+                return;
+            }
+
             let mut time = None;
             if !is_skipped {
                 let started = self.observer.is_some().then(Instant::now);
@@ -127,9 +186,6 @@ impl<'a> Compiler<'a> {
                 time = started.map(|started| started.elapsed());
                 program.forget_forms(pass.removes - pass.introduces);
                 possible = program.possible_forms(cx);
-            }
-            if let Some(observer) = &mut self.observer {
-                observer(Step { pass, time, cx, program });
             }
             if let Some(before) =
                 verified.as_mut().filter(|_| !is_skipped && cx.diagnostics.error_count() == 0)
@@ -139,6 +195,13 @@ impl<'a> Compiler<'a> {
                     Err((span, fault)) => report_fault(pass, cx, span, &fault),
                 });
             }
+            // What a faulty pass has left may not even print.
+            if let Some(observer) =
+                self.observer.as_mut().filter(|_| !(cx.diagnostics.is_fatal() && gives >= Level::Typed))
+            {
+                observer(Step { pass, time, cx, program });
+            }
+            *last_pass = pass.name;
             if self.stop_after == Some(pass.name) {
                 return;
             }

@@ -14,9 +14,12 @@
 //! [`compile`] is the short way. A [`Compiler`] also takes an include resolver, a [`Pipeline`] with passes of
 //! your own, and an observer that sees the program after each pass.
 
+#[cfg(feature = "cli")]
 pub mod cli;
 mod compilation;
 mod compiler;
+#[cfg(feature = "debug")]
+pub mod debug;
 mod files;
 pub mod link;
 mod pipeline;
@@ -25,9 +28,18 @@ mod render;
 pub use compilation::{Compilation, Message};
 pub use compiler::{Compiler, Step};
 pub use files::{FileIncludes, decode};
+#[cfg(feature = "debug")]
+pub use nanoshade_interpreter as interpreter;
 pub use nanoshade_ir as ir;
 pub use nanoshade_ir::{Includes, Options, Severity, SourceFile, Stage, options};
+pub use nanoshade_passes as passes;
 pub use pipeline::{Pipeline, PipelineError};
+pub use {petgraph, rspirv};
+
+/// Compiles the code of the manual as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/writing-a-pass.md")]
+struct WritingAPass;
 
 /// Compiles a shader that includes no files. Messages refer to it by `name`.
 pub fn compile(name: &str, text: &str, options: Options) -> Compilation<'static> {

@@ -71,6 +71,8 @@ static PASSES: &[Pass] = &[
 #[derive(Clone, Debug)]
 pub struct Pipeline {
     passes: Cow<'static, [Pass]>,
+    /// Whether its order is known to give each pass only what it can handle.
+    pub(crate) is_checked: bool,
 }
 
 /// Why a sequence of passes is no pipeline.
@@ -79,38 +81,44 @@ pub struct PipelineError(String);
 
 impl Default for Pipeline {
     fn default() -> Pipeline {
-        Pipeline { passes: Cow::Borrowed(PASSES) }
+        Pipeline { passes: Cow::Borrowed(PASSES), is_checked: true }
     }
 }
 
 impl Pipeline {
-    /// A pipeline from source text, if each pass gets the IR that it takes, and none comes before the pass that
-    /// removes a form which it cannot handle.
+    /// A pipeline from source text, if each pass gets the IR that it takes, and no form that it cannot handle.
     pub fn new(passes: Vec<Pass>) -> Result<Pipeline, PipelineError> {
         let mut level = Level::Source;
         for (index, pass) in passes.iter().enumerate() {
             let (name, (takes, gives)) = (pass.name, pass.run.levels());
-            if takes != level {
-                return Err(PipelineError(format!("`{name}` takes {takes:?}, but would be given {level:?}")));
+            let (earlier, later) = (&passes[..index], &passes[index + 1..]);
+            if earlier.iter().any(|other| other.name == name) {
+                return Err(PipelineError(format!("two passes are called `{name}`")));
+            } else if takes != level {
+                let maker = passes.iter().find(|it| it.run.levels().1 == takes && it.name != name);
+                let advice =
+                    maker.map_or(String::new(), |maker| format!("; `{}` makes {takes:?}", maker.name));
+                return Err(PipelineError(format!(
+                    "`{name}` takes {takes:?}, but would be given {level:?}{advice}"
+                )));
             }
             level = gives;
             // No pass that minds errors runs after one.
             for form in pass.needs_absent - Forms::Error {
-                let last = passes[..index].iter().rfind(|it| it.introduces.union(it.removes).contains(form));
-                let remover = passes[index + 1..]
-                    .iter()
-                    .find(|it| it.removes.contains(form) && it.run.levels().0 == takes);
-                if let (Some(culprit), Some(remover)) =
-                    (last.filter(|it| it.introduces.contains(form)), remover)
-                {
-                    let (form, culprit, remover) = (names(form), culprit.name, remover.name);
-                    return Err(PipelineError(format!(
-                        "`{name}` cannot handle {form}, which `{culprit}` introduces; put it after `{remover}`"
-                    )));
-                }
+                let last = earlier.iter().rfind(|it| it.introduces.union(it.removes).contains(form));
+                let Some(culprit) = last.filter(|it| it.introduces.contains(form)) else { continue };
+                let advice = match (remover(later, form, takes), remover(PASSES, form, takes)) {
+                    (Some(remover), _) => format!("put it after `{remover}`"),
+                    (_, Some(remover)) => format!("it needs `{remover}` in between"),
+                    _ => continue,
+                };
+                let (form, culprit) = (names(form), culprit.name);
+                return Err(PipelineError(format!(
+                    "`{name}` cannot handle {form}, which `{culprit}` introduces; {advice}"
+                )));
             }
         }
-        Ok(Pipeline { passes: passes.into() })
+        Ok(Pipeline { passes: passes.into(), is_checked: true })
     }
 
     /// The passes, in order.
@@ -120,29 +128,79 @@ impl Pipeline {
 
     /// The index of the first pass with this name.
     pub fn position(&self, name: &str) -> Result<usize, PipelineError> {
-        let position = self.passes.iter().position(|pass| pass.name == name);
-        position.ok_or_else(|| PipelineError(format!("there is no pass called `{name}`")))
+        self.passes.iter().position(|pass| pass.name == name).ok_or_else(|| {
+            let distance =
+                |pass: &&Pass| (!pass.name.contains(name), strsim::damerau_levenshtein(pass.name, name));
+            let nearest = self
+                .passes
+                .iter()
+                .min_by_key(distance)
+                .map(|pass| format!("; the nearest is `{}`", pass.name));
+            PipelineError(format!("there is no pass called `{name}`{}", nearest.unwrap_or_default()))
+        })
+    }
+
+    /// This pipeline with `pass` before the one called `name`.
+    pub fn insert_before(&self, name: &str, pass: Pass) -> Result<Pipeline, PipelineError> {
+        self.edited(name, |passes, position| passes.insert(position, pass))
     }
 
     /// This pipeline with `pass` after the one called `name`.
     pub fn insert_after(&self, name: &str, pass: Pass) -> Result<Pipeline, PipelineError> {
+        self.edited(name, |passes, position| passes.insert(position + 1, pass))
+    }
+
+    /// This pipeline with `pass` in place of the one called `name`.
+    pub fn replace(&self, name: &str, pass: Pass) -> Result<Pipeline, PipelineError> {
+        self.edited(name, |passes, position| passes[position] = pass)
+    }
+
+    /// This pipeline without the pass called `name`.
+    pub fn remove(&self, name: &str) -> Result<Pipeline, PipelineError> {
+        self.edited(name, |passes, position| _ = passes.remove(position))
+    }
+
+    fn edited(
+        &self,
+        name: &str,
+        edit: impl FnOnce(&mut Vec<Pass>, usize),
+    ) -> Result<Pipeline, PipelineError> {
         let mut passes = self.passes.to_vec();
-        passes.insert(self.position(name)? + 1, pass);
+        edit(&mut passes, self.position(name)?);
         Pipeline::new(passes)
     }
 
-    /// Just the passes with these names, in this order, whatever they need. The verifier still checks that.
+    /// Just the passes with these names, in this order. It is an error of the compile if one of them is then given
+    /// what it cannot handle.
     pub fn select<'a>(&self, names: impl IntoIterator<Item = &'a str>) -> Result<Pipeline, PipelineError> {
         let passes = names.into_iter().map(|name| Ok(self.passes[self.position(name)?].clone()));
-        Ok(Pipeline { passes: passes.collect::<Result<_, _>>()? })
+        Ok(Pipeline { passes: passes.collect::<Result<_, _>>()?, is_checked: false })
+    }
+
+    /// Likewise, all but the passes with these names.
+    pub fn skip<'a>(&self, names: impl IntoIterator<Item = &'a str>) -> Result<Pipeline, PipelineError> {
+        let skipped = self.select(names)?.passes;
+        let kept = self.passes.iter().filter(|pass| skipped.iter().all(|other| other.name != pass.name));
+        Ok(Pipeline { passes: kept.cloned().collect(), is_checked: false })
     }
 
     /// The passes before the first that gives more than `level`.
     pub fn up_to(&self, level: Level) -> Pipeline {
-        Pipeline {
-            passes: self.passes.iter().take_while(|pass| pass.run.levels().1 <= level).cloned().collect(),
-        }
+        let passes = self.passes.iter().take_while(|pass| pass.run.levels().1 <= level).cloned().collect();
+        Pipeline { passes, ..*self }
     }
+}
+
+/// The first of `passes` that rids a program of this `level` of `form`.
+fn remover(passes: &[Pass], form: Forms, level: Level) -> Option<&'static str> {
+    passes.iter().find(|it| it.removes.contains(form) && it.run.levels().0 == level).map(|it| it.name)
+}
+
+/// What to say when `pass` is about to be given `forms`, which it cannot handle.
+pub(crate) fn unhandled(pass: &Pass, forms: Forms) -> String {
+    let remover = forms.iter().find_map(|form| remover(PASSES, form, pass.run.levels().0));
+    let advice = remover.map_or(String::new(), |remover| format!("; run `{remover}` first"));
+    format!("`{}` cannot handle {}{advice}", pass.name, names(forms))
 }
 
 /// The forms as a message lists them.

@@ -18,17 +18,23 @@ fn every_way_through_the_pipeline_gives_the_same_module() {
     let (manifests, root) = (env::var("MANIFESTS").unwrap(), env::var("ROOT").unwrap());
     let text: String = manifests.split_whitespace().map(|path| fs::read_to_string(path).unwrap()).collect();
     let cases = text.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
-    let (mut compiled, mut faults) = (0, 0);
+    let (mut compiled, mut faults, mut same, mut silent) = (0, 0, 0, 0);
     for case in cases.filter(|case| case["expect"] == "accept" && case["output"] == "module") {
         let folder = Path::new(&root).join(case["folder"].as_str().unwrap());
         let (_, Some(module)) = compile(&case, &folder, &[]) else { continue };
         compiled += 1;
-        if let Err(fault) = check(&case, &folder, &module) {
-            faults += 1;
-            println!("{}: {fault}", case["id"]);
+        match check(&case, &folder, &module) {
+            Ok(verdict) if verdict.ends_with(": same") => same += 1,
+            Ok(verdict) if verdict.ends_with("writes nothing") => silent += 1,
+            Ok(verdict) => println!("{verdict}"),
+            Err(fault) => {
+                faults += 1;
+                println!("{}: {}", case["id"], fault.lines().take(12).collect::<Vec<_>>().join("\n    "));
+            }
         }
     }
     println!("{compiled} shaders compile, and {faults} show a fault");
+    println!("--check-each is conclusive on {same} of the {} that may write an output", compiled - silent);
     assert!(compiled > 0 && faults == 0);
 }
 
@@ -44,7 +50,8 @@ fn compile(case: &Value, folder: &Path, flags: &[&str]) -> (Output, Option<Vec<u
     (output, fs::read(path).ok().map(words))
 }
 
-fn check(case: &Value, folder: &Path, module: &[u32]) -> Result<(), String> {
+/// Returns what `--check-each` says.
+fn check(case: &Value, folder: &Path, module: &[u32]) -> Result<String, String> {
     let same = |flags: &[&str]| match compile(case, folder, flags) {
         (output, Some(other)) if other == module => Ok(output),
         (output, _) => {
@@ -64,5 +71,6 @@ fn check(case: &Value, folder: &Path, module: &[u32]) -> Result<(), String> {
             return Err(format!("{heading}: {}", error.unwrap_or("it leads to another module")));
         }
     }
-    Ok(())
+    let report = String::from_utf8(same(&["--check-each"])?.stderr).unwrap();
+    Ok(report.lines().next().unwrap_or_default().into())
 }

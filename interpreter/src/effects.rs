@@ -104,6 +104,7 @@ impl Machine<'_> {
         sample: Option<&Value>,
         ty: Type,
     ) -> Result<Value> {
+        self.outcome.stand_in.get_or_insert(Op::ImageTexelPointer);
         let identity = (self.digest(image)?, self.digest(coordinate)?, sample.map_or(Some(0), Value::index));
         let (Some(image), Some(coordinate), Some(sample)) = identity else { return Ok(Value::Undefined) };
         Ok(Pointer::texel(digest((image, coordinate, sample)), ty))
@@ -118,6 +119,7 @@ impl Machine<'_> {
         type_of: &dyn Fn(usize) -> Type,
     ) -> Result<Value> {
         let operands = &operands[..op.memory_mask_position().unwrap_or(usize::MAX).min(operands.len())];
+        self.outcome.stand_in.get_or_insert(op);
         let is_sampling = op.is(Properties::SAMPLES);
         // Legalisation turns an implicit level into level 0, and moves and respells the image operands.
         let name = if is_sampling { &op.name().replace("Implicit", "Explicit") } else { op.name() };

@@ -137,7 +137,13 @@ impl<'a> Machine<'a> {
         let value = match (variable.class, self.position(variable)) {
             (_, Some(position)) => position,
             (Class::Output | Class::Private | Class::Workgroup, _) => self.first_value(variable)?,
-            _ => self.setup.input(self.cx, variable)?,
+            _ => {
+                let input = self.setup.input(self.cx, variable)?;
+                if owner == Owner::Host || self.invocation.number == 1 {
+                    self.outcome.inputs.push((variable.clone(), input.clone()));
+                }
+                input
+            }
         };
         let cell = Rc::new(RefCell::new(value));
         if !matches!(variable.class, Class::Input | Class::Private | Class::Workgroup) {

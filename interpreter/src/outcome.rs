@@ -19,6 +19,10 @@ const TOLERANCE: f64 = 1e-3;
 pub struct Outcome {
     /// How many steps it took.
     pub steps: u64,
+    /// Each input that it used, with what that held at the start. Of the invocations' own, only the first one's.
+    pub inputs: Vec<(Variable, Value)>,
+    /// The first op whose result or effect was made up, if there was one.
+    pub stand_in: Option<Op>,
     /// Each global that it used and that the host sees, with what it holds in the end.
     pub globals: Vec<(Variable, Value)>,
     /// The scalars that it changed, and its effects.

@@ -172,9 +172,32 @@ pub enum Run {
     Lower(fn(&mut Context, typed::Module) -> ssa::Module),
     /// Takes SSA to SPIR-V.
     Emit(fn(&mut Context, ssa::Module) -> Vec<u32>),
+    /// Edits a program of this level, with state of its own. [`Run::ssa`] and its like make one.
+    Closure(Level, Arc<Edit>),
+}
+
+type Edit = dyn Fn(&mut Context, &mut Program) + Send + Sync;
+
+macro_rules! closures {
+    ($($ir:ident $level:ident,)*) => {$(
+        #[doc = concat!("Like [`Run::", stringify!($level), "`], for a closure that captures something.")]
+        pub fn $ir(edit: impl Fn(&mut Context, &mut $ir::Module) + Send + Sync + 'static) -> Run {
+            Run::Closure(Level::$level, Arc::new(move |cx, program| {
+                if let Program::$level(module) = program {
+                    edit(cx, module);
+                }
+            }))
+        }
+    )*};
 }
 
 impl Run {
+    closures! {
+        hir Hir,
+        typed Typed,
+        ssa Ssa,
+    }
+
     /// The kinds of program that it takes and gives.
     pub const fn levels(&self) -> (Level, Level) {
         match self {
@@ -186,6 +209,7 @@ impl Run {
             Run::Lower(_) => (Level::Typed, Level::Ssa),
             Run::Ssa(_) => (Level::Ssa, Level::Ssa),
             Run::Emit(_) => (Level::Ssa, Level::Spirv),
+            Run::Closure(level, _) => (*level, *level),
         }
     }
 
@@ -198,6 +222,7 @@ impl Run {
             (Run::Hir(run), Program::Hir(module)) => run(cx, module),
             (Run::Typed(run), Program::Typed(module)) => run(cx, module),
             (Run::Ssa(run), Program::Ssa(module)) => run(cx, module),
+            (Run::Closure(_, run), program) => run(cx, program),
             _ => {
                 *program = match (self, std::mem::replace(program, Program::Spirv(Vec::new()))) {
                     (Run::Preprocess(run), Program::Source(source)) => Program::Tokens(run(cx, source)),

@@ -74,6 +74,12 @@ impl Emitter<'_> {
         let after_first_label = self.code.len() + 2;
         self.blocks(function);
         self.code.write(Op::FunctionEnd, &[]);
+        if let Some(origins) = &mut self.origins {
+            origins.push((self.code.len(), function.span));
+            let first = origins.partition_point(|&(end, _)| end < after_first_label);
+            origins.insert(first, (after_first_label, function.span));
+            origins[first..].iter_mut().for_each(|(end, _)| *end += self.body.variables.len());
+        }
         self.code.insert(after_first_label, &mut self.body.variables);
     }
 

@@ -63,6 +63,19 @@ fn run(cx: &mut Context, module: Module) -> Vec<u32> {
     words
 }
 
+/// Where each instruction of the functions that `module` is written as comes from, in order.
+pub fn origins(cx: &mut Context, module: &Module) -> Vec<Span> {
+    let zero = cx.constants.u32(0);
+    let mut emitter = Emitter { origins: Some(Vec::new()), ..Emitter::new(cx, module, zero) };
+    module.entry_points.iter().for_each(|entry_point| _ = emitter.function_id(entry_point.function));
+    emitter.functions();
+    let (ends, words) = (emitter.origins.unwrap_or_default(), emitter.code.into_words());
+    let next =
+        |&start: &usize| Some(start + (words[start] as usize >> 16).max(1)).filter(|&it| it < words.len());
+    let span = |start| ends.get(ends.partition_point(|&(end, _)| end <= start)).map_or(Span::NONE, |it| it.1);
+    std::iter::successors((!words.is_empty()).then_some(0), next).map(span).collect()
+}
+
 struct Emitter<'a> {
     cx: &'a Context,
     module: &'a Module,
@@ -73,6 +86,8 @@ struct Emitter<'a> {
     zero: Const,
     /// The first thing that did not fit in an instruction.
     oversized: Option<Span>,
+    /// If they are wanted, the source of each run of the code, with the position where it ends.
+    origins: Option<Vec<(usize, Span)>>,
 
     types: TypeTable,
     constants: Vec<Id>,
@@ -101,6 +116,7 @@ impl<'a> Emitter<'a> {
             requirements: Requirements::new(cx.options.spirv, &module.metadata.capabilities),
             zero,
             oversized: None,
+            origins: None,
             types: TypeTable::default(),
             constants: Vec::with_capacity(128),
             globals: SecondaryMap::with_capacity(module.globals.len()),
@@ -123,9 +139,12 @@ impl<'a> Emitter<'a> {
         self.bound - 1
     }
 
-    /// Blames `span` if something has overflowed since the last call.
+    /// Notes that what has been written since the last call comes from `span`, which is to blame if it overflowed.
     #[inline]
     fn check_size(&mut self, span: Span) {
+        if let Some(origins) = &mut self.origins {
+            origins.push((self.code.len(), span));
+        }
         if self.declarations.has_overflowed() || self.code.has_overflowed() || self.names.has_overflowed() {
             self.oversized.get_or_insert(span);
         }

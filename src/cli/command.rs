@@ -1,11 +1,14 @@
 //! What a command line asks for, and doing it.
 
+use std::cell::RefCell;
 use std::io::Read;
 use std::path::PathBuf;
 
 use nanoshade_ir::Level;
 use nanoshade_ir::options::{Shift, Version};
 
+use super::debugging::Debugging;
+use super::run::{self, Dispatch};
 use super::{Personality, Result, output};
 use crate::{
     Compilation, Compiler, FileIncludes, Message, Options, Pipeline, Severity, SourceFile, Stage, Step,
@@ -36,6 +39,7 @@ pub struct Command {
     pub hides_warnings: bool,
     pub fails_on_warnings: bool,
     pub debugging: Debugging,
+    pub dispatch: Dispatch,
 }
 
 /// What to make of each input.
@@ -45,18 +49,10 @@ pub enum Product {
     Nothing,
     Preprocessed,
     Assembly,
+    /// What its buffers hold once it has run.
+    Buffers,
     #[default]
     Module,
-}
-
-/// The aids for those who work on passes.
-#[derive(Default)]
-pub struct Debugging {
-    pub dump_after: Vec<String>,
-    pub stop_after: Option<String>,
-    pub verifies_each: bool,
-    pub runs_idle_passes: bool,
-    pub times_passes: bool,
 }
 
 impl Command {
@@ -78,11 +74,14 @@ impl Command {
             if !self.includes_only_beside_includer {
                 includes = includes.beside_all_includers();
             }
-            let mut observer = |step: Step| self.debugging.observe(step);
-            let compilation = self.compile(personality, files, &includes, &mut observer)?;
-            if !self.report(personality, input, &compilation) {
+            let watcher = self.debugging.watcher(&self.pipeline).map(RefCell::new);
+            let mut observer = watcher.as_ref().map(|it| |step: Step| it.borrow_mut().observe(&step));
+            let compilation =
+                self.compile(personality, files, &includes, observer.as_mut().map(|it| it as _))?;
+            let is_sound = watcher.as_ref().map_or(Ok(true), |it| it.borrow().finish(input, &compilation))?;
+            if !(self.report(personality, input, &compilation) && is_sound) {
                 succeeded = false;
-            } else if let Some(bytes) = self.product_of(&compilation) {
+            } else if let Some(bytes) = self.product_of(&compilation)? {
                 let path = self.output.clone().unwrap_or_else(|| match self.product {
                     Product::Preprocessed => "-".into(),
                     _ => (personality.default_output)(self, input, &compilation.cx.options),
@@ -141,7 +140,7 @@ impl Command {
         personality: &Personality,
         files: &[&str],
         includes: &'a FileIncludes,
-        observer: &'a mut dyn FnMut(Step),
+        observer: Option<&'a mut dyn FnMut(Step)>,
     ) -> Result<Compilation<'a>> {
         let (input, file) = (files[0], read(files[0])?);
         let debugging = &self.debugging;
@@ -149,18 +148,17 @@ impl Command {
             pipeline: match self.product {
                 Product::Nothing => self.pipeline.up_to(Level::Typed),
                 Product::Preprocessed => self.pipeline.up_to(Level::Tokens),
+                Product::Buffers => self.pipeline.up_to(Level::Ssa),
                 Product::Assembly | Product::Module => self.pipeline.clone(),
             },
             includes,
-            verifies_each: debugging.verifies_each,
+            verifies_each: debugging.verifies_each(),
             runs_idle_passes: debugging.runs_idle_passes,
-            stop_after: debugging.stop_after.as_deref(),
-            observer: (debugging.times_passes || !debugging.dump_after.is_empty()).then_some(observer),
+            stop_after: debugging.stop_after,
+            observer,
         };
         if input.ends_with(".ir") {
-            return Ok(
-                compiler.resume(crate::parse_dump(&file.text).map_err(|error| format!("{input}:{error}"))?)
-            );
+            return compiler.resume_file(&file).map_err(|error| format!("{input}:{error}"));
         }
         let mut options = (personality.options_for)(self, input)?;
         options.spirv = self.spirv.unwrap_or(options.spirv);
@@ -185,19 +183,21 @@ impl Command {
         error_count(&messages) == 0
     }
 
-    fn product_of(&self, compilation: &Compilation) -> Option<Vec<u8>> {
-        match self.product {
-            Product::Nothing => None,
-            Product::Preprocessed => Some(compilation.text().into()),
-            Product::Assembly => compilation.words().map(|_| compilation.text().into()),
-            Product::Module => {
-                Some(compilation.words()?.iter().flat_map(|word| word.to_le_bytes()).collect())
+    fn product_of(&self, compilation: &Compilation) -> Result<Option<Vec<u8>>> {
+        Ok(match (self.product, compilation.words()) {
+            (Product::Nothing, _) => None,
+            (Product::Buffers, _) => Some(run::run(compilation, &self.dispatch)?.into()),
+            (Product::Preprocessed, _) | (Product::Assembly, Some(_)) => Some(compilation.text().into()),
+            (Product::Module, Some(words)) => {
+                Some(words.iter().flat_map(|word| word.to_le_bytes()).collect())
             }
-        }
+            // The pipeline was cut short.
+            (_, None) => self.output.as_ref().map(|_| compilation.dump().into()),
+        })
     }
 }
 
-fn read(input: &str) -> Result<SourceFile> {
+pub fn read(input: &str) -> Result<SourceFile> {
     let mut bytes = Vec::new();
     let (name, read) = match input {
         "-" => ("<stdin>", std::io::stdin().read_to_end(&mut bytes).map(|_| bytes)),
@@ -205,21 +205,6 @@ fn read(input: &str) -> Result<SourceFile> {
     };
     let bytes = read.map_err(|error| format!("cannot read {input}: {error}"))?;
     Ok(SourceFile { name: name.into(), text: crate::decode(&bytes) })
-}
-
-impl Debugging {
-    fn observe(&self, step: Step) {
-        let name = step.pass.name;
-        if self.dump_after.iter().any(|wanted| wanted == name || wanted == "all") {
-            output::to_stdout(&step.dump());
-        }
-        if self.times_passes {
-            output::to_stderr(&match step.time {
-                Some(time) => format!("{name:<32}{:>10.1} µs\n", time.as_secs_f64() * 1e6),
-                None => format!("{name:<32}{:>13}\n", "skipped"),
-            });
-        }
-    }
 }
 
 pub fn error_count(messages: &[Message]) -> usize {

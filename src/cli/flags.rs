@@ -41,7 +41,7 @@ pub fn parse(flags: &[Flag], args: impl Iterator<Item = OsString>, command: &mut
 
 fn apply(flags: &[Flag], arg: &str, args: &mut Args, command: &mut Command) -> Result {
     let is_named = |names: &str| names.contains(arg) && names.split(' ').any(|name| name == arg);
-    let flags = flags.iter().chain(super::native::DEBUGGING_FLAGS);
+    let flags = flags.iter().chain(super::debugging::FLAGS);
     for flag in flags.clone() {
         match *flag {
             Flag::Switch(names, effect) if is_named(names) => {

@@ -3,12 +3,14 @@
 //! A personality is a table of flags onto one `Command`, with a few functions for what its tool prints.
 
 mod command;
+mod debugging;
 mod dxc;
 mod flags;
 mod glslang;
 mod glslc;
 mod native;
 mod output;
+mod run;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -42,7 +44,10 @@ struct Personality {
 pub fn main(pipeline: Pipeline) -> ExitCode {
     let mut args = std::env::args_os().peekable();
     let program = args.next().unwrap_or_default();
-    let by_link = Path::new(&program).file_stem().and_then(|stem| personality(stem.to_str()?));
+    let by_link = Path::new(&program)
+        .file_stem()
+        .filter(|&stem| stem != "run")
+        .and_then(|stem| personality(stem.to_str()?));
     let by_subcommand = || personality(args.peek()?.to_str()?).inspect(|_| _ = args.next());
     let personality = by_link.or_else(by_subcommand).unwrap_or(&native::PERSONALITY);
 
@@ -63,6 +68,7 @@ fn personality(name: &str) -> Option<&'static Personality> {
         "glslang" | "glslangValidator" => Some(&glslang::PERSONALITY),
         "glslc" => Some(&glslc::PERSONALITY),
         "dxc" => Some(&dxc::PERSONALITY),
+        "run" => Some(&native::RUN),
         _ => None,
     }
 }

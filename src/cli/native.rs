@@ -23,10 +23,15 @@ pub static PERSONALITY: Personality = Personality {
     failure_status: 1,
 };
 
+/// `nanoshade run`.
+pub static RUN: Personality =
+    Personality { defaults: |command| command.product = Product::Buffers, ..PERSONALITY };
+
 const HELP: &str = "\
 Compiles GLSL and HLSL to SPIR-V.
 
 Usage: nanoshade [OPTIONS] FILE...
+       nanoshade run [OPTIONS] FILE          run a compute shader on the CPU, and print its buffers
        nanoshade glslang|glslc|dxc ARGS      take that tool's flags, and answer as it does
 
 A file's name gives its language and stage: a.frag, a.comp.glsl, a.vert.hlsl. A file a.ir is a dump.
@@ -47,13 +52,26 @@ A file's name gives its language and stage: a.frag, a.comp.glsl, a.vert.hlsl. A 
       --auto-locations    give a location to each GLSL input and output that has none
       --hlsl-abi NAME     whose bindings, locations and packing HLSL gets: dxc (the default) or glslang
 
+To run a shader:
+      --buffers FILE      what the buffers hold, as a JSON object by name or by SET.BINDING; by default, zeros
+      --workgroups X,Y,Z  how many to run; by default, one
+      --steps N           give up after this many instructions; by default, a billion
+
+To work on passes, under any tool's flags:
       --list-passes       print the passes in order
-      --dump-after PASSES print the program after each of these passes, or after all
-      --stop-after PASS   run no further pass
-      --passes PASSES     run only these
+      --dump-before NAMES print the program before each of these passes, or before all
+      --dump-after NAMES  likewise after them; a dump can be edited, and given as an input
+      --dump-changed      print a diff for each pass that changes the program
+      --dump-cfg          print the control flow of the last SSA, in Graphviz's DOT
+      --explore FILE      write a web page of the program after each pass
+      --stop-after NAME   run no further pass, and write the dump to the output, if one is given
+      --skip NAMES        leave these passes out
+      --passes NAMES      run only these
       --verify-each       check the program, and each pass's promises, after every pass
+      --check-each        also interpret it, and name the first pass that changes what it computes
       --run-idle-passes   run even the passes that have nothing to do
       --time-passes       print how long each pass takes
+
   -h, --help              print this
   -V, --version           print the version
 ";
@@ -76,22 +94,20 @@ static FLAGS: &[Flag] = &[
     Switch("--auto-bindings", |c| c.options.auto_bindings = true),
     Switch("--auto-locations", |c| c.options.auto_locations = true),
     Value("--hlsl-abi", abi),
+    Value("--buffers", |c, path| set(&mut running(c)?.dispatch.buffers, path)),
+    Value("--workgroups", |c, counts| super::run::workgroups(running(c)?, counts)),
+    Value("--steps", |c, count| set(&mut running(c)?.dispatch.steps, flags::number(count)?)),
     Switch("-h --help", |c| c.answer = Some(HELP.into())),
     Switch("-V --version", version),
 ];
 
-/// The aids for those who work on passes, which every personality has.
-pub static DEBUGGING_FLAGS: &[Flag] = &[
-    Switch("--list-passes", list_passes),
-    Value("--dump-after", dump_after),
-    Value("--stop-after", |c, name| {
-        known_pass(c, name).and_then(|()| set(&mut c.debugging.stop_after, name))
-    }),
-    Value("--passes", select_passes),
-    Switch("--verify-each", |c| c.debugging.verifies_each = true),
-    Switch("--run-idle-passes", |c| c.debugging.runs_idle_passes = true),
-    Switch("--time-passes", |c| c.debugging.times_passes = true),
-];
+fn running(command: &mut Command) -> Result<&mut Command> {
+    if command.product == Product::Buffers {
+        Ok(command)
+    } else {
+        Err("only `nanoshade run` has this option".into())
+    }
+}
 
 pub fn version(command: &mut Command) {
     command.answer = Some(concat!("nanoshade ", env!("CARGO_PKG_VERSION"), "\n").into());
@@ -112,26 +128,6 @@ fn abi(command: &mut Command, name: &str) -> Result {
         "glslang" => Abi::Glslang,
         _ => return Err("the ABI is `dxc` or `glslang`".into()),
     };
-    Ok(())
-}
-
-fn list_passes(command: &mut Command) {
-    let lines = command.pipeline.passes().iter().map(|pass| format!("{:<31} {}\n", pass.name, pass.summary));
-    command.answer = Some(lines.collect());
-}
-
-fn known_pass(command: &Command, name: &str) -> Result {
-    command.pipeline.position(name).map(drop).map_err(|error| format!("{error}; see --list-passes"))
-}
-
-fn dump_after(command: &mut Command, names: &str) -> Result {
-    names.split(',').filter(|&name| name != "all").try_for_each(|name| known_pass(command, name))?;
-    command.debugging.dump_after.extend(names.split(',').map(String::from));
-    Ok(())
-}
-
-fn select_passes(command: &mut Command, names: &str) -> Result {
-    command.pipeline = command.pipeline.select(names.split(',')).map_err(|error| error.to_string())?;
     Ok(())
 }
 

@@ -36,7 +36,7 @@ pub use types::numeric_name;
 pub use writer::Writer;
 
 use crate::symbol::Predefined;
-use crate::{Context, Level, Options, Program, Span, hir, typed};
+use crate::{Context, Level, Options, Program, SourceFile, Span, hir, typed};
 
 /// The version of the text form. A reader takes every version up to its own.
 pub const FORMAT_VERSION: u32 = 1;
@@ -137,6 +137,15 @@ pub fn print(cx: &Context, program: &Program) -> Option<String> {
 
 /// Reads a dump. The program is well formed as text, but has yet to be verified.
 pub fn parse(text: &str, predefined: &'static Predefined) -> Result<Dump> {
+    read(text, None, predefined)
+}
+
+/// Likewise, but each node is located where it stands in `file`, for the sake of messages about the dump itself.
+pub fn parse_in_place(file: &SourceFile, predefined: &'static Predefined) -> Result<Dump> {
+    read(&file.text, Some(file), predefined)
+}
+
+fn read(text: &str, own_file: Option<&SourceFile>, predefined: &'static Predefined) -> Result<Dump> {
     let tree = syntax::parse(text)?;
     let mut cx = Context::new(Options::default(), predefined);
     let mut r = Reader::<hir::Module>::new(&mut cx, &tree, tree.top_level());
@@ -154,10 +163,15 @@ pub fn parse(text: &str, predefined: &'static Predefined) -> Result<Dump> {
     let rest = &tree.top_level()[tree.top_level().len() - r.items_left()..];
     let not_an_ir = r.error("only `hir`, `typed` and `ssa` can be read back");
     drop(r);
+    let base =
+        own_file.and_then(|file| cx.sources.add_file(file.name.clone(), file.text.clone(), Span::NONE));
+    let line_starts =
+        |base| [base].into_iter().chain(text.match_indices('\n').map(move |(at, _)| base + at as u32 + 1));
+    let lines: Vec<_> = base.into_iter().flat_map(line_starts).collect();
     let program = match level {
-        Level::Hir => Program::Hir(Reader::new(&mut cx, &tree, rest).module()?),
-        Level::Typed => Program::Typed(Reader::<typed::Module>::new(&mut cx, &tree, rest).module()?),
-        Level::Ssa => Program::Ssa(Reader::new(&mut cx, &tree, rest).module()?),
+        Level::Hir => Program::Hir(Reader::new(&mut cx, &tree, rest).module(&lines)?),
+        Level::Typed => Program::Typed(Reader::<typed::Module>::new(&mut cx, &tree, rest).module(&lines)?),
+        Level::Ssa => Program::Ssa(Reader::new(&mut cx, &tree, rest).module(&lines)?),
         _ => return Err(not_an_ir),
     };
     Ok(Dump { after, cx, program })

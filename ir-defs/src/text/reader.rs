@@ -55,6 +55,8 @@ pub struct Reader<'a, M> {
     deferred: Vec<(Cursor<'a>, Task<'a, M>)>,
     bottom_up: Vec<(Cursor<'a>, Task<'a, M>)>,
     entities: FxHashMap<&'a str, Entity<'a>>,
+    /// The address of each line of the text, if nodes are to be located there and not in their source.
+    own_lines: &'a [u32],
 }
 
 impl<'a, M: Ir> Reader<'a, M> {
@@ -71,10 +73,12 @@ impl<'a, M: Ir> Reader<'a, M> {
             deferred: Vec::new(),
             bottom_up: Vec::new(),
             entities: FxHashMap::default(),
+            own_lines: &[],
         }
     }
 
-    pub(super) fn module(mut self) -> Result<M> {
+    pub(super) fn module(mut self, own_lines: &'a [u32]) -> Result<M> {
+        self.own_lines = own_lines;
         while !self.at_end() {
             match self.peek() {
                 Some("struct") => self.struct_definition()?,
@@ -220,6 +224,11 @@ impl<'a, M: Ir> Reader<'a, M> {
             self.cursor.span =
                 if line == 0 { Span::NONE } else { self.cx.sources.add_line(file.clone(), line) };
             self.cursor.file = file;
+        }
+        if let Some(Node { position: (line, column), head, .. }) = self.next()
+            && let Some(line) = self.own_lines.get((*line as usize).wrapping_sub(1))
+        {
+            self.cursor.span = Span { start: line + column - 1, end: line + column - 1 + head.len() as u32 };
         }
         let value = read(self, self.cursor.span)?;
         (self.cursor.file, self.cursor.span) = outer;

@@ -283,7 +283,7 @@ impl<'a> Builder<'a> {
     /// Adds a place as it is.
     #[inline]
     pub fn place_of_type(&mut self, kind: PlaceKind, ty: Type) -> PlaceId {
-        self.module.forms |= forms::of_place(kind);
+        self.module.forms |= forms::of_place(self.cx, Place { kind, ty });
         self.module.places.alloc(Place { kind, ty })
     }
 

@@ -1,6 +1,6 @@
 //! Which parts of the typed tree are of which [`Forms`].
 
-use super::{ExprKind, Function, Module, Node, PlaceKind, VariableId};
+use super::{ExprKind, Function, Module, Node, Place, PlaceKind, VariableId};
 use crate::options::Api;
 use crate::spv::{Decoration, StorageClass};
 use crate::{Contents, Context, Decorations, Forms, Properties, Stage, Type, Variable};
@@ -23,8 +23,10 @@ pub(super) fn of_expr(kind: ExprKind) -> Forms {
 }
 
 #[inline]
-pub(super) fn of_place(kind: PlaceKind) -> Forms {
+pub(super) fn of_place(cx: &Context, Place { kind, ty }: Place) -> Forms {
     match kind {
+        // No variable need have the type of what a reference points to.
+        PlaceKind::Pointee { .. } => of_declaration(cx, ty, &Decorations::default()),
         PlaceKind::This => Forms::ImplicitThis,
         PlaceKind::Components { .. } => Forms::SwizzledPlace,
         PlaceKind::Texel { .. } => Forms::TexelPlace,
@@ -72,7 +74,7 @@ impl Module {
                 of_variable(&self[variable])
             }
             Node::Expr(id) => of_expr(self[id].kind),
-            Node::Place(id) => of_place(self[id].kind),
+            Node::Place(id) => of_place(cx, self[id]),
             Node::Stmt(_) => Forms::empty(),
         };
         let parameters = self.functions.values().flat_map(|function| &function.parameters);
