@@ -77,12 +77,16 @@ impl Setup<'_> {
         self.filled(cx, ty, &|ty, _| match cx.types.kind(ty) {
             TypeKind::Numeric { scalar, .. } => Value::Scalar(scalar, 0),
             TypeKind::Pointer { pointee, .. } => Pointer::physical(0, pointee),
+            TypeKind::Void => Value::Undefined,
             _ => Value::Opaque(0),
         })
     }
 
     /// A ray query and its like start in a known state.
     pub(crate) fn undefined(&self, cx: &Context, ty: Type) -> Result<Value> {
+        if self.is_robust {
+            return self.zero(cx, ty);
+        }
         self.filled(cx, ty, &|ty, _| match cx.types.kind(ty) {
             TypeKind::Opaque { .. } => Value::Opaque(0),
             _ => Value::Undefined,

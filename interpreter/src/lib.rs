@@ -45,6 +45,9 @@ pub struct Setup<'a> {
     pub invocations: u32,
     /// How many steps the whole run may take.
     pub steps: u64,
+    /// Whether to act as a robust device may: what was never set, or is out of bounds, reads as zero, and a store out
+    /// of bounds does nothing. A correct pass may change what such a run computes.
+    pub is_robust: bool,
 }
 
 impl Default for Setup<'_> {
@@ -56,6 +59,7 @@ impl Default for Setup<'_> {
             workgroups: [1; 3],
             invocations: 2,
             steps: 1 << 20,
+            is_robust: false,
         }
     }
 }

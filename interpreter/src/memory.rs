@@ -125,6 +125,13 @@ impl Machine<'_> {
     }
 
     pub fn store(&mut self, pointer: &Value, value: Value) -> Result {
+        match self.store_in_bounds(pointer, value) {
+            Err(Reason::WildStore) if self.setup.is_robust => Ok(()),
+            result => result,
+        }
+    }
+
+    fn store_in_bounds(&mut self, pointer: &Value, value: Value) -> Result {
         let Value::Pointer(pointer) = pointer else { return Err(Reason::WildStore) };
         let cell = self.cell(&pointer.root)?;
         let mut whole = cell.borrow_mut();

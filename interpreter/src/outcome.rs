@@ -81,7 +81,7 @@ impl Outcome {
         let differ = |output: &Output, before: &Value, after: &Value| {
             let difference =
                 || Difference { output: output.path.clone(), before: before.clone(), after: after.clone() };
-            (!permits(before, after)).then(difference)
+            (!before.permits(after)).then(difference)
         };
         let was_declared = |output: &Output| output.declaration.is_none_or(|it| self.declared.contains(&it));
         let mut earlier = self.outputs.iter();
@@ -146,18 +146,23 @@ fn is_definite(value: &Value) -> bool {
     *value != Value::Undefined && value.lane().is_none_or(|lane| lane.float().is_finite())
 }
 
-fn permits(before: &Value, after: &Value) -> bool {
-    match (before.lane(), after.lane()) {
-        _ if !is_definite(before) => true,
-        (Some(a), Some(b)) if a.scalar == Scalar::Bool || b.scalar == Scalar::Bool => {
-            (a.bits != 0) == (b.bits != 0)
+impl Value {
+    /// Whether a correct compiler may give `other` for it: floats may be a little off, and what is undefined may be
+    /// anything.
+    pub fn permits(&self, other: &Value) -> bool {
+        match (self.lane(), other.lane()) {
+            _ if !is_definite(self) => true,
+            (Some(a), Some(b)) if a.scalar == Scalar::Bool || b.scalar == Scalar::Bool => {
+                (a.bits != 0) == (b.bits != 0)
+            }
+            (Some(a), Some(b)) if a.scalar.is_float() => {
+                let coarseness = if a.scalar.bits() < 32 { 16.0 } else { 1.0 };
+                (a.float() - b.float()).abs() <= coarseness * TOLERANCE * a.float().abs().max(1.0)
+            }
+            (Some(a), Some(b)) => a.bits == b.bits,
+            _ if self.parts().is_empty() || self.parts().len() != other.parts().len() => self == other,
+            _ => self.parts().iter().zip(other.parts()).all(|(a, b)| a.permits(b)),
         }
-        (Some(a), Some(b)) if a.scalar.is_float() => {
-            let coarseness = if a.scalar.bits() < 32 { 16.0 } else { 1.0 };
-            (a.float() - b.float()).abs() <= coarseness * TOLERANCE * a.float().abs().max(1.0)
-        }
-        (Some(a), Some(b)) => a.bits == b.bits,
-        _ => before == after,
     }
 }
 

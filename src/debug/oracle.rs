@@ -67,12 +67,13 @@ pub struct Miscompile {
 
 impl Default for Oracle {
     fn default() -> Oracle {
-        Oracle::new((0..4).map(|seed| Setup { seed, ..Setup::default() }))
+        Oracle::new((0..6).map(|seed| Setup { seed, is_robust: seed >= 4, ..Setup::default() }))
     }
 }
 
 impl Oracle {
-    /// One that tries these inputs. The default tries four seeds.
+    /// One that tries these inputs. The default tries four seeds, and two more as a [robust](Setup::is_robust) device,
+    /// where agreement counts and a difference does not.
     pub fn new(setups: impl IntoIterator<Item = Setup<'static>>) -> Oracle {
         let trials = setups.into_iter().map(|setup| (setup, None)).collect();
         Oracle { trials, text: Some(String::new()), doubt: None, may_write: false, miscompile: None }
@@ -105,6 +106,11 @@ impl Oracle {
             match &*last {
                 None => is_first = true,
                 Some(Err(stop)) => doubt = doubt.or(Some(*stop)),
+                Some(Ok(before)) if setup.is_robust => {
+                    is_checked |= before.is_conclusive()
+                        && after.is_ok()
+                        && difference(step.cx, before, &after).is_none();
+                }
                 Some(Ok(before)) if let Some(difference) = difference(step.cx, before, &after) => {
                     let diff = earlier_text.zip(self.text.as_ref()).map(|(old, new)| super::diff(&old, new));
                     let (pass, inputs) = (step.pass.name, inputs(step.cx, before));
