@@ -34,7 +34,7 @@ fn number_bits(scalar: Scalar, text: &str) -> Option<u64> {
     match (text.strip_prefix("0x"), scalar.kind()) {
         (Some(digits), _) => u64::from_str_radix(digits, 16).ok(),
         (_, ScalarKind::Bool) => text.parse::<bool>().ok().map(u64::from),
-        (_, ScalarKind::Signed) => text.parse::<i64>().ok().map(|value| value as u64),
+        (_, ScalarKind::Signed) => text.parse::<i64>().ok().map(|value| scalar.truncate(value as u64)),
         (_, ScalarKind::Unsigned) => text.parse().ok(),
         _ if scalar.bits() == 64 => text.parse().ok().map(f64::to_bits),
         _ => text.parse::<f32>().ok().map(|value| scalar.encode(value.into())),
