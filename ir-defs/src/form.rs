@@ -82,6 +82,8 @@ bitflags::bitflags! {
         const FarJump = 1 << 88;
         /// A call that passes the address of something other than a whole local or a resource.
         const AddressArgument = 1 << 89;
+        /// An `InterpolateAt` op that is given a value, and not the address of an input.
+        const InterpolatedValue = 1 << 96;
 
         /// Before SPIR-V 1.4, a `Select` of more than a scalar by one condition.
         const WideSelect = 1 << 112;

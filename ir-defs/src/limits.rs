@@ -27,3 +27,6 @@ pub const INLINED: usize = 1 << 18;
 
 /// Likewise for the calls that cannot be left, such as those that pass an HLSL resource.
 pub const INLINED_OF_NECESSITY: usize = 1 << 21;
+
+/// How many instructions unrolling may add to a module before the remaining loops are left as loops.
+pub const UNROLLED: usize = 1 << 18;

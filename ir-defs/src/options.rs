@@ -33,6 +33,10 @@ ir_record! {
         pub implicit_includes: bool = true,
         /// How hard to optimise.
         pub optimization: Optimization = Optimization::Default,
+        /// Whether the optimiser keeps the resources that no code uses.
+        pub keeps_unused_bindings: bool = false,
+        /// Likewise, the stage inputs. Outputs always stay.
+        pub keeps_unused_inputs: bool = false,
         /// Whether GLSL stage variables without a location get one. Otherwise they are errors.
         pub auto_locations: bool = false,
         /// Whether resources without a binding get one. Otherwise they are errors, except under DXC's ABI.

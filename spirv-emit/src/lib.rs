@@ -38,6 +38,7 @@ const UNWRITABLE: Forms = Forms::MatrixOp
     .union(Forms::DegenerateShape)
     .union(Forms::LooseHandle)
     .union(Forms::TexelOfValue)
+    .union(Forms::InterpolatedValue)
     .union(Forms::FarJump)
     .union(Forms::AddressArgument)
     .union(Forms::WideSelect)

@@ -39,6 +39,8 @@ static FLAGS: &[Flag] = &[
     Switch("-Zpc", |c| c.options.hlsl.row_major = false),
     Switch("-Od -O0", |c| c.options.optimization = Optimization::Default),
     Switch("-O1 -O2 -O3", |c| c.options.optimization = Optimization::Speed),
+    Switch("-fspv-preserve-bindings", |c| c.options.keeps_unused_bindings = true),
+    Switch("-fspv-preserve-interface", |c| c.options.keeps_unused_inputs = true),
     Switch("-no-warnings", |c| c.hides_warnings = true),
     Switch("-WX", |c| c.fails_on_warnings = true),
     Operands("-fvk-b-shift", |c, args| shift(c, args, ResourceKind::UniformBuffer)),

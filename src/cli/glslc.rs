@@ -40,6 +40,7 @@ static FLAGS: &[Flag] = &[
     Switch("-O0", |c| c.options.optimization = Optimization::Default),
     Switch("-O", |c| c.options.optimization = Optimization::Speed),
     Switch("-Os", |c| c.options.optimization = Optimization::Size),
+    Switch("-fpreserve-bindings", |c| c.options.keeps_unused_bindings = true),
     Switch("-w", |c| c.hides_warnings = true),
     Switch("-Werror", |c| c.fails_on_warnings = true),
     Switch("-fauto-map-locations", |c| c.options.auto_locations = true),

@@ -45,6 +45,7 @@ A file's name gives its language and stage: a.frag, a.comp.glsl, a.vert.hlsl. A 
   -U NAME                 undefine one
   -I FOLDER               look here for included files
   -O, -Os                 optimise for speed, or for size
+  --keep-bindings         keep the resources that no code uses
   -E                      print the preprocessed source
   -S                      print SPIR-V assembly
   -w, -Werror             hide warnings, or fail on them
@@ -87,6 +88,7 @@ static FLAGS: &[Flag] = &[
     Value("-I", flags::include_folder),
     Switch("-O", |c| c.options.optimization = Optimization::Speed),
     Switch("-Os", |c| c.options.optimization = Optimization::Size),
+    Switch("--keep-bindings", |c| c.options.keeps_unused_bindings = true),
     Switch("-E", |c| c.product = Product::Preprocessed),
     Switch("-S", |c| c.product = Product::Assembly),
     Switch("-w", |c| c.hides_warnings = true),

@@ -131,6 +131,10 @@ impl Module {
             Op::ImageTexelPointer => {
                 only_if(operand_types().any(|ty| cx.types.as_image(ty).is_some()), Forms::TexelOfValue)
             }
+            Op::InterpolateAtCentroid | Op::InterpolateAtSample | Op::InterpolateAtOffset => only_if(
+                operand_types().next().is_some_and(|ty| ty.shape().is_some()),
+                Forms::InterpolatedValue,
+            ),
             Op::VectorExtractDynamic => {
                 only_if(operand_types().any(|ty| is_degenerate(cx, ty)), Forms::DegenerateShape)
             }

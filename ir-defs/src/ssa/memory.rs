@@ -1,7 +1,7 @@
 //! Makes and traces addresses, loads and stores.
 
-use super::{Builder, Function, InstId, Operands, Value};
-use crate::spv::StorageClass;
+use super::{Builder, Function, GlobalId, InstId, Operands, Value};
+use crate::spv::{BuiltIn, Decoration, StorageClass};
 use crate::{Const, Op, Symbol, Type};
 
 impl Function {
@@ -61,6 +61,24 @@ impl Builder<'_> {
                 self.function[id].ty = self.cx.types.pointer(wanted, ty);
             }
         }
+    }
+
+    /// Whether a global, or some member of the block that it is, has a memory qualifier.
+    pub fn is_qualified(&self, global: GlobalId, qualifier: Decoration) -> bool {
+        let (variable, types) = (&self.module[global].variable, &self.cx.types);
+        variable.decorations.has(qualifier)
+            || (!variable.class.is_read_only()
+                && types.as_struct(types.innermost(variable.ty)).is_some_and(|block| {
+                    types[block].members.iter().any(|member| member.decorations.has(qualifier))
+                }))
+    }
+
+    /// Whether `pointer` points into a global that may change though nothing stores to it.
+    pub fn is_volatile(&self, pointer: Value) -> bool {
+        self.function.root_of(pointer).as_global().is_some_and(|global| {
+            self.is_qualified(global, Decoration::Volatile)
+                || self.module[global].variable.builtin() == Some(BuiltIn::HelperInvocation)
+        })
     }
 
     /// The address that `value` was loaded from, if loading it again at any time would give the same.

@@ -4,7 +4,7 @@
 
 use smallvec::SmallVec;
 
-use super::{BlockId, Function, InstId};
+use super::{BlockId, Edge, Function, InstId, Terminator};
 
 /// A step of a [`Walk`]. All but `Block` name the block whose terminator is the construct.
 ///
@@ -78,7 +78,12 @@ impl Function {
 
     /// Its blocks in owner order.
     pub fn walk(&self) -> impl Iterator<Item = BlockId> {
-        let mut pending: SmallVec<[BlockId; 16]> = [self.entry].into_iter().collect();
+        self.walk_from(self.entry)
+    }
+
+    /// The blocks from `start` to the end of its region, in owner order.
+    pub fn walk_from(&self, start: BlockId) -> impl Iterator<Item = BlockId> {
+        let mut pending: SmallVec<[BlockId; 16]> = [start].into_iter().collect();
         std::iter::from_fn(move || {
             let block = pending.pop()?;
             if let Some(merge) = self[block].terminator.merge() {
@@ -87,6 +92,20 @@ impl Function {
             }
             Some(block)
         })
+    }
+
+    /// The last block of the region that `block` stands in.
+    pub fn end_of_region(&self, mut block: BlockId) -> BlockId {
+        while let Some(merge) = self[block].terminator.merge() {
+            block = merge;
+        }
+        block
+    }
+
+    /// The edge that the region of `block` takes at its end, if that is a jump.
+    pub fn jump_at_end(&self, block: BlockId) -> Option<Edge> {
+        let Terminator::Jump { edge } = self[self.end_of_region(block)].terminator else { return None };
+        Some(edge)
     }
 
     /// Its instructions in owner order, without the parameters of blocks.

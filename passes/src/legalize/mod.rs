@@ -13,6 +13,7 @@ pub mod rebuild_sampled_images;
 pub mod replace_kill;
 pub mod resolve_handles;
 pub mod split_matrix_ops;
+pub mod trace_interpolants;
 pub mod trace_texel_pointers;
 pub mod use_buffer_blocks;
 pub mod use_constant_offsets;

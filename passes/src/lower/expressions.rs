@@ -6,19 +6,10 @@ use nanoshade_ir::{Flags, List, Op, Properties, Shape, Type};
 use smallvec::SmallVec;
 
 use super::Lowerer;
+use crate::optimize::speculation::is_cheap;
 
 /// How many instructions are worth running needlessly to save a branch.
 const SPECULATED: u32 = 6;
-
-/// Whether `op` takes about a cycle, and is defined for all operands.
-fn is_cheap(op: Op) -> bool {
-    match op {
-        Op::UDiv | Op::SDiv | Op::UMod | Op::SRem | Op::SMod => false,
-        Op::FNegate | Op::FSub | Op::FOrdLessThan | Op::FOrdLessThanEqual => true,
-        Op::FOrdGreaterThan | Op::FOrdGreaterThanEqual => true,
-        _ => op.is(Properties::SPECIALIZABLE | Properties::COMMUTATIVE),
-    }
-}
 
 impl Lowerer<'_, '_> {
     /// The value of an expression, which means nothing if its type is `void`. The location stays as it was.

@@ -7,16 +7,18 @@
 //! %y FunctionCall &twice %x       %y FMul %x 2.0
 //! ```
 //!
-//! A call stays if its callee is `DontInline` or the module has grown past [`limits::INLINED`], unless SPIR-V
-//! could not pass its arguments.
+//! A call stays if its callee is `DontInline`, if the module has grown past [`limits::INLINED`], or if `-Os`
+//! is better served by sharing a GLSL function; but not if SPIR-V could not pass its arguments.
 
-use cranelift_entity::packed_option::PackedOption;
-use cranelift_entity::{EntitySet, SecondaryMap};
+use cranelift_entity::EntitySet;
+use nanoshade_ir::options::Optimization;
 use nanoshade_ir::spv::FunctionControl;
 use nanoshade_ir::ssa::{
-    Block, BlockId, Builder, Edge, Edit, FunctionId, Inst, InstId, Module, Terminator, Value, Values, Walk,
+    Builder, Edge, Edit, FunctionId, Inst, InstId, Module, Terminator, Value, Values, Walk,
 };
 use nanoshade_ir::{Contents, Context, Forms, Op, Pass, Run, Type, limits};
+
+use super::copier::Copier;
 
 /// The pass.
 pub const PASS: Pass = Pass::new("inline", "Replaces calls with the code of their callees.", Run::Ssa(run))
@@ -24,6 +26,9 @@ pub const PASS: Pass = Pass::new("inline", "Replaces calls with the code of thei
     .introduces(Forms::FarJump)
     .introduces(Forms::LooseHandle)
     .only_if(super::is_optimizing);
+
+/// Under `-Os`, how many instructions a function may have, before any is optimised away, to be copied freely.
+const SHORT: usize = 24;
 
 fn run(cx: &mut Context, module: &mut Module) {
     inline_calls(cx, module, Policy::All);
@@ -40,6 +45,9 @@ pub(crate) enum Policy {
 
 pub(crate) fn inline_calls(cx: &mut Context, module: &mut Module, policy: Policy) {
     let (mut inliner, mut done) = (Inliner { policy, ..Inliner::default() }, EntitySet::new());
+    if cx.options.optimization == Optimization::Size && policy == Policy::All && !cx.options.is_hlsl() {
+        inliner.shared = shared_functions(module);
+    }
     let mut entries = 0..module.entry_points.len();
     let mut has_calls = false;
     while let Some(id) =
@@ -60,17 +68,15 @@ struct Inliner {
     policy: Policy,
     /// The callees of the calls that stay, which have yet to be worked on.
     functions: Vec<FunctionId>,
-    /// How many instructions and blocks have been copied.
-    growth: usize,
+    /// The functions that are left as such where they can be.
+    shared: EntitySet<FunctionId>,
+    copier: Copier,
     has_failed: bool,
-    /// What the values and the blocks of the callee have become.
-    values: SecondaryMap<InstId, PackedOption<Value>>,
-    blocks: SecondaryMap<BlockId, PackedOption<BlockId>>,
 }
 
 impl Inliner {
     fn function(&mut self, b: &mut Builder) {
-        let growth = self.growth;
+        let growth = self.copier.growth;
         // The walk goes on into each scope that is made, and so finds the callee's own calls.
         let mut walk = Walk::new(b.function.entry);
         while let Some(block) = walk.next_block(&b.function) {
@@ -86,7 +92,7 @@ impl Inliner {
                 }
             });
         }
-        if self.growth > growth {
+        if self.copier.growth > growth {
             b.dissolve_scopes();
         }
     }
@@ -99,13 +105,15 @@ impl Inliner {
             if !b.module.inst_forms(b.cx, &b.function, &b.function[call]).contains(Forms::AddressArgument) {
                 return false;
             }
-        } else if self.growth < limits::INLINED && !b.module[callee].control.has(FunctionControl::DontInline)
+        } else if self.copier.growth < limits::INLINED
+            && !b.module[callee].control.has(FunctionControl::DontInline)
+            && !self.shared.contains(callee)
         {
             return true;
         } else if is_legal(b, call, callee) {
             return false;
         }
-        self.has_failed = self.growth >= limits::INLINED_OF_NECESSITY;
+        self.has_failed = self.copier.growth >= limits::INLINED_OF_NECESSITY;
         if self.has_failed {
             let limit = limits::INLINED_OF_NECESSITY;
             b.cx.error(
@@ -119,65 +127,29 @@ impl Inliner {
     fn inline(&mut self, b: &mut Builder, call: InstId, callee: FunctionId) -> Edit {
         let (Inst { ty, flags, .. }, operands) = (b.function[call], b.operands(call));
         let [body, merge] = b.scope();
-        self.copy(b, callee, &operands[1..], body, merge);
+        let source = &b.module[callee];
+        b.function.insts.reserve(source.insts.len());
+        self.copier.bind(source.parameters(), &operands[1..]);
+        self.copier.region((source, source.entry), (&mut b.function, body), |function, block| {
+            if let Terminator::Return { value } = function[block].terminator {
+                let arguments = Values::from_slice(value.as_slice(), &mut function.lists);
+                function[block].terminator = Terminator::Jump { edge: Edge { target: merge, arguments } };
+            }
+        });
         (b.block, b.flags) = (merge, flags);
         if ty == Type::VOID { Edit::Delete } else { Edit::Replace(b.add_parameter(merge, ty).into()) }
     }
+}
 
-    /// Copies `callee` so that it starts at `body`, and returns by jumping to `merge`.
-    fn copy(
-        &mut self,
-        b: &mut Builder,
-        callee: FunctionId,
-        arguments: &[Value],
-        body: BlockId,
-        merge: BlockId,
-    ) {
-        let (source, target) = (&b.module.functions[callee], &mut b.function);
-        target.insts.reserve(source.insts.len());
-        source
-            .parameters()
-            .iter()
-            .zip(arguments)
-            .for_each(|(&id, &argument)| self.values[id] = argument.into());
-        self.blocks[source.entry] = body.into();
-        source
-            .walk()
-            .skip(1)
-            .for_each(|block| self.blocks[block] = target.blocks.push(Block::default()).into());
-
-        for block in source.walk() {
-            let original = &source[block];
-            let parameters = if block == source.entry { &[][..] } else { &original.parameters };
-            let mut copy_inst = |&id: &InstId| {
-                let operands = Values::from_iter(
-                    source.operands(id).iter().map(|&each| self.value(each)),
-                    &mut target.lists,
-                );
-                let copy = target.insts.push(Inst { operands, ..source[id] });
-                self.values[id] = Value::from(copy).into();
-                copy
-            };
-            let parameters = parameters.iter().map(&mut copy_inst).collect();
-            let insts = original.insts.iter().map(&mut copy_inst).collect();
-
-            let mut terminator = original.terminator.clone();
-            terminator.change_blocks(|block| *block = self.blocks[*block].unwrap());
-            terminator.change_lists(|list| *list = Values::from_slice(&source[*list], &mut target.lists));
-            terminator.change_uses(&mut target.lists, |value| *value = self.value(*value));
-            if let Terminator::Return { value } = terminator {
-                let arguments = Values::from_slice(value.as_slice(), &mut target.lists);
-                terminator = Terminator::Jump { edge: Edge { target: merge, arguments } };
-            }
-            target[self.blocks[block].unwrap()] =
-                Block { parameters, insts, terminator, span: original.span };
-            self.growth += 1 + original.insts.len();
-        }
-    }
-
-    fn value(&self, original: Value) -> Value {
-        original.as_inst().map_or(original, |id| self.values[id].unwrap())
-    }
+/// The functions that are called from several places, and are longer than a call.
+fn shared_functions(module: &Module) -> EntitySet<FunctionId> {
+    let (mut called, mut repeated) = (EntitySet::new(), EntitySet::new());
+    let callees = module.reachable_functions().into_iter().flat_map(|id| module[id].callees());
+    repeated.extend(callees.filter(|&callee| !called.insert(callee)));
+    let is_long = |&id: &FunctionId| module[id].insts.len() > SHORT || module[id].callees().next().is_some();
+    let mut shared = EntitySet::new();
+    shared.extend(repeated.iter().filter(is_long));
+    shared
 }
 
 /// Whether a call can stand in a module: it passes no resource, and no address but that of a whole local.

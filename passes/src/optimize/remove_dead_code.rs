@@ -14,8 +14,7 @@ use std::mem;
 
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntitySet, SecondaryMap};
-use nanoshade_ir::spv::Decoration;
-use nanoshade_ir::ssa::{BlockId, Builder, Edit, Event, InstId, Module, Terminator, Value, ValueKind, Walk};
+use nanoshade_ir::ssa::{BlockId, Builder, Edit, Event, InstId, Module, Terminator, Value, Walk};
 use nanoshade_ir::{Context, Op, Pass, Properties, Run};
 use smallvec::SmallVec;
 
@@ -130,7 +129,7 @@ impl<'a, 'b> Marker<'a, 'b> {
 
     /// Whether an instruction is live in its own right. A store to a local is left to that local.
     fn is_root(&mut self, id: InstId) -> bool {
-        let (function, cx) = (&self.b.function, &*self.b.cx);
+        let function = &self.b.function;
         match (function[id].op, function.operands(id)) {
             (Op::Store, &[pointer, _]) => {
                 let root =
@@ -138,18 +137,12 @@ impl<'a, 'b> Marker<'a, 'b> {
                 root.map(|root| self.sites[id].store = mem::replace(&mut self.sites[root].store, id.into()))
                     .is_none()
             }
-            (Op::Load, &[pointer]) if let ValueKind::Global(global) = function.root_of(pointer).kind() => {
-                let variable = &self.b.module[global].variable;
-                let block = cx
-                    .types
-                    .as_struct(cx.types.innermost(variable.ty))
-                    .filter(|_| !variable.class.is_read_only());
-                let mut members = block.into_iter().flat_map(|block| &cx.types[block].members);
-                variable.decorations.has(Decoration::Volatile)
-                    || members.any(|member| member.decorations.has(Decoration::Volatile))
+            // An input is volatile only to say that it can change.
+            (Op::Load, &[pointer]) => {
+                !self.b.pointee(pointer).0.is_read_only() && self.b.is_volatile(pointer)
             }
             // Memory operands may make a load volatile.
-            (Op::Load, operands) => operands.len() > 1,
+            (Op::Load, _) => true,
             (op, _) => op.is(Properties::WRITES),
         }
     }

@@ -15,9 +15,12 @@ pub const PASS: Pass = Pass::new(
 )
 .only_if(super::is_optimizing);
 
-fn run(_: &mut Context, module: &mut Module) {
+fn run(cx: &mut Context, module: &mut Module) {
     let used = module.used_globals();
-    module
-        .interface
-        .retain(|&id| used.contains(id) || module.globals[id].variable.class == StorageClass::Output);
+    let stays_unused = |class| match class {
+        StorageClass::Output => true,
+        StorageClass::Input => cx.options.keeps_unused_inputs,
+        class => class.is_resource() && cx.options.keeps_unused_bindings,
+    };
+    module.interface.retain(|&id| used.contains(id) || stays_unused(module.globals[id].variable.class));
 }

@@ -9,6 +9,10 @@
 //! jump (^4 (Load (AccessChain $maps 0)))      jump (^4 0)
 //! ^4 (%map)                                   ^4 (%index)  %map Load (AccessChain $maps %index)
 //! ```
+//!
+//! What is still open then is a choice between different globals, which becomes a branch around each use.
+
+mod choices;
 
 use std::mem;
 
@@ -30,9 +34,12 @@ const ROUNDS: u32 = 8;
 fn run(cx: &mut Context, module: &mut Module) {
     let errors = cx.diagnostics.error_count();
     module.edit_all(cx, |b| {
-        for _ in 0..ROUNDS {
+        for round in 0..ROUNDS {
             if first_loose(b).is_none() {
                 return;
+            }
+            if round >= ROUNDS / 2 {
+                choices::expand_indices(b);
             }
             split_variables::split(b);
             mem2reg::promote(b);
@@ -41,6 +48,8 @@ fn run(cx: &mut Context, module: &mut Module) {
             rebuild_parameters(b);
             remove_dead_code::remove(b);
         }
+        choices::branch_at_uses(b);
+        remove_dead_code::remove(b);
         if let Some(span) = first_loose(b) {
             report(b.cx, span);
         }
@@ -57,7 +66,7 @@ fn run(cx: &mut Context, module: &mut Module) {
 
 fn report(cx: &mut Context, span: Span) {
     cx.error(span, "cannot tell at compile time which resource this is").help(
-        "a texture, sampler or buffer must be one global on every path, or an element of one global array",
+        "a texture, sampler or buffer must be set on some path, and be one of 64 globals or an element of one global array",
     );
 }
 
