@@ -1,22 +1,46 @@
 //! Generated shaders, and the properties that a pipeline must have on them.
+//!
+//! One call in a test holds your own pass to all the [`properties`]:
+//!
+//! ```
+//! use nanoshade::Pipeline;
+//! use nanoshade::ir::{Pass, Run};
+//!
+//! let mine = Pass::new("mine", "Does nothing yet.", Run::Ssa(|_, _| {}));
+//! nanoshade_fuzz::check(&Pipeline::default().insert_after("mem2reg", mine).unwrap(), 5);
+//! ```
 
 pub mod generate;
+pub mod properties;
+pub mod reduce;
 
+use nanoshade::Pipeline;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestError, TestRunner};
 
-/// Tries `property` on `cases` strings of choices that follow from `seed`. If it fails, returns what it says of
-/// the simplest string that proptest finds.
-pub fn for_choices(
-    seed: u64,
-    cases: u32,
-    property: impl Fn(&[u8]) -> Result<(), String>,
-) -> Result<(), String> {
+/// Whether a property holds and, if not, a report.
+pub type Result<T = ()> = std::result::Result<T, String>;
+
+/// Tries `pipeline` on `cases` generated shaders, each in GLSL and in HLSL, and on as many generated SSA modules.
+///
+/// # Panics
+/// With the smallest shader that it can find that breaks a property, and the name of the pass at fault.
+pub fn check(pipeline: &Pipeline, cases: u32) {
+    for_choices(cases, |choices| properties::of_shader(pipeline, choices).map(drop))
+        .and_then(|()| for_choices(cases, |choices| properties::of_ssa(pipeline, choices).map(drop)))
+        .unwrap_or_else(|report| panic!("{report}"));
+}
+
+/// Tries `property` on `cases` strings of choices. If it fails, returns what it says of the simplest string that
+/// proptest finds. The environment variables `CASES` and `SEED` ask for more strings, and for others.
+pub fn for_choices(cases: u32, property: impl Fn(&[u8]) -> Result) -> Result {
+    let setting =
+        |name| std::env::var(name).ok().map(|text| text.parse().expect("CASES and SEED are numbers"));
     let config = Config {
-        cases,
-        rng_seed: RngSeed::Fixed(seed),
+        cases: setting("CASES").unwrap_or(cases),
+        rng_seed: RngSeed::Fixed(setting("SEED").unwrap_or(0).into()),
         failure_persistence: None,
-        max_shrink_iters: 4000,
+        max_shrink_iters: 10_000,
         ..Config::default()
     };
     let choices = prop::collection::vec(any::<u8>(), 0..1000);

@@ -1,17 +1,42 @@
-//! A seeded sample of each property.
+//! A seeded sample of each property, and proof that the properties catch a faulty pass.
 
-use nanoshade::Compiler;
-use nanoshade::options::Language;
-use nanoshade_fuzz::{for_choices, generate};
+use nanoshade::Pipeline;
+use nanoshade::ir::{Context, Op, Pass, Run, ssa};
+use nanoshade_fuzz::{Result, for_choices, properties, reduce};
+
+fn require(result: Result) {
+    result.unwrap_or_else(|report| panic!("{report}"));
+}
 
 #[test]
-fn generated_shaders_compile_with_the_verifier_on() {
-    let compiles = |choices: &[u8]| {
-        let shader = generate::shader(choices, Language::Glsl);
-        let mut compiler = Compiler { verifies_each: true, ..Compiler::default() };
-        let compilation = compiler.compile(shader.file.clone(), shader.options);
-        let error = compilation.messages().next().map(|message| compilation.render(message, false));
-        error.map_or(Ok(()), |error| Err(format!("{error}\n{}", shader.file.text)))
-    };
-    for_choices(1, 100, compiles).unwrap_or_else(|fault| panic!("{fault}"));
+fn generated_shaders_have_every_property() {
+    require(for_choices(100, |choices| properties::of_shader(&Pipeline::default(), choices).map(drop)));
+}
+
+#[test]
+fn generated_ssa_has_every_property() {
+    require(for_choices(200, |choices| properties::of_ssa(&Pipeline::default(), choices).map(drop)));
+}
+
+#[test]
+fn a_miscompile_is_found_and_shrunk() {
+    fn swap(cx: &mut Context, module: &mut ssa::Module) {
+        module.rewrite(cx, |b, id| {
+            if b.function[id].op == Op::ISub {
+                b.function.operands_mut(id).reverse();
+            }
+            ssa::Edit::Keep
+        });
+    }
+    let pipeline =
+        Pipeline::default().insert_after("lower", Pass::new("swap", "Is wrong.", Run::Ssa(swap))).unwrap();
+    let report = for_choices(100, |choices| properties::of_ssa(&pipeline, choices).map(drop)).unwrap_err();
+    assert!(report.starts_with("differs: after the pass `swap`"), "{report}");
+}
+
+#[test]
+fn the_reducer_leaves_only_what_matters() {
+    let text = "int a;\nvoid f() {\n    if (a > 0) {\n        a = g(1 + abs(bad), 2);\n    }\n    a++;\n}\n";
+    let is_balanced = |text: &str| text.matches(['(', '{']).count() == text.matches([')', '}']).count();
+    assert_eq!(reduce::reduce(text.into(), |text| is_balanced(text) && text.contains("bad")).trim(), "bad");
 }

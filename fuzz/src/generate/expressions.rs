@@ -19,7 +19,7 @@ impl Generator<'_> {
     /// A value that may be stored: its floats are small, with few bits.
     pub(super) fn storable(&mut self, ty: &Ty, depth: usize) -> String {
         match ty {
-            Ty::Vector(F32, _) if depth == 0 || !self.one_in(2) => self.atom(ty, depth),
+            Ty::Vector(F32, _) if depth == 0 || !self.choices.one_in(2) => self.atom(ty, depth),
             Ty::Vector(F32, _) => format!("floor(clamp({}, -64.0f, 64.0f))", self.expr(ty, depth)),
             _ => self.expr(ty, depth),
         }
@@ -27,13 +27,13 @@ impl Generator<'_> {
 
     fn atom(&mut self, ty: &Ty, depth: usize) -> String {
         let is_numeric = matches!(ty, Ty::Vector(..) | Ty::Matrix(..));
-        let variable = if is_numeric && self.below(4) == 0 { None } else { self.readable(ty, depth) };
+        let variable = if is_numeric && self.choices.below(4) == 0 { None } else { self.readable(ty, depth) };
         variable.unwrap_or_else(|| self.constant(ty))
     }
 
     pub(super) fn expr(&mut self, ty: &Ty, depth: usize) -> String {
         let Some(inner) = depth.checked_sub(1) else { return self.atom(ty, 0) };
-        match (self.below(12), ty) {
+        match (self.choices.below(12), ty) {
             (0 | 1, _) => self.atom(ty, depth),
             (2, Ty::Vector(..) | Ty::Matrix(..)) => {
                 let condition = self.expr(&BOOL, inner);
@@ -53,14 +53,14 @@ impl Generator<'_> {
                 self.convert(&value, from, scalar, size)
             }
             (5, &Ty::Vector(scalar, size @ 2..)) => {
-                let first = 1 + self.below(size - 1);
+                let first = 1 + self.choices.below(size - 1);
                 let parts = [first, size - first].map(|size| self.expr(&Ty::Vector(scalar, size), inner));
                 self.construct(ty, &parts)
             }
-            (5, &INT) if let Some(spare) = self.spare.take() => match self.below(4) {
+            (5, &INT) if let Some(spare) = self.spare.take() => match self.choices.below(4) {
                 0 => format!("({spare}++)"),
                 1 => format!("(--{spare})"),
-                _ => format!("({spare} {} {})", self.pick(&["=", "+=", "^="]), self.expr(ty, inner)),
+                _ => format!("({spare} {} {})", self.choices.pick(&["=", "+=", "^="]), self.expr(ty, inner)),
             },
             (6, &Ty::Vector(scalar @ (I32 | U32 | F32), size)) => {
                 let [a, b] = [(); 2].map(|()| self.expr(&Ty::Vector(scalar, size), inner));
@@ -76,7 +76,7 @@ impl Generator<'_> {
 
     fn pure_call(&mut self, ty: &Ty, depth: usize) -> Option<String> {
         let fitting = self.functions.iter().filter(|it| it.is_pure && it.result.as_ref() == Some(ty));
-        let function = self.try_pick(&fitting.cloned().collect::<Vec<_>>())?;
+        let function = self.choices.try_pick(&fitting.cloned().collect::<Vec<_>>())?;
         let arguments: Vec<_> = function.parameters.iter().map(|(_, ty)| self.storable(ty, depth)).collect();
         Some(format!("{}({})", function.name, arguments.join(", ")))
     }
@@ -96,9 +96,9 @@ impl Generator<'_> {
         let ty = &Ty::Vector(scalar, size);
         let a = self.expr(ty, depth);
         let operator =
-            self.pick(&["+", "-", "*", "&", "|", "^", "+", "<<", ">>", "/", "%", "~", "min", "max"]);
+            self.choices.pick(&["+", "-", "*", "&", "|", "^", "+", "<<", ">>", "/", "%", "~", "min", "max"]);
         if operator == "~" {
-            return format!("({}{a})", self.pick(&["~", "-"]));
+            return format!("({}{a})", self.choices.pick(&["~", "-"]));
         }
         let b = self.expr(ty, depth);
         let number = |number: u32| self.cast(ty, &number.to_string());
@@ -113,22 +113,31 @@ impl Generator<'_> {
     }
 
     fn float(&mut self, size: usize, depth: usize) -> String {
-        let (ty, inner) = (&Ty::Vector(F32, size), 2 + self.below(3));
-        match self.below(8) {
+        let (ty, inner) = (&Ty::Vector(F32, size), 2 + self.choices.below(3));
+        match self.choices.below(8) {
             0 | 1 => {
-                format!("({} {} {})", self.expr(ty, depth), self.pick(&["+", "-"]), self.expr(ty, depth))
+                format!(
+                    "({} {} {})",
+                    self.expr(ty, depth),
+                    self.choices.pick(&["+", "-"]),
+                    self.expr(ty, depth)
+                )
             }
             2 => {
-                format!("({}({}))", self.pick(&["-", "abs", "floor", "ceil", "trunc"]), self.expr(ty, depth))
+                format!(
+                    "({}({}))",
+                    self.choices.pick(&["-", "abs", "floor", "ceil", "trunc"]),
+                    self.expr(ty, depth)
+                )
             }
             3 => format!(
                 "{}({}, {})",
-                self.pick(&["min", "max", "step"]),
+                self.choices.pick(&["min", "max", "step"]),
                 self.expr(ty, depth),
                 self.expr(ty, depth)
             ),
             4 => {
-                let factor = Ty::Vector(F32, self.pick(&[size, 1]));
+                let factor = Ty::Vector(F32, self.choices.pick(&[size, 1]));
                 format!("({} * {})", self.storable(ty, depth), self.storable(&factor, depth))
             }
             _ if size == 1 => {
@@ -149,7 +158,7 @@ impl Generator<'_> {
 
     fn boolean(&mut self, size: usize, depth: usize) -> String {
         let ty = &Ty::Vector(Bool, size);
-        match (self.below(8), size) {
+        match (self.choices.below(8), size) {
             (3, _) => {
                 format!("{}({})", if size == 1 { "!" } else { self.spell("not", "!") }, self.expr(ty, depth))
             }
@@ -157,13 +166,13 @@ impl Generator<'_> {
                 format!(
                     "({} {} {})",
                     self.expr(ty, depth),
-                    self.pick(&["&&", "||", "!="]),
+                    self.choices.pick(&["&&", "||", "!="]),
                     self.expr(ty, depth)
                 )
             }
             (6, 1) => {
-                let vector = Ty::Vector(Bool, 2 + self.below(3));
-                format!("{}({})", self.pick(&["any", "all"]), self.expr(&vector, depth))
+                let vector = Ty::Vector(Bool, 2 + self.choices.below(3));
+                format!("{}({})", self.choices.pick(&["any", "all"]), self.expr(&vector, depth))
             }
             (7, 1) => {
                 let ty = self.any_type();
@@ -173,7 +182,7 @@ impl Generator<'_> {
             _ => {
                 let scalar = Some(self.any_scalar()).filter(|&it| it != Bool).unwrap_or(I32);
                 let [a, b] = [(); 2].map(|()| self.expr(&Ty::Vector(scalar, size), depth));
-                let (operator, function) = self.pick(&COMPARISONS);
+                let (operator, function) = self.choices.pick(&COMPARISONS);
                 if size == 1 || self.is_hlsl {
                     format!("({a} {operator} {b})")
                 } else {

@@ -1,4 +1,4 @@
-//! Makes a compute shader from a string of bytes, in GLSL or in HLSL.
+//! Makes a compute shader from a string of bytes: in GLSL, in HLSL or as [`ssa`].
 //!
 //! Each byte is one choice, and 0 is always the simplest, so fewer or smaller bytes give a smaller shader.
 //! No choice depends on the language, so the two spellings compute the same.
@@ -10,14 +10,18 @@
 //! - an expression changes at most one variable, once, and does not otherwise mention it;
 //! - every loop has a counter.
 
+mod choices;
 mod expressions;
 mod places;
+mod ssa;
 mod statements;
 mod types;
 
 use nanoshade::options::{Language, Version};
 use nanoshade::{Options, SourceFile, Stage};
 
+use self::choices::Choices;
+pub use self::ssa::ssa;
 use self::types::{INT, Ty, UINT};
 
 /// A generated shader. It reads the buffers at bindings 0 and 1, and writes those at 0 and 2.
@@ -31,10 +35,9 @@ pub struct Shader {
 
 /// The shader that these choices make.
 pub fn shader(choices: &[u8], language: Language) -> Shader {
-    let mut generator =
-        Generator { choices: choices.iter(), is_hlsl: language == Language::Hlsl, ..Generator::default() };
-    let spirv = Version::new(1, generator.pick(&[0, 3, 5]));
-    let mut options = Options { language, stage: Some(Stage::Compute), spirv, ..Options::default() };
+    let mut choices = Choices(choices.iter());
+    let mut options = Options { language, stage: Some(Stage::Compute), ..choices.options() };
+    let mut generator = Generator { choices, is_hlsl: language == Language::Hlsl, ..Generator::default() };
     (options.hlsl.native_16bit_types, options.hlsl.shader_model) = (true, Version::new(6, 2));
     generator.program();
     let name = generator.spell("generated.comp", "generated.comp.hlsl").into();
@@ -43,7 +46,7 @@ pub fn shader(choices: &[u8], language: Language) -> Shader {
 
 #[derive(Default)]
 struct Generator<'a> {
-    choices: std::slice::Iter<'a, u8>,
+    choices: Choices<'a>,
     is_hlsl: bool,
     text: String,
     indent: usize,
@@ -79,22 +82,6 @@ struct Function {
 }
 
 impl Generator<'_> {
-    fn below(&mut self, count: usize) -> usize {
-        self.choices.next().map_or(0, |&choice| usize::from(choice) % count)
-    }
-
-    fn one_in(&mut self, count: usize) -> bool {
-        self.below(count) == count - 1
-    }
-
-    fn pick<T: Clone>(&mut self, items: &[T]) -> T {
-        items[self.below(items.len())].clone()
-    }
-
-    fn try_pick<T: Clone>(&mut self, items: &[T]) -> Option<T> {
-        (!items.is_empty()).then(|| self.pick(items))
-    }
-
     fn spell<T>(&self, glsl: T, hlsl: T) -> T {
         if self.is_hlsl { hlsl } else { glsl }
     }
@@ -124,8 +111,8 @@ impl Generator<'_> {
         }
         let data = self.aggregates();
         self.buffers(&data);
-        for id in 0..self.below(3) {
-            let (name, value) = (self.name("k"), self.below(9));
+        for id in 0..self.choices.below(3) {
+            let (name, value) = (self.name("k"), self.choices.below(9));
             let qualifier =
                 self.spell(format!("layout(constant_id = {id})"), format!("[[vk::constant_id({id})]]"));
             self.line(format!("{qualifier} const int {name} = {value};"));
@@ -137,7 +124,7 @@ impl Generator<'_> {
             self.line(format!("{}{} = {value};", self.spell("", "static "), self.declaration(&ty, &name)));
             self.add_variable(&name, &ty, false, true);
         }
-        for _ in 0..self.below(5) {
+        for _ in 0..self.choices.below(5) {
             self.function();
         }
         self.line(self.spell("layout(local_size_x = 1) in;", "[numthreads(1, 1, 1)]"));
@@ -155,8 +142,8 @@ impl Generator<'_> {
 
     fn buffers(&mut self, data: &Ty) {
         let name = self.type_name(data);
-        let layout = self.pick(&["std430", "std140", "scalar"]);
-        let order = self.pick(&["column_major", "row_major"]);
+        let layout = self.choices.pick(&["std430", "std140", "scalar"]);
+        let order = self.choices.pick(&["column_major", "row_major"]);
         self.line(self.spell(
             format!(
                 "layout(binding = 0, {layout}, {order}) buffer Data {{ {name} data[]; }};\n\
@@ -176,12 +163,12 @@ impl Generator<'_> {
     }
 
     fn function(&mut self) {
-        let is_pure = self.one_in(2);
+        let is_pure = self.choices.one_in(2);
         let result = Some(self.any_type()).filter(|ty| !matches!(ty, Ty::Array(..)));
         let mut function = Function { name: self.name("f"), result, parameters: Vec::new(), is_pure };
         let (outer, mut parameters) = (self.scope.len(), Vec::new());
-        for _ in 0..self.below(4) {
-            let qualifier = if is_pure { "in" } else { self.pick(&["in", "inout", "out"]) };
+        for _ in 0..self.choices.below(4) {
+            let qualifier = if is_pure { "in" } else { self.choices.pick(&["in", "inout", "out"]) };
             function.parameters.push((qualifier, self.any_type()));
             parameters.push(self.name("p"));
         }

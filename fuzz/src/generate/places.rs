@@ -12,7 +12,7 @@ impl Generator<'_> {
     pub(super) fn readable(&mut self, wanted: &Ty, depth: usize) -> Option<String> {
         let fitting: Vec<_> =
             (0..self.scope.len()).rev().filter(|&at| self.holds(&self.scope[at].ty, wanted, false)).collect();
-        let index = self.try_pick(&fitting)?;
+        let index = self.choices.try_pick(&fitting)?;
         Some(self.part_of(&self.scope[index].clone(), wanted, false, depth))
     }
 
@@ -21,7 +21,8 @@ impl Generator<'_> {
         let fits = |it: &&Variable| {
             self.can_write(it) && !taken.contains(&it.name) && self.holds(&it.ty, wanted, true)
         };
-        let variable = self.try_pick(&self.scope.iter().rev().filter(fits).cloned().collect::<Vec<_>>())?;
+        let variable =
+            self.choices.try_pick(&self.scope.iter().rev().filter(fits).cloned().collect::<Vec<_>>())?;
         taken.push(variable.name.clone());
         Some(self.part_of(&variable, wanted, true, 1))
     }
@@ -29,10 +30,10 @@ impl Generator<'_> {
     /// The type of `ty` or of something in it.
     pub(super) fn type_within(&mut self, ty: &Ty, may_be_aggregate: bool) -> Ty {
         match *ty {
-            Ty::Vector(scalar, size) => Ty::Vector(scalar, size - self.below(size)),
-            _ if may_be_aggregate && self.one_in(4) => ty.clone(),
+            Ty::Vector(scalar, size) => Ty::Vector(scalar, size - self.choices.below(size)),
+            _ if may_be_aggregate && self.choices.one_in(4) => ty.clone(),
             _ => {
-                let part = self.pick(&self.parts(ty));
+                let part = self.choices.pick(&self.parts(ty));
                 self.type_within(&part, may_be_aggregate)
             }
         }
@@ -61,7 +62,9 @@ impl Generator<'_> {
         let (mut text, mut ty) = (variable.name.clone(), variable.ty.clone());
         loop {
             match (&ty, wanted) {
-                (&Ty::Vector(_, size @ 2..), &Ty::Vector(_, count)) if count != size || self.one_in(3) => {
+                (&Ty::Vector(_, size @ 2..), &Ty::Vector(_, count))
+                    if count != size || self.choices.one_in(3) =>
+                {
                     return text + &self.components(size, count, is_written, depth);
                 }
                 _ if ty == *wanted => return text,
@@ -70,7 +73,7 @@ impl Generator<'_> {
             let parts = self.parts(&ty);
             let fitting: Vec<_> =
                 (0..parts.len()).filter(|&at| self.holds(&parts[at], wanted, is_written)).collect();
-            let index = self.pick(&fitting);
+            let index = self.choices.pick(&fitting);
             text += &match ty {
                 Ty::Struct(_) => format!(".m{index}"),
                 _ => self.subscript(index, parts.len(), depth),
@@ -81,7 +84,7 @@ impl Generator<'_> {
 
     /// `[index]`, or any other below `count`.
     fn subscript(&mut self, index: usize, count: usize, depth: usize) -> String {
-        if depth > 0 && self.one_in(3) {
+        if depth > 0 && self.choices.one_in(3) {
             return format!("[{} % {count}u]", self.expr(&UINT, depth - 1));
         }
         format!("[{index}]")
@@ -89,12 +92,12 @@ impl Generator<'_> {
 
     /// Picks `count` components of a vector of `size`.
     fn components(&mut self, size: usize, count: usize, are_distinct: bool, depth: usize) -> String {
-        if count == 1 && self.one_in(3) {
+        if count == 1 && self.choices.one_in(3) {
             return self.subscript(size - 1, size, depth);
         }
         let (mut left, mut text) = (['x', 'y', 'z', 'w'][..size].to_vec(), String::from("."));
         for _ in 0..count {
-            let index = self.below(left.len());
+            let index = self.choices.below(left.len());
             text.push(if are_distinct { left.remove(index) } else { left[index] });
         }
         text

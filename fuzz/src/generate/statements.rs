@@ -18,7 +18,7 @@ pub(super) struct Position {
 
 impl Generator<'_> {
     pub(super) fn statements(&mut self, position: Position) {
-        for _ in 0..self.below(5) {
+        for _ in 0..self.choices.below(5) {
             self.statement(position);
         }
     }
@@ -44,10 +44,10 @@ impl Generator<'_> {
 
     fn statement(&mut self, position: Position) {
         let kinds = if position.depth < DEPTH { 14 } else { 9 };
-        match self.below(kinds) {
+        match self.choices.below(kinds) {
             0 | 1 => {
                 let (ty, name) = (self.any_type(), self.name("v"));
-                let value = match self.below(2) {
+                let value = match self.choices.below(2) {
                     0 => self.with_spare(|g| g.storable(&ty, DEPTH)),
                     _ => self.initializer(&ty, |g, ty| g.storable(ty, 1)),
                 };
@@ -57,7 +57,7 @@ impl Generator<'_> {
             2..5 => _ = self.with_spare(Self::assignment),
             5 | 6 => _ = self.call(),
             7 => {
-                let variable = self.pick(&self.scope.clone());
+                let variable = self.choices.pick(&self.scope);
                 self.observe(&variable);
             }
             8 => self.early_exit(position),
@@ -72,7 +72,7 @@ impl Generator<'_> {
         let Some(at) = self.scope.iter().rposition(|it| it.is_local && it.is_writable && it.ty == INT) else {
             return generate(self);
         };
-        if !self.one_in(2) {
+        if !self.choices.one_in(2) {
             return generate(self);
         }
         let variable = self.scope.remove(at);
@@ -90,11 +90,15 @@ impl Generator<'_> {
     fn assignment(&mut self) -> Option<()> {
         let types: Vec<_> =
             self.scope.iter().rev().filter(|it| self.can_write(it)).map(|it| it.ty.clone()).collect();
-        let whole = self.try_pick(&types)?;
+        let whole = self.choices.try_pick(&types)?;
         let ty = self.type_within(&whole, true);
         let target = self.writable(&ty, &mut Vec::new())?;
         let is_integer = matches!(ty, Ty::Vector(scalar, _) if scalar.is_integer());
-        match if is_integer { self.pick(&["=", "+=", "-=", "*=", "^=", "|=", "++", "--"]) } else { "=" } {
+        match if is_integer {
+            self.choices.pick(&["=", "+=", "-=", "*=", "^=", "|=", "++", "--"])
+        } else {
+            "="
+        } {
             step @ ("++" | "--") => self.line(format!("{target}{step};")),
             operator => {
                 let value = self.storable(&ty, DEPTH);
@@ -106,7 +110,7 @@ impl Generator<'_> {
 
     fn call(&mut self) -> Option<()> {
         let callable = self.functions.iter().filter(|it| it.is_pure || !self.function.is_pure);
-        let function = self.try_pick(&callable.cloned().collect::<Vec<_>>())?;
+        let function = self.choices.try_pick(&callable.cloned().collect::<Vec<_>>())?;
         let (mut arguments, mut taken) = (Vec::new(), Vec::new());
         for (qualifier, ty) in &function.parameters {
             arguments.push(if *qualifier == "in" {
@@ -137,10 +141,10 @@ impl Generator<'_> {
     }
 
     fn early_exit(&mut self, position: Position) {
-        let is_bare = position.depth > 0 && self.one_in(4);
+        let is_bare = position.depth > 0 && self.choices.one_in(4);
         let opening = if is_bare { "{".into() } else { format!("if ({}) {{", self.condition()) };
         self.line(opening);
-        match self.below(3) {
+        match self.choices.below(3) {
             0 if position.can_break => self.line("break;"),
             1 if position.can_continue => self.line("continue;"),
             _ if position.depth > 0 || !self.function.name.is_empty() => self.leave(),
@@ -150,12 +154,12 @@ impl Generator<'_> {
     }
 
     fn if_chain(&mut self, position: Position) {
-        for arm in 0..1 + self.below(2) {
+        for arm in 0..1 + self.choices.below(2) {
             let condition = self.condition();
             self.line(format!("{}if ({condition}) {{", if arm == 0 { "" } else { "} else " }));
             self.block(position);
         }
-        if self.one_in(2) {
+        if self.choices.one_in(2) {
             self.line("} else {");
             self.block(position);
         }
@@ -166,14 +170,14 @@ impl Generator<'_> {
         let selector = self.with_spare(|g| g.expr(&INT, 2));
         self.line(format!("switch ({selector} & 3) {{"));
         let mut labels = vec!["case 0:", "case 1:", "default:", "case 2:"];
-        for _ in 0..1 + self.below(3) {
-            for _ in 0..1 + usize::from(labels.len() > 3 && self.one_in(3)) {
-                let label = labels.remove(self.below(labels.len()));
+        for _ in 0..1 + self.choices.below(3) {
+            for _ in 0..1 + usize::from(labels.len() > 3 && self.choices.one_in(3)) {
+                let label = labels.remove(self.choices.below(labels.len()));
                 self.line(label);
             }
             self.line("{");
             self.block(position);
-            if !self.one_in(3) {
+            if !self.choices.one_in(3) {
                 self.line("break;");
             }
             self.line("}");
@@ -182,8 +186,8 @@ impl Generator<'_> {
     }
 
     fn repeat(&mut self, position: Position) {
-        let (counter, trips, kind) = (self.name("i"), 1 + self.below(3), self.below(3));
-        let also = if self.one_in(3) { format!(" && {}", self.condition()) } else { String::new() };
+        let (counter, trips, kind) = (self.name("i"), 1 + self.choices.below(3), self.choices.below(3));
+        let also = if self.choices.one_in(3) { format!(" && {}", self.condition()) } else { String::new() };
         if kind > 0 {
             self.line(format!("int {counter} = 0;"));
         }

@@ -32,26 +32,26 @@ const NAMES: [(Scalar, &str, &str); 8] = [
 
 impl Generator<'_> {
     pub(super) fn any_scalar(&mut self) -> Scalar {
-        self.pick(&[I32, U32, F32, Bool, I32, U32, F32, I16, U16, I64, U64])
+        self.choices.pick(&[I32, U32, F32, Bool, I32, U32, F32, I16, U16, I64, U64])
     }
 
     pub(super) fn any_type(&mut self) -> Ty {
-        match self.below(8) {
+        match self.choices.below(8) {
             0..3 => Ty::Vector(self.any_scalar(), 1),
-            5 => Ty::Matrix(2 + self.below(3), 2 + self.below(3)),
-            6.. if let Some(ty) = self.try_pick(&self.aggregates.clone()) => ty,
-            _ => Ty::Vector(self.any_scalar(), 2 + self.below(3)),
+            5 => Ty::Matrix(2 + self.choices.below(3), 2 + self.choices.below(3)),
+            6.. if let Some(ty) = self.choices.try_pick(&self.aggregates) => ty,
+            _ => Ty::Vector(self.any_scalar(), 2 + self.choices.below(3)),
         }
     }
 
     /// Declares some arrays and structs, and returns the last struct.
     pub(super) fn aggregates(&mut self) -> Ty {
-        for index in 0..1 + self.below(2) {
-            if self.one_in(2) {
-                let array = Ty::Array(Box::new(self.any_type()), 1 + self.below(3));
+        for index in 0..1 + self.choices.below(2) {
+            if self.choices.one_in(2) {
+                let array = Ty::Array(Box::new(self.any_type()), 1 + self.choices.below(3));
                 self.aggregates.push(array);
             }
-            let members: Vec<_> = (0..1 + self.below(4)).map(|_| self.any_type()).collect();
+            let members: Vec<_> = (0..1 + self.choices.below(4)).map(|_| self.any_type()).collect();
             let declare = |(index, ty)| format!("{}; ", self.declaration(ty, &format!("m{index}")));
             let list: String = members.iter().enumerate().map(declare).collect();
             self.line(format!("struct S{index} {{ {list}}};"));
@@ -117,9 +117,12 @@ impl Generator<'_> {
             return self.construct(ty, &vectors);
         };
         let literal = match scalar {
-            Bool => self.pick(&["false", "true"]).into(),
-            F32 => format!("{:?}f", self.pick(&[0.0, 1.0, -1.0, 2.0, 0.5, -0.25, 3.0, 8.0, -17.0])),
-            _ => self.pick(&[0, 1, 2, -1, 3, 4, 7, 16, -5, 31, 255, 40_000, i32::MAX, -i32::MAX]).to_string(),
+            Bool => self.choices.pick(&["false", "true"]).into(),
+            F32 => format!("{:?}f", self.choices.pick(&[0.0, 1.0, -1.0, 2.0, 0.5, -0.25, 3.0, 8.0, -17.0])),
+            _ => self
+                .choices
+                .pick(&[0, 1, 2, -1, 3, 4, 7, 16, -5, 31, 255, 40_000, i32::MAX, -i32::MAX])
+                .to_string(),
         };
         // An HLSL literal has no type of its own.
         if *ty == INT {
