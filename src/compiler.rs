@@ -184,16 +184,14 @@ impl<'a> Compiler<'a> {
                 let started = self.observer.is_some().then(Instant::now);
                 guarded(pass, cx, |cx| pass.run.apply(cx, program));
                 time = started.map(|started| started.elapsed());
+                if let Some(before) = verified.as_mut().filter(|_| cx.diagnostics.error_count() == 0) {
+                    guarded(pass, cx, |cx| match verify(pass, cx, program, *before) {
+                        Ok(forms) => *before = forms,
+                        Err((span, fault)) => report_fault(pass, cx, span, &fault),
+                    });
+                }
                 program.forget_forms(pass.removes - pass.introduces);
                 possible = program.possible_forms(cx);
-            }
-            if let Some(before) =
-                verified.as_mut().filter(|_| !is_skipped && cx.diagnostics.error_count() == 0)
-            {
-                guarded(pass, cx, |cx| match verify(pass, cx, program, *before, possible) {
-                    Ok(forms) => *before = forms,
-                    Err((span, fault)) => report_fault(pass, cx, span, &fault),
-                });
             }
             // What a faulty pass has left may not even print.
             if let Some(observer) =
@@ -215,15 +213,10 @@ fn only_checks(pass: &Pass, possible: Forms) -> bool {
 }
 
 /// Holds a pass to its promises, and returns the forms that it has left.
-fn verify(
-    pass: &Pass,
-    cx: &Context,
-    program: &Program,
-    before: Forms,
-    possible: Forms,
-) -> Result<Forms, (Span, String)> {
+fn verify(pass: &Pass, cx: &Context, program: &Program, before: Forms) -> Result<Forms, (Span, String)> {
     let after = program.verify(cx).map_err(|violation| (violation.span, violation.message))?;
-    let untracked = if program.level() == Level::Hir { Forms::empty() } else { after - possible };
+    let untracked =
+        if program.level() == Level::Hir { Forms::empty() } else { after - program.possible_forms(cx) };
     let broken_promises = [
         (before & pass.needs_absent, "was given what it cannot handle"),
         ((after & pass.removes) - pass.introduces, "left what it promises to remove"),

@@ -110,13 +110,15 @@ function addGraph(pane, { heading, blocks }, placesOfLines) {
   const most = (measure) => blocks.reduce((most, block) => Math.max(most, measure(block)), 0);
   const [x, y] = [(block) => margin + block.column * across, (block) => 2 + block.row * down];
   const byNumber = new Map(blocks.map((block) => [block.number, block]));
+  const side = most(x) + width + margin;
   add(pane, "div", {}, heading.match(/&\S*/)?.[0] ?? heading);
-  const svg = add(pane, "svg", { width: most(x) + width + margin, height: most(y) + height + 4 });
+  const svg = add(pane, "svg", { width: side, height: most(y) + height + 4 });
   for (const block of blocks) {
     for (const next of block.successors.map((number) => byNumber.get(number))) {
       const [x1, y1, x2, y2] = [x(block) + width / 2, y(block) + height, x(next) + width / 2, y(next)];
-      const bend = next.row - block.row > 1 ? across * 0.6 : 0;
-      const forward = `M${x1} ${y1} C${x1 + bend} ${y1 + down / 3} ${Math.max(x1, x2) * !!bend + x2 * !bend + bend} ${y2 - down / 3} ${x2} ${y2}`;
+      // An edge that skips rows goes around the blocks between.
+      const [via1, via2] = next.row - block.row > 1 ? [side, side] : [x1, x2];
+      const forward = `M${x1} ${y1} C${via1} ${y1 + down / 3} ${via2} ${y2 - down / 3} ${x2} ${y2}`;
       const back = `M${x(block)} ${y1 - height / 2} C0 ${y1} 0 ${y2} ${x(next)} ${y2 + height / 2}`;
       add(svg, "path", next.row > block.row ? { d: forward } : { d: back, class: "back" });
     }

@@ -2,9 +2,8 @@
 
 use nanoshade_ir::{Level, Program, text};
 use serde_json::{Value, json};
-use similar::ChangeTag;
 
-use super::cfg;
+use super::{cfg, diff};
 use crate::{Compilation, Step};
 
 const PAGE: &str = include_str!("explorer.html");
@@ -30,14 +29,8 @@ impl Explorer {
         if before.as_ref() == Some(&text) {
             self.idle.push(name);
         } else {
-            let mark = |tag| match tag {
-                ChangeTag::Equal => " ",
-                ChangeTag::Insert => "+",
-                ChangeTag::Delete => "-",
-            };
-            let diff = super::text_diff(before.as_ref().unwrap_or(&text), &text);
-            let lines: Vec<_> =
-                diff.iter_all_changes().map(|it| [mark(it.tag()), it.value().trim_end()].concat()).collect();
+            let lines = diff::marked_lines(before.as_ref().unwrap_or(&text), &text);
+            let lines: Vec<_> = lines.iter().map(|(mark, line)| format!("{mark}{line}")).collect();
             self.stages.push(json!({
                 "name": name,
                 "summary": step.pass.summary,
