@@ -14,9 +14,14 @@ pub mod generate;
 pub mod properties;
 pub mod reduce;
 
+use std::cell::RefCell;
+
 use nanoshade::Pipeline;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestError, TestRunner};
+
+/// How many choices a program may take.
+const LONGEST: usize = 1000;
 
 /// Whether a property holds and, if not, a report.
 pub type Result<T = ()> = std::result::Result<T, String>;
@@ -43,8 +48,22 @@ pub fn for_choices(cases: u32, property: impl Fn(&[u8]) -> Result) -> Result {
         max_shrink_iters: 10_000,
         ..Config::default()
     };
-    let choices = prop::collection::vec(any::<u8>(), 0..1000);
-    match TestRunner::new(config).run(&choices, |choices| property(&choices).map_err(TestCaseError::fail)) {
+    // Deleting a byte would change the meaning of all that follow, so a string shrinks by losing its end, and then
+    // by bytes becoming zero.
+    let byte =
+        (prop::bool::weighted(1.0), any::<u8>().no_shrink()).prop_map(|(is_kept, it)| it * u8::from(is_kept));
+    let choices =
+        (0..LONGEST, prop::collection::vec(byte, LONGEST)).prop_map(|(length, all)| all[..length].to_vec());
+    let failure = RefCell::new(None);
+    let test = |choices: Vec<u8>| {
+        let known = failure.borrow().clone().filter(|(failing, _)| *failing == choices);
+        let report = known.map(|(_, report)| report).or_else(|| property(&choices).err());
+        report.map_or(Ok(()), |report| {
+            failure.replace(Some((choices, report.clone())));
+            Err(TestCaseError::fail(report))
+        })
+    };
+    match TestRunner::new(config).run(&choices, test) {
         Ok(()) => Ok(()),
         Err(TestError::Fail(reason, _) | TestError::Abort(reason)) => Err(reason.to_string()),
     }

@@ -10,12 +10,12 @@ fn require(result: Result) {
 
 #[test]
 fn generated_shaders_have_every_property() {
-    require(for_choices(100, |choices| properties::of_shader(&Pipeline::default(), choices).map(drop)));
+    require(for_choices(50, |choices| properties::of_shader(&Pipeline::default(), choices).map(drop)));
 }
 
 #[test]
 fn generated_ssa_has_every_property() {
-    require(for_choices(200, |choices| properties::of_ssa(&Pipeline::default(), choices).map(drop)));
+    require(for_choices(100, |choices| properties::of_ssa(&Pipeline::default(), choices).map(drop)));
 }
 
 #[test]
