@@ -5,7 +5,7 @@ use std::fmt;
 
 use nanoshade_frontends as frontends;
 use nanoshade_ir::{Forms, Level, Pass};
-use nanoshade_passes::{check, desugar, glsl, interface, legalize, lower, optimize};
+use nanoshade_passes::{check, desugar, glsl, hlsl, interface, legalize, lower, optimize};
 
 /// The standard pipeline.
 static PASSES: &[Pass] = &[
@@ -19,6 +19,18 @@ static PASSES: &[Pass] = &[
     glsl::size_implicit_arrays::PASS,
     glsl::assign_xfb_offsets::PASS,
     glsl::mark_processed_images::PASS,
+    hlsl::explicit_this::PASS,
+    hlsl::wrap_entry_point::PASS,
+    hlsl::call_patch_constant::PASS,
+    hlsl::split_io_structs::PASS,
+    hlsl::map_semantics::PASS,
+    hlsl::adjust_builtins::PASS,
+    hlsl::enable_derivatives::PASS,
+    hlsl::interlock_ordered_views::PASS,
+    hlsl::split_resources::PASS,
+    hlsl::collect_globals::PASS,
+    hlsl::counter_buffers::PASS,
+    hlsl::rebind_resources::PASS,
     interface::flatten_integer_inputs::PASS,
     interface::require_layouts::PASS,
     interface::assign_locations::PASS,
@@ -55,6 +67,11 @@ static PASSES: &[Pass] = &[
     legalize::trace_interpolants::PASS,
     optimize::remove_dead_code::PASS,
     legalize::resolve_handles::PASS,
+    hlsl::trace_counters::PASS,
+    hlsl::read_at_vertex::PASS,
+    hlsl::apply_image_formats::PASS,
+    hlsl::check_stage_ops::PASS,
+    hlsl::check_bindings::PASS,
     optimize::trim_interface::PASS,
     // SSA: leaving only what SPIR-V can say.
     legalize::trace_texel_pointers::PASS,

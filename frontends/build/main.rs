@@ -17,11 +17,22 @@ use gates::Gates;
 use names::Names;
 
 /// Tables whose rows are a name and a Rust expression.
-const KEYED_TABLES: &[&str] =
-    &["glsl/attributes", "glsl/layouts", "glsl/members", "glsl/qualifiers", "glsl/types", "glsl/variables"];
+const KEYED_TABLES: &[&str] = &[
+    "glsl/attributes",
+    "glsl/layouts",
+    "glsl/members",
+    "glsl/qualifiers",
+    "glsl/types",
+    "glsl/variables",
+    "hlsl/attributes",
+    "hlsl/constants",
+    "hlsl/qualifiers",
+    "hlsl/types",
+    "hlsl/vulkan",
+];
 
 /// Tables whose rows are the signature and the recipe of a function.
-const FUNCTION_TABLES: &[&str] = &["glsl/functions"];
+const FUNCTION_TABLES: &[&str] = &["glsl/functions", "hlsl/functions", "hlsl/methods"];
 
 fn main() {
     println!("cargo::rerun-if-changed=tables");

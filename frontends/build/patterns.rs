@@ -78,6 +78,7 @@ impl Scope<'_> {
         };
         let form = match sizes[..] {
             [] => "Form::Vector(Size::Fixed(1))".to_owned(),
+            ["O"] => "Form::Scalar".to_owned(),
             ["N"] => "Form::ScalarOrVector".to_owned(),
             ["X"] => "Form::Any".to_owned(),
             [count] => format!("Form::Vector({})", size(count, words)),

@@ -150,7 +150,8 @@ impl Recipe<'_, '_> {
             }
             _ if self.scope.slot(word).is_some() => format!("Name({})", self.slot(word)),
             [b'A'..=b'Z', ..] => return self.op(word),
-            _ if self.words.peek() == "(" => {
+            _ if word == "." || self.words.peek() == "(" => {
+                let word = if word == "." { self.words.next() } else { word };
                 let arguments = self.arguments();
                 return node(
                     format!("Call(Symbol::from_index({}), {})", self.names.number(word), arguments.len()),
@@ -168,19 +169,17 @@ impl Recipe<'_, '_> {
     /// A number, or `Kind.Name|Name...`, where the kind is `ImageOperands` if it is left out.
     fn enumerant(&mut self) -> String {
         let mut name = self.words.next();
-        if name.starts_with(|first: char| first.is_ascii_digit()) {
-            return name.to_owned();
-        }
-        let kind = if self.words.eat(".") {
+        let is_number = name.starts_with(|first: char| first.is_ascii_digit());
+        let kind = if !is_number && self.words.eat(".") {
             std::mem::replace(&mut name, self.words.next())
         } else {
             "ImageOperands"
         };
-        let mut code = format!("spv::{kind}::{name}.0");
+        let mut code = if is_number { name.to_owned() } else { format!("spv::{kind}::{name}.0") };
         while self.words.eat("|") {
             code += &format!(" | spv::{kind}::{}.0", self.words.next());
         }
-        code
+        code.trim_start_matches("0 | ").to_owned()
     }
 
     fn op(&mut self, first: &str) -> Steps {
@@ -197,9 +196,13 @@ impl Recipe<'_, '_> {
             self.words.expect(">");
         }
         let operands = self.arguments();
-        let second = self.words.eat("->").then(|| self.words.next()).map(|name| self.slot(name));
+        let output =
+            ["=>", "->"].iter().position(|arrow| self.words.eat(arrow)).map_or("None".into(), |member| {
+                let name = self.words.next();
+                format!("Some(Output {{ member: {member}, slot: {} }})", self.slot(name))
+            });
         node(
-            format!("Op {{ choices: [{choices}], ty: {ty}, count: {}, second: {second:?} }}", operands.len()),
+            format!("Op {{ choices: [{choices}], ty: {ty}, count: {}, output: {output} }}", operands.len()),
             operands,
         )
     }

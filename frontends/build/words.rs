@@ -2,7 +2,7 @@
 
 use crate::table::Row;
 
-const LONG_PUNCTUATION: [&str; 9] = ["...", "->", "<<", ">>", "<=", ">=", "==", "!=", "&&"];
+const LONG_PUNCTUATION: [&str; 10] = ["...", "->", "=>", "<<", ">>", "<=", ">=", "==", "!=", "&&"];
 
 /// The unread part of a row.
 #[derive(Clone)]

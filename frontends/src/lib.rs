@@ -4,6 +4,7 @@ mod check;
 mod extension;
 mod gate;
 mod glsl;
+mod hlsl;
 mod parse;
 mod preprocess;
 mod sym;
@@ -22,5 +23,5 @@ pub const CHECK: Pass =
         .introduces(Forms::all());
 
 fn check(cx: &mut Context, hir: hir::Module) -> typed::Module {
-    glsl::check(cx, &hir)
+    if cx.options.is_hlsl() { hlsl::check(cx, &hir) } else { glsl::check(cx, &hir) }
 }

@@ -74,6 +74,11 @@ impl Diagnostics {
         self.errors
     }
 
+    /// Takes back all but the first `count`, as when a template turns out not to apply.
+    pub fn truncate(&mut self, count: usize) {
+        self.errors -= self.all.drain(count..).filter(|each| each.severity == Severity::Error).count();
+    }
+
     /// All of them.
     pub fn as_slice(&self) -> &[Diagnostic] {
         &self.all

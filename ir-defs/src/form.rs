@@ -84,6 +84,10 @@ bitflags::bitflags! {
         const AddressArgument = 1 << 89;
         /// An `InterpolateAt` op that is given a value, and not the address of an input.
         const InterpolatedValue = 1 << 96;
+        /// The op `CounterAdd`.
+        const UntracedCounter = 1 << 97;
+        /// The op `AttributeAtVertex`.
+        const VertexAttribute = 1 << 98;
 
         /// Before SPIR-V 1.4, a `Select` of more than a scalar by one condition.
         const WideSelect = 1 << 112;

@@ -30,3 +30,12 @@ pub const INLINED_OF_NECESSITY: usize = 1 << 21;
 
 /// How many instructions unrolling may add to a module before the remaining loops are left as loops.
 pub const UNROLLED: usize = 1 << 18;
+
+/// How deeply the instances of HLSL's templates may need one another.
+pub const TEMPLATE_DEPTH: u32 = 64;
+
+/// How many such instances there may be in all.
+pub const TEMPLATE_INSTANCES: usize = 1 << 16;
+
+/// How many locations a struct that passes between HLSL's stages may take, since it is split.
+pub const STAGE_LOCATIONS: u32 = 1 << 16;

@@ -176,6 +176,8 @@ ir_record! {
         pub texel: Scalar = Scalar::F32,
         /// How many of them the source sees in a texel. SPIR-V does not record this.
         pub components: u8 = 4,
+        /// The type that HLSL source sees a texel as, if that is not `components` times `texel`.
+        pub seen_as: Type = Type::VOID,
         /// Its dimensionality.
         pub dim: Dim = Dim::Dim2D,
         /// Whether it has layers.

@@ -3,6 +3,7 @@
 pub mod check;
 pub mod desugar;
 pub mod glsl;
+pub mod hlsl;
 pub mod interface;
 pub mod legalize;
 pub mod lower;

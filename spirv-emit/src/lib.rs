@@ -39,6 +39,8 @@ const UNWRITABLE: Forms = Forms::MatrixOp
     .union(Forms::LooseHandle)
     .union(Forms::TexelOfValue)
     .union(Forms::InterpolatedValue)
+    .union(Forms::UntracedCounter)
+    .union(Forms::VertexAttribute)
     .union(Forms::FarJump)
     .union(Forms::AddressArgument)
     .union(Forms::WideSelect)

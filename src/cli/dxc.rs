@@ -1,6 +1,8 @@
 //! The command line of `dxc -spirv`.
 
-use nanoshade_ir::options::{Language, Optimization, ResourceKind, Shift, Version};
+use nanoshade_ir::options::{
+    Bindable, BufferLayout, Language, Optimization, Rebinding, ResourceKind, Shift, Version,
+};
 
 use super::command::{Command, Product, severity_word};
 use super::flags::Flag::{Operands, Switch, Value};
@@ -33,7 +35,7 @@ static FLAGS: &[Flag] = &[
     Value("-D", |c, definition| flags::define(c, definition, "1")),
     Value("-I", flags::include_folder),
     Value("-HV", language_version),
-    Value("-fspv-target-env", flags::target_env),
+    Value("-fspv-target-env", |c, name| flags::target_env(c, &name.replace("universal", "spirv"))),
     Switch("-enable-16bit-types", |c| c.options.hlsl.native_16bit_types = true),
     Switch("-Zpr", |c| c.options.hlsl.row_major = true),
     Switch("-Zpc", |c| c.options.hlsl.row_major = false),
@@ -47,6 +49,50 @@ static FLAGS: &[Flag] = &[
     Operands("-fvk-s-shift", |c, args| shift(c, args, ResourceKind::Sampler)),
     Operands("-fvk-t-shift", |c, args| shift(c, args, ResourceKind::Texture)),
     Operands("-fvk-u-shift", |c, args| shift(c, args, ResourceKind::Uav)),
+    Switch("-fvk-auto-shift-bindings", |c| c.options.hlsl.shift_auto_bindings = true),
+    Value("-auto-binding-space", |c, set| flags::number(set).map(|set| c.options.hlsl.default_set = set)),
+    Operands("-fvk-bind-globals", |c, args| bind(c, args, Bindable::Globals)),
+    Operands("-fvk-bind-resource-heap", |c, args| bind(c, args, Bindable::Heap { kind: 0 })),
+    Operands("-fvk-bind-sampler-heap", |c, args| bind(c, args, Bindable::Heap { kind: 1 })),
+    Operands("-fvk-bind-counter-heap", |c, args| bind(c, args, Bindable::Heap { kind: 2 })),
+    Operands("-fvk-bind-register -vkbr", |c, args| {
+        let (register, space) = (flags::operand(args)?, flags::number(&flags::operand(args)?)?);
+        bind(c, args, Bindable::Register { register, space })
+    }),
+    Switch("-fvk-use-gl-layout", |c| c.options.hlsl.layout = BufferLayout::Opengl),
+    Switch("-fvk-use-dx-layout", |c| c.options.hlsl.layout = BufferLayout::DirectX),
+    Switch("-fvk-use-scalar-layout", |c| c.options.hlsl.layout = BufferLayout::Scalar),
+    Switch("-fvk-invert-y", |c| c.options.hlsl.invert_y = true),
+    Switch("-fvk-use-dx-position-w", |c| c.options.hlsl.dx_position_w = true),
+    Switch("-fvk-support-nonzero-base-vertex", |c| c.options.hlsl.subtract_base_vertex = true),
+    Switch("-fvk-support-nonzero-base-instance", |c| c.options.hlsl.subtract_base_instance = true),
+    Value("-fvk-stage-io-order", |c, order| {
+        choose(&mut c.options.hlsl.alphabetical_locations, order, &[("decl", false), ("alpha", true)])
+    }),
+    Value("-denorm", |c, mode| {
+        choose(
+            &mut c.options.hlsl.preserve_denormals,
+            mode,
+            &[("any", None), ("preserve", Some(true)), ("ftz", Some(false))],
+        )
+    }),
+    Switch("-Gis", |c| c.options.hlsl.strict_ieee = true),
+    Switch("-fspv-flatten-resource-arrays", |c| c.options.hlsl.flatten_resource_arrays = true),
+    Switch("-fspv-use-unknown-image-format", |c| c.options.hlsl.unknown_image_formats = true),
+    Switch("-fspv-use-legacy-buffer-matrix-order", |c| c.options.hlsl.row_major_byte_buffers = true),
+    Switch("-fspv-enable-maximal-reconvergence", |c| c.options.hlsl.maximal_reconvergence = true),
+    Switch("-fspv-use-vulkan-memory-model", |c| c.options.hlsl.vulkan_memory_model = true),
+    Switch("-fspv-reflect", |c| c.options.hlsl.reflect = true),
+    Value("-fspv-extension", |c, name| {
+        c.options.hlsl.extensions.push(name.into());
+        Ok(())
+    }),
+    // These only permit or tune optimisations, or work around what does not happen here.
+    Switch(
+        "-ffinite-math-only -fno-finite-math-only -fspv-fix-func-call-arguments -fspv-reduce-load-size",
+        flags::nothing,
+    ),
+    Switch("-all-resources-bound -all_resources_bound -res-may-alias -Ges -Gfa -Gfp", flags::nothing),
     Switch("--version", native::version),
     // There is no banner and no separate validator, and DXC's warnings of these names do not exist here.
     Switch(
@@ -59,6 +105,7 @@ fn defaults(command: &mut Command) {
     let options = &mut command.options;
     (options.language, options.hlsl.shader_model) = (Language::Hlsl, NO_MODEL);
     (options.targets_spirv, options.auto_bindings, options.auto_locations) = (false, true, true);
+    options.hlsl.refuse_clashing_bindings = false;
     command.product = Product::Assembly;
 }
 
@@ -98,6 +145,19 @@ fn language_version(command: &mut Command, year: &str) -> Result {
         "202x" => 2029,
         _ => return Err(format!("`{year}` is not a version of HLSL")),
     };
+    Ok(())
+}
+
+fn choose<T: Copy>(field: &mut T, word: &str, choices: &[(&str, T)]) -> Result {
+    let choice = choices.iter().find(|(name, _)| *name == word);
+    *field = choice.ok_or_else(|| format!("`{word}` is not one of its values"))?.1;
+    Ok(())
+}
+
+/// `binding set`
+fn bind(command: &mut Command, args: &mut Args, resource: Bindable) -> Result {
+    let (binding, set) = (flags::number(&flags::operand(args)?)?, flags::number(&flags::operand(args)?)?);
+    command.options.hlsl.bindings.push(Rebinding { resource, set, binding });
     Ok(())
 }
 

@@ -1,7 +1,7 @@
 //! glslang's command line.
 
 use nanoshade_ir::hir::{GlslVersion, Profile};
-use nanoshade_ir::options::{Abi, Api, Language, Optimization, ResourceKind, Shift};
+use nanoshade_ir::options::{Abi, Api, Bindable, Language, Optimization, Rebinding, ResourceKind, Shift};
 use nanoshade_ir::spv::StorageClass;
 use nanoshade_ir::{Pass, Run};
 
@@ -57,6 +57,13 @@ static FLAGS: &[Flag] = &[
     Switch("--aml --auto-map-locations", |c| c.options.auto_locations = true),
     Switch("--amb --auto-map-binding --auto-map-bindings", |c| c.options.auto_bindings = true),
     Switch("--hlsl-enable-16bit-types", |c| c.options.hlsl.native_16bit_types = true),
+    Switch("--hlsl-dx9-compatible", |c| c.options.hlsl.dx9_semantics = true),
+    Switch("--hlsl-dx-position-w", |c| c.options.hlsl.dx_position_w = true),
+    Switch("--iy --invert-y", |c| c.options.hlsl.invert_y = true),
+    Switch("--nsf --no-storage-format", |c| c.options.hlsl.unknown_image_formats = true),
+    Switch("-fhlsl_functionality1", |c| c.options.hlsl.reflect = true),
+    Switch("--ku --keep-uncalled --hlsl-offsets", flags::nothing),
+    Operands("--rsb --resource-set-binding --resource-set-bindings", resource_sets),
     Switch("--hlsl-iomap --hlsl-iomapper --hlsl-iomapping", |c| {
         c.options.hlsl.shifts_by_register_class = true
     }),
@@ -80,6 +87,7 @@ static FLAGS: &[Flag] = &[
         shift(c, a, ResourceKind::AccelerationStructure)
     }),
     Switch("--fua --flatten-uniform-array --flatten-uniform-arrays", |c| {
+        c.options.hlsl.flatten_resource_arrays = true;
         c.pipeline =
             c.pipeline.insert_after("check", REFUSE_RESOURCE_ARRAYS).unwrap_or_else(|_| c.pipeline.clone());
     }),
@@ -88,7 +96,7 @@ static FLAGS: &[Flag] = &[
     Switch("-C -t --enhanced-msgs", flags::nothing),
 ];
 
-/// `--flatten-uniform-arrays` is taken where there is nothing to flatten, and refused elsewhere.
+/// `--flatten-uniform-arrays` is taken for GLSL where there is nothing to flatten, and refused elsewhere.
 const REFUSE_RESOURCE_ARRAYS: Pass = Pass::new(
     "refuse-resource-arrays",
     "Refuses the arrays that --flatten-uniform-arrays would split.",
@@ -100,10 +108,12 @@ const REFUSE_RESOURCE_ARRAYS: Pass = Pass::new(
             }
         }
     }),
-);
+)
+.only_if(|options| !options.is_hlsl());
 
 fn defaults(command: &mut Command) {
     share_defaults(&mut command.options);
+    command.options.hlsl.glslang_intrinsics = true;
     (command.options.targets_spirv, command.options.implicit_includes) = (false, false);
     (command.product, command.echoes_inputs) = (Product::Nothing, true);
 }
@@ -111,6 +121,7 @@ fn defaults(command: &mut Command) {
 /// The HLSL that glslang compiles, for glslc too.
 pub fn share_defaults(options: &mut Options) {
     (options.hlsl.abi, options.hlsl.version) = (Abi::Glslang, 2016);
+    options.hlsl.refuse_clashing_bindings = false;
 }
 
 fn target(command: &mut Command, api: Api) {
@@ -143,6 +154,22 @@ pub fn shift(command: &mut Command, args: &mut Args, kind: ResourceKind) -> Resu
         let set = next_number();
         command.stage_shifts.push((stage, Shift { kind, set, amount: by }));
         amount = next_number();
+    }
+    Ok(())
+}
+
+/// `[stage] set`, or `[stage] register set binding [register set binding]...`
+fn resource_sets(command: &mut Command, args: &mut Args) -> Result {
+    args.next_if(|name| nanoshade_frontends::stage_named(name).is_some());
+    let hlsl = &mut command.options.hlsl;
+    if let Some(set) = args.next_if(|word| word.parse::<u32>().is_ok()) {
+        hlsl.default_set = flags::number(&set)?;
+    }
+    while let Some(name) =
+        args.next_if(|word| word.chars().all(|letter| letter.is_alphanumeric() || letter == '_'))
+    {
+        let (set, binding) = (flags::number(&flags::operand(args)?)?, flags::number(&flags::operand(args)?)?);
+        hlsl.bindings.push(Rebinding { resource: Bindable::Named { name }, set, binding });
     }
     Ok(())
 }

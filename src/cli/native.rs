@@ -52,6 +52,7 @@ A file's name gives its language and stage: a.frag, a.comp.glsl, a.vert.hlsl. A 
       --auto-bindings     give a binding to each GLSL resource that has none
       --auto-locations    give a location to each GLSL input and output that has none
       --hlsl-abi NAME     whose bindings, locations and packing HLSL gets: dxc (the default) or glslang
+      --shift CLASS=N     add N to the bindings of HLSL's b, s, t or u registers
 
 To run a shader:
       --buffers FILE      what the buffers hold, as a JSON object by name or by SET.BINDING; by default, zeros
@@ -96,6 +97,7 @@ static FLAGS: &[Flag] = &[
     Switch("--auto-bindings", |c| c.options.auto_bindings = true),
     Switch("--auto-locations", |c| c.options.auto_locations = true),
     Value("--hlsl-abi", abi),
+    Value("--shift", shift),
     Value("--buffers", |c, path| set(&mut running(c)?.dispatch.buffers, path)),
     Value("--workgroups", |c, counts| super::run::workgroups(running(c)?, counts)),
     Value("--steps", |c, count| set(&mut running(c)?.dispatch.steps, flags::number(count)?)),
@@ -121,6 +123,21 @@ pub fn language(command: &mut Command, name: &str) -> Result {
         "hlsl" => Language::Hlsl,
         _ => return Err("the language is `glsl` or `hlsl`".into()),
     };
+    Ok(())
+}
+
+/// Such as `t=16`.
+fn shift(command: &mut Command, text: &str) -> Result {
+    use nanoshade_ir::options::{ResourceKind, Shift};
+    let (kind, amount) = match text.split_once('=') {
+        Some(("b", amount)) => (ResourceKind::UniformBuffer, amount),
+        Some(("s", amount)) => (ResourceKind::Sampler, amount),
+        Some(("t", amount)) => (ResourceKind::Texture, amount),
+        Some(("u", amount)) => (ResourceKind::Uav, amount),
+        _ => return Err("a shift is `b`, `s`, `t` or `u`, then `=` and a number".into()),
+    };
+    command.options.hlsl.shifts_by_register_class = true;
+    command.options.shifts.push(Shift { kind, set: None, amount: flags::number(amount)? });
     Ok(())
 }
 

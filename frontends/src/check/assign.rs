@@ -17,13 +17,15 @@ impl<L: Language> Checker<'_, L> {
             let span = self.b.span;
             let target = self.expr(target);
             self.b.span = span;
-            let place = self.writable(target);
-            let value = L::value_of_type(self, value, self.b.ty(target));
-            self.b.span = span;
-            return match place {
-                Some(place) if !self.is_error(value) => self.b.assign(place, value),
-                _ => self.b.error(),
-            };
+            return L::modify(self, target, |c, target| {
+                let place = c.writable(target);
+                let value = L::value_of_type(c, value, c.b.ty(target));
+                c.b.span = span;
+                match place {
+                    Some(place) if !c.is_error(value) => c.b.assign(place, value),
+                    _ => c.b.error(),
+                }
+            });
         };
         self.with_operands([target, value], |c, [target, value]| c.update(target, op, value, false))
     }
@@ -36,6 +38,10 @@ impl<L: Language> Checker<'_, L> {
     }
 
     fn update(&mut self, target: ExprId, op: BinaryOp, value: ExprId, postfix: bool) -> ExprId {
+        L::modify(self, target, |c, target| c.update_place(target, op, value, postfix))
+    }
+
+    fn update_place(&mut self, target: ExprId, op: BinaryOp, value: ExprId, postfix: bool) -> ExprId {
         let Some(place) = self.writable(target) else { return self.b.error() };
         let ty = self.b.ty(target);
         match L::compound(self, op, ty, value) {
@@ -70,6 +76,11 @@ impl<L: Language> Checker<'_, L> {
             None => return Some(place),
         };
         None
+    }
+
+    /// Whether `place` can be assigned to.
+    pub fn is_writable(&self, place: PlaceId) -> bool {
+        self.b.module.enclosing(place).all(|part| self.why_read_only(part).is_none())
     }
 
     /// The name and the description of `place`, if it makes all that is in it read-only.

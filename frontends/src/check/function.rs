@@ -11,10 +11,10 @@ use super::{Arguments, Checker, Entity, Language};
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct OverloadSet(u32);
 
-pub(super) type ParameterTypes = SmallVec<[Type; 4]>;
+pub type ParameterTypes = SmallVec<[Type; 4]>;
 
 #[derive(Default)]
-pub(super) struct Overloads {
+pub struct Overloads {
     sets: Vec<SmallVec<[FunctionId; 2]>>,
     by_signature: FxHashMap<(OverloadSet, ParameterTypes), FunctionId>,
 }

@@ -12,6 +12,7 @@ mod assign;
 pub mod builtin;
 mod expr;
 mod function;
+mod inline;
 mod overload;
 mod report;
 mod scope;
@@ -24,7 +25,8 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 pub use self::function::OverloadSet;
-pub use self::overload::Rank;
+pub use self::inline::Instruction;
+pub use self::overload::{Callee, Rank};
 pub use self::scope::{Entity, Scopes};
 use crate::gate::Dialect;
 
@@ -44,7 +46,9 @@ pub struct Checker<'a, L: Language> {
     /// The statements so far of all open blocks, the innermost last.
     statements: Vec<StmtId>,
     jumps: stmt::Jumps,
-    overloads: function::Overloads,
+    pub overloads: function::Overloads,
+    /// The functions that stand for an instruction.
+    pub instructions: FxHashMap<FunctionId, Instruction>,
     /// The struct for each pair of types that some op returns.
     pairs: FxHashMap<(Type, Type), Type>,
 }
@@ -67,6 +71,7 @@ impl<'a, L: Language> Checker<'a, L> {
             statements: Vec::with_capacity(32),
             jumps: stmt::Jumps::default(),
             overloads: function::Overloads::default(),
+            instructions: FxHashMap::default(),
             pairs: FxHashMap::default(),
         }
     }
@@ -96,7 +101,7 @@ pub struct Operation {
 }
 
 /// What the attributes of a control-flow statement ask for.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Hints {
     pub selection: Option<SelectionControl>,
     pub loops: Annotations<LoopControl>,
@@ -112,6 +117,10 @@ pub trait Language: Sized {
 
     /// Whether a `void` function may `return` an expression of type `void`.
     const CAN_RETURN_VOID: bool;
+
+    /// Whether the best overload is that whose conversions cost least in all. If not, it must convert no
+    /// argument worse than any other does.
+    const SUMS_RANKS: bool = false;
 
     /// Its builtin functions. The statement `discard` is one of them.
     fn functions() -> &'static builtin::Functions;
@@ -161,6 +170,15 @@ pub trait Language: Sized {
     fn value_of_type(c: &mut Checker<Self>, value: hir::ExprId, ty: Type) -> ExprId {
         let value = c.expr(value);
         c.coerce(value, ty)
+    }
+
+    /// Lets `change` assign to `target`. Where that is no place, such as a bit-field, it may get a stand-in.
+    fn modify(
+        c: &mut Checker<Self>,
+        target: ExprId,
+        change: impl FnOnce(&mut Checker<Self>, ExprId) -> ExprId,
+    ) -> ExprId {
+        change(c, target)
     }
 
     /// `value` as the `bool` that a statement tests.

@@ -1,7 +1,7 @@
 //! Overload resolution, among the shader's functions and the builtin ones together.
 //!
 //! A candidate is better than another if it converts no argument worse and some argument better. The call goes
-//! to the candidate that is better than all the others (GLSL 4.60, 6.1).
+//! to the candidate that is better than all the others (GLSL 4.60, 6.1). HLSL compares the sums of the ranks.
 
 use nanoshade_ir::typed::{ExprId, FunctionId, Mode, Parameter};
 use nanoshade_ir::{Symbol, Type};
@@ -40,11 +40,16 @@ impl Candidate {
     }
 
     /// A function of the shader's wins a tie with a builtin one, and a builtin row with those after it.
-    fn is_better_than(&self, other: &Candidate) -> bool {
+    fn is_better_than<L: Language>(&self, other: &Candidate) -> bool {
         let wins_tie = match (self.callee, other.callee) {
             (Callee::Builtin(own), Callee::Builtin(other)) => own.precedes(&other),
             (_, other) => matches!(other, Callee::Builtin(_)),
         };
+        if L::SUMS_RANKS {
+            let cost =
+                |candidate: &Candidate| candidate.ranks.iter().map(|rank| u32::from(rank.0)).sum::<u32>();
+            return cost(self) < cost(other) + u32::from(wins_tie);
+        }
         self.ranks.iter().zip(&other.ranks).all(|(own, other)| own <= other)
             && (wins_tie || self.ranks != other.ranks)
     }
@@ -92,31 +97,44 @@ impl<L: Language> Checker<'_, L> {
         if let Some(function) = set.and_then(|set| self.overloads.exact(set, types.clone())) {
             return Some(Callee::Function(function));
         }
+        let functions: SmallVec<[FunctionId; 4]> =
+            set.map_or(&[][..], |set| self.overloads.members(set)).into();
+        self.resolve_among(name, &functions, table, &types)
+    }
+
+    /// Like [`Checker::resolve`], for any `functions`, and arguments of these `types`.
+    pub fn resolve_among(
+        &mut self,
+        name: Symbol,
+        functions: &[FunctionId],
+        table: Option<&'static Functions>,
+        types: &[Type],
+    ) -> Option<Callee> {
         let mut candidates = Vec::new();
         for (gate, signature) in table.map_or(&[][..], |table| table.signatures.get(name)) {
             if signature.takes(types.len())
                 && self.dialect.allows(gate)
-                && let Some(exact) = self.match_builtin(table?, signature, &types, &mut candidates)
+                && let Some(exact) = self.match_builtin(table?, signature, types, &mut candidates)
             {
                 return Some(Callee::Builtin(exact));
             }
         }
-        let functions = set.map_or(&[][..], |set| self.overloads.members(set));
-        candidates.extend(functions.iter().filter_map(|&function| self.match_function(function, &types)));
+        candidates.extend(functions.iter().filter_map(|&function| self.match_function(function, types)));
 
-        let best =
-            candidates.iter().reduce(|best, other| if other.is_better_than(best) { other } else { best });
+        let best = candidates
+            .iter()
+            .reduce(|best, other| if other.is_better_than::<L>(best) { other } else { best });
         let is_unrivalled = |best: &&Candidate| {
             // Rows that differ only in their gates are no rivals.
             let is_same = |other: &Candidate| match (best.callee, other.callee) {
                 (Callee::Builtin(best), Callee::Builtin(other)) => best.is_same(&other),
                 _ => std::ptr::eq(*best, other),
             };
-            candidates.iter().all(|other| is_same(other) || best.is_better_than(other))
+            candidates.iter().all(|other| is_same(other) || best.is_better_than::<L>(other))
         };
         let callee = best.filter(is_unrivalled).map(|best| best.callee);
         if callee.is_none() {
-            self.report_unresolved(name, set, table, &types, !candidates.is_empty());
+            self.report_unresolved(name, functions, table, types, !candidates.is_empty());
         }
         callee
     }
@@ -150,7 +168,7 @@ impl<L: Language> Checker<'_, L> {
     fn report_unresolved(
         &mut self,
         name: Symbol,
-        set: Option<OverloadSet>,
+        functions: &[FunctionId],
         table: Option<&'static Functions>,
         types: &[Type],
         is_ambiguous: bool,
@@ -168,7 +186,7 @@ impl<L: Language> Checker<'_, L> {
             );
         } else if let Some(gate) = table.and_then(|table| self.gate_in_the_way(table, name, types)) {
             self.require(&gate, &format!("`{}({})`", self.text(name), list(self, types)));
-        } else if set.is_none() && rows.is_empty() {
+        } else if functions.is_empty() && rows.is_empty() {
             let declared = self
                 .scopes
                 .iter()
@@ -182,7 +200,7 @@ impl<L: Language> Checker<'_, L> {
             );
         } else {
             let mut signatures = table.map_or(Vec::new(), |table| self.nearest_builtins(table, name, types));
-            for &function in set.map_or(&[][..], |set| self.overloads.members(set)) {
+            for &function in functions {
                 let parameters = &self.b.module[function].parameters;
                 signatures.push(parameters.iter().map(|each| self.b.module[each.variable].ty).collect());
             }

@@ -60,7 +60,7 @@ impl Checker<'_> {
         if let Some(mut instruction) = qualifiers.instruction {
             self.check(body.is_none(), "a `spirv_instruction` cannot have a body");
             instruction.literals = literals;
-            self.lang.instructions.insert(id, instruction);
+            self.instructions.insert(id, instruction);
         }
         if let Some(body) = body {
             self.define_function(id, body);

@@ -116,11 +116,6 @@ impl Checker<'_> {
         Some(self.b.cx.types.intern(TypeKind::Parametric { op, scalar: scalar?, parameters }))
     }
 
-    pub(super) fn opaque(&mut self, op: Op, parameters: &[Const]) -> Type {
-        let parameters = self.b.cx.constants.tuple(parameters);
-        self.b.cx.types.intern(TypeKind::Opaque { op, parameters })
-    }
-
     /// A cooperative matrix or a long vector, from a scalar, from another of its kind, or from its components.
     pub(super) fn construct_parametric(&mut self, ty: Type, arguments: &[ExprId]) -> Option<ExprId> {
         let (types, from) = (&mut self.b.cx.types, self.b.module[arguments[0]].ty);

@@ -42,7 +42,6 @@ pub struct Glsl {
     earlier: linking::Earlier,
     /// The name of each block, with its storage.
     block_names: Vec<(Symbol, nanoshade_ir::spv::StorageClass)>,
-    instructions: intrinsics::Instructions,
     layout: stage::Layout,
     precision: precision::State,
     /// For each binding, where the next atomic counter goes.

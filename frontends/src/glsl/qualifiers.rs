@@ -5,7 +5,7 @@ use nanoshade_ir::spv::{Capability, Decoration, ExecutionMode, ImageFormat, Scop
 use nanoshade_ir::{Annotations, Decorations, List, Operand, Packing, Scalar, Symbol};
 
 use super::Checker;
-use super::intrinsics::Instruction;
+use crate::check::Instruction;
 use crate::table::{Table, include_table};
 
 bitflags::bitflags! {

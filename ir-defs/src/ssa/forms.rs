@@ -124,6 +124,11 @@ impl Module {
                 only_if(function[inst.operands].iter().any(cannot_pass), Forms::AddressArgument)
             }
             Op::NonUniform => Forms::NonUniformMark,
+            Op::CounterAdd => Forms::UntracedCounter,
+            Op::AttributeAtVertex => {
+                let is_value = operand_types().next().is_some_and(|ty| ty.shape().is_some());
+                Forms::VertexAttribute | only_if(is_value, Forms::InterpolatedValue)
+            }
             Op::SampledImage => Forms::CombinedImage,
             Op::CompositeConstruct | Op::CompositeInsert | Op::CompositeExtract | Op::Select => {
                 only_if(has_handle(cx, inst.ty), Forms::LooseHandle)

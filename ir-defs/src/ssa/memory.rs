@@ -12,6 +12,16 @@ impl Function {
         }
         pointer
     }
+
+    /// Likewise, with the indices that lead from there.
+    pub fn path_of(&self, mut pointer: Value) -> (Value, Operands) {
+        let mut indices = Operands::new();
+        while let Some((Op::AccessChain, &[base, ref inner @ ..])) = self.definition(pointer) {
+            indices.insert_from_slice(0, inner);
+            pointer = base;
+        }
+        (pointer, indices)
+    }
 }
 
 impl Builder<'_> {

@@ -20,7 +20,7 @@ fn run(cx: &mut Context, module: &mut Module) {
     Builder::new(cx, module).rewrite_exprs(expand);
 }
 
-fn expand(b: &mut Builder, expr: Expr) -> Option<ExprId> {
+pub(crate) fn expand(b: &mut Builder, expr: Expr) -> Option<ExprId> {
     let ExprKind::Call { function, arguments } = expr.kind else { return None };
     b.module[arguments]
         .iter()

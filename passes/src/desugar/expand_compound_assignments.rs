@@ -20,7 +20,7 @@ fn run(cx: &mut Context, module: &mut Module) {
     Builder::new(cx, module).rewrite_exprs(expand);
 }
 
-fn expand(b: &mut Builder, expr: Expr) -> Option<ExprId> {
+pub(crate) fn expand(b: &mut Builder, expr: Expr) -> Option<ExprId> {
     let ExprKind::Update { op, place, value, domain, postfix } = expr.kind else { return None };
     let mut steps = Steps::new();
     let place = b.stabilize(place, &mut steps);

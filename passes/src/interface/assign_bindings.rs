@@ -36,6 +36,7 @@ fn run(cx: &mut Context, module: &mut Module) {
         return;
     }
     if cx.options.follows_dxc() {
+        unbound.sort_by_key(|&(id, _)| module[id].decorations.number(Decoration::Heap));
         allocate(cx, module, unbound.iter().map(|&(id, _)| id));
     } else if cx.options.auto_bindings {
         let live = liveness::mentioned(cx, module, module.entry_points.iter().map(|entry| entry.function));
@@ -65,7 +66,10 @@ fn bind_as_declared(cx: &mut Context, variable: &mut Variable) -> bool {
     };
     let is_dxc = cx.options.follows_dxc();
     let space = decorations.number(Decoration::Space).filter(|_| !(is_dxc && explicit.is_some()));
-    let set = decorations.number(Decoration::DescriptorSet).or(space).unwrap_or(0);
+    let set = decorations
+        .number(Decoration::DescriptorSet)
+        .or(space)
+        .unwrap_or(if explicit.is_some() && is_dxc { 0 } else { cx.options.hlsl.default_set });
     let declared = match (explicit, register) {
         (Some(number), _) if is_dxc => Some((number, None)),
         (None, Some((letter, number))) if is_dxc => Some((number, register_kind(cx, letter))),
@@ -92,10 +96,20 @@ fn allocate(cx: &Context, module: &mut Module, unbound: impl Iterator<Item = Var
             sets.entry(set_of(variable)).or_default().reserve(binding, binding_count(cx, variable));
         }
     }
+    // All the views of one descriptor heap share a binding.
+    let mut heaps = FxHashMap::default();
     for id in unbound {
         let (variable, set) = (&module[id], set_of(&module[id]));
-        let first = if cx.options.follows_dxc() { 0 } else { shift(cx, type_kind(cx, variable), set) };
-        let binding = sets.entry(set).or_default().allocate(first, binding_count(cx, variable));
+        let first = if cx.options.follows_dxc() && !cx.options.hlsl.shift_auto_bindings {
+            0
+        } else {
+            shift(cx, type_kind(cx, variable), set)
+        };
+        let mut allocate = || sets.entry(set).or_default().allocate(first, binding_count(cx, variable));
+        let binding = match variable.decorations.number(Decoration::Heap) {
+            Some(heap) => *heaps.entry(heap).or_insert_with(allocate),
+            None => allocate(),
+        };
         module[id].decorations.set_number(Decoration::Binding, binding);
     }
 }
@@ -133,7 +147,8 @@ fn register_kind(cx: &Context, letter: Symbol) -> Option<ResourceKind> {
 }
 
 fn type_kind(cx: &Context, variable: &Variable) -> Option<ResourceKind> {
-    let as_registers = cx.options.is_hlsl() && cx.options.hlsl.shifts_by_register_class;
+    let as_registers =
+        cx.options.follows_dxc() || (cx.options.is_hlsl() && cx.options.hlsl.shifts_by_register_class);
     Some(match cx.types.kind(cx.types.innermost(variable.ty)) {
         TypeKind::Sampler { .. } => ResourceKind::Sampler,
         TypeKind::SampledImage { .. } => ResourceKind::CombinedSampler,

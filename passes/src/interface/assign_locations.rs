@@ -27,8 +27,12 @@ fn run(cx: &mut Context, module: &mut Module) {
             (side.stage, side.class),
             (Stage::TessControl, StorageClass::Output) | (Stage::TessEvaluation, StorageClass::Input)
         );
-        if is_between_tessellation_stages && cx.options.follows_dxc() {
+        if (is_between_tessellation_stages || cx.options.hlsl.alphabetical_locations)
+            && cx.options.follows_dxc()
+        {
             side.variables.sort_by_key(|&id| &cx.symbols[module[id].name]);
+        } else if is_between_tessellation_stages && cx.options.is_hlsl() {
+            side.variables.sort_by_key(|&id| module[id].decorations.has(Decoration::Patch));
         }
         assign(cx, module, &side);
     }

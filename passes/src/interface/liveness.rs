@@ -6,20 +6,36 @@ use rustc_hash::FxHashSet;
 
 /// The variables that `roots`, their callees and the initialisers of globals mention, except in the dead arm of
 /// an `if` on a constant. That is what glslang counts as live.
-pub(super) fn mentioned(
+pub(crate) fn mentioned(
     cx: &Context,
     module: &Module,
     roots: impl IntoIterator<Item = FunctionId>,
 ) -> FxHashSet<VariableId> {
+    let mut variables = FxHashSet::default();
+    visit(cx, module, roots, |node| {
+        if let Node::Place(id) = node
+            && let PlaceKind::Variable { variable } = module[id].kind
+        {
+            variables.insert(variable);
+        }
+    });
+    variables
+}
+
+/// Visits each node that is live in that sense.
+pub(crate) fn visit(
+    cx: &Context,
+    module: &Module,
+    roots: impl IntoIterator<Item = FunctionId>,
+    mut visit: impl FnMut(Node),
+) {
     let body = |function: FunctionId| module[function].body.map(Node::Stmt);
     let initializers = module.initializers.iter().copied().map(Node::Expr);
     let mut pending: Vec<Node> = roots.into_iter().filter_map(body).chain(initializers).collect();
-    let (mut variables, mut functions) = (FxHashSet::default(), FxHashSet::default());
+    let mut functions = FxHashSet::default();
     while let Some(node) = pending.pop() {
+        visit(node);
         match node {
-            Node::Place(id) if let PlaceKind::Variable { variable } = module[id].kind => {
-                variables.insert(variable);
-            }
             Node::Expr(id) if let ExprKind::Call { function, .. } = module[id].kind => {
                 pending.extend(body(function).filter(|_| functions.insert(function)));
             }
@@ -35,5 +51,4 @@ pub(super) fn mentioned(
         }
         module.children(node, |child| pending.push(child));
     }
-    variables
 }

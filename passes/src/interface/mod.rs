@@ -5,7 +5,7 @@ pub mod assign_locations;
 pub mod assign_uniform_locations;
 pub mod check_locations;
 pub mod flatten_integer_inputs;
-mod liveness;
+pub(crate) mod liveness;
 pub mod require_layouts;
 mod slots;
 mod stage_io;

@@ -43,6 +43,7 @@ fn interpolate(b: &mut Builder, model: InstId, value: Value, steps: &mut u32) ->
         | Op::CompositeExtract
         | Op::CompositeInsert
         | Op::VectorShuffle
+        | Op::INotEqual
         | Op::FConvert => {
             for index in 0..operands.len() {
                 operands[index] =
@@ -61,7 +62,7 @@ fn interpolate(b: &mut Builder, model: InstId, value: Value, steps: &mut u32) ->
 fn interpolate_at(b: &mut Builder, model: InstId, input: Value) -> Value {
     let ty = b.pointee(input).1;
     match ty.scalar() {
-        Some(scalar) if !scalar.is_float() => b.load(input),
+        Some(scalar) if !scalar.is_float() && b.function[model].op != Op::AttributeAtVertex => b.load(input),
         Some(_) if !ty.is_matrix() => {
             let operands: Operands =
                 [input].iter().chain(&b.function.operands(model)[1..]).copied().collect();

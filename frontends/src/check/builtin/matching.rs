@@ -70,6 +70,7 @@ impl Bindings {
             Form::Vector(count @ Size::Variable(_)) => Shape::Vector { size: size(count)? },
             Form::Vector(count) => Shape::of_size(size(count)?),
             Form::Matrix(columns, rows) => Shape::Matrix { columns: size(columns)?, rows: size(rows)? },
+            Form::Scalar => Shape::Scalar,
             Form::ScalarOrVector | Form::Any => self.shape,
         };
         Some(Type::numeric(scalar, shape))
@@ -99,6 +100,7 @@ impl Bindings {
                     self.shape = shape;
                 }
             }
+            (Form::Scalar, _) if shape.count() == 1 => {}
             (Form::Vector(Size::Fixed(_) | Size::Image(..)), _) => {}
             _ => return None,
         }
@@ -156,7 +158,7 @@ impl<L: Language> Checker<'_, L> {
                 _ => return None,
             }
         }
-        let narrow = |index: usize| match (signature.sets[index], offered[index]) {
+        let narrow = |index: usize| match (signature.sets[index], offered[index].without_literals()) {
             (Scalars(0), _) => Scalars::of(&[Scalar::F32]),
             (set, offered) if offered.0.is_power_of_two() && set.0 & offered.0 != 0 => offered,
             (set, _) => Scalars(

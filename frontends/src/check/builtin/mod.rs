@@ -83,6 +83,14 @@ impl Scalars {
         }
     }
 
+    /// Without the HLSL literals that would take the type of the one other member.
+    fn without_literals(self) -> Scalars {
+        let rest = self.0 & !Scalars::of(&[Scalar::LiteralInt, Scalar::LiteralFloat]).0;
+        let is_float = rest & Scalars::of(&[Scalar::F16, Scalar::F32, Scalar::F64]).0 != 0;
+        let is_number = rest & !Scalars::of(&[Scalar::Bool]).0 != 0;
+        if is_float || (is_number && !self.contains(Scalar::LiteralFloat)) { Scalars(rest) } else { self }
+    }
+
     fn contains(self, scalar: Scalar) -> bool {
         self.0 >> scalar as u32 & 1 != 0
     }
@@ -125,6 +133,8 @@ pub enum Form {
     /// A scalar if the size is 1.
     Vector(Size),
     Matrix(Size, Size),
+    /// A scalar, which no longer value may be cut to.
+    Scalar,
     ScalarOrVector,
     Any,
 }
@@ -220,6 +230,13 @@ impl ImagePattern {
     }
 }
 
+/// Which member of an op's result goes to which parameter. The other member is the value.
+#[derive(Clone, Copy)]
+pub struct Output {
+    pub member: u8,
+    pub slot: u8,
+}
+
 /// One node of a recipe. Its operands follow it.
 #[derive(Clone, Copy)]
 pub enum Step {
@@ -232,13 +249,13 @@ pub enum Step {
     Number(Scalar, f64),
     Literal(u32),
     Word(u32),
-    /// The op for floats, signed integers, unsigned ones or booleans; the second member of its result goes to
-    /// the parameter `second`.
+    /// The op for floats, signed integers, unsigned ones or booleans; one member of its result may go to
+    /// a parameter.
     Op {
         choices: [Op; 4],
         ty: Option<Pattern>,
         count: u8,
-        second: Option<u8>,
+        output: Option<Output>,
     },
     Call(Symbol, u8),
     Construct(Pattern, u8),

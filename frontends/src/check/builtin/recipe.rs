@@ -4,7 +4,7 @@ use nanoshade_ir::typed::{ExprId, PlaceId, Steps, Swizzle};
 use nanoshade_ir::{BinaryOp, Member, Op, Scalar, ScalarKind, Shape, Struct, Symbol, Type};
 use smallvec::SmallVec;
 
-use super::{Instance, Passing, Pattern, Step};
+use super::{Instance, Output, Passing, Pattern, Step};
 use crate::check::function::ParameterTypes;
 use crate::check::{Arguments, Checker, Language};
 
@@ -167,7 +167,7 @@ impl<L: Language> Expansion<'_, '_, L> {
             Step::Number(scalar, value) => self.c.b.number(Type::of(scalar), value),
             Step::Literal(number) => self.c.b.literal(number),
             Step::Word(number) => self.c.scalar(Scalar::U32, number.into()),
-            Step::Op { choices, ty, count, second } => self.op(choices, ty, count, second),
+            Step::Op { choices, ty, count, output } => self.op(choices, ty, count, output),
             Step::Call(name, count) => {
                 let arguments = self.operands(count);
                 self.c.call_builtin(L::functions(), name, &arguments)
@@ -232,7 +232,7 @@ impl<L: Language> Expansion<'_, '_, L> {
         }
     }
 
-    fn op(&mut self, choices: [Op; 4], ty: Option<Pattern>, count: u8, second: Option<u8>) -> ExprId {
+    fn op(&mut self, choices: [Op; 4], ty: Option<Pattern>, count: u8, output: Option<Output>) -> ExprId {
         let Instance { signature, bindings, .. } = self.instance;
         let texel = bindings.image.filter(|_| signature.sets[0].0 == 0).map(|image| image.texel);
         let op = match texel.unwrap_or(bindings.scalars[0]).kind() {
@@ -242,14 +242,15 @@ impl<L: Language> Expansion<'_, '_, L> {
             ScalarKind::Bool => choices[3],
         };
         let (ty, operands) = (ty.map_or(self.result, |pattern| self.ty(pattern)), self.operands(count));
-        let Some(slot) = second else { return self.c.b.op(op, ty, &operands) };
+        let Some(Output { member, slot }) = output else { return self.c.b.op(op, ty, &operands) };
 
-        let (pair, mut steps) = (self.c.pair(ty, self.types[usize::from(slot)]), Steps::new());
+        let (other, mut steps) = (self.types[usize::from(slot)], Steps::new());
+        let pair = if member == 0 { self.c.pair(other, ty) } else { self.c.pair(ty, other) };
         let both = self.c.b.op(op, pair, &operands);
         let both = self.c.b.share(both, &mut steps);
-        let [first, second] = [0, 1].map(|index| self.c.b.part(both, index));
-        steps.push(self.assign(slot, second));
-        self.c.b.sequence(steps, first)
+        let [value, output] = [1 - member, member].map(|index| self.c.b.part(both, index.into()));
+        steps.push(self.assign(slot, output));
+        self.c.b.sequence(steps, value)
     }
 
     /// The next two nodes, in the scalar of the one that is no constant and the shape of the larger.

@@ -1,0 +1,263 @@
+//! Declarations of functions.
+//!
+//! A body is checked once the declaration that it stands in is over, so that a member function sees its whole
+//! struct. In the instance of a template it is checked only if it is called, at the end of the file.
+
+use std::collections::VecDeque;
+
+use la_arena::ArenaMap;
+use nanoshade_ir::hir::{self, ExprKind as HirExpr, StmtKind as HirStmt};
+use nanoshade_ir::spv::{Decoration, StorageClass};
+use nanoshade_ir::typed::{Function, FunctionId, Mode, Parameter};
+use nanoshade_ir::{Contents, List, Symbol, Type};
+use smallvec::SmallVec;
+
+use super::qualifiers::{FunctionAttributes, Words};
+use super::scope::ScopeId;
+use super::types::Traits;
+use super::{Checker, Entity};
+use crate::check::OverloadSet;
+
+/// What tells apart overloads whose parameters have the same types here, such as `f(half)` and `f(float)`.
+type Spelling = SmallVec<[(Mode, Traits); 4]>;
+
+/// What is known of a function besides its [`Function`].
+#[derive(Default)]
+pub struct Declaration {
+    pub scope: ScopeId,
+    /// Those of the declaration that gives default arguments.
+    pub parameters: List<hir::Parameter>,
+    required: usize,
+    pub spelling: Spelling,
+    /// The overloads that differ from this one in their spelling alone, each in a set of its own.
+    pub twins: Vec<(OverloadSet, FunctionId)>,
+    pub attributes: Option<Box<FunctionAttributes>>,
+    pub words: Words,
+    pub is_const: bool,
+    pub has_body: bool,
+    /// A body that has yet to be checked, and the scope that it stands in.
+    body: Option<(ScopeId, hir::StmtId)>,
+    is_called: bool,
+}
+
+#[derive(Default)]
+pub struct Declarations {
+    pub all: ArenaMap<FunctionId, Declaration>,
+    waiting: VecDeque<FunctionId>,
+    waiting_instances: VecDeque<FunctionId>,
+}
+
+impl Declarations {
+    pub fn required_arguments(&self, function: FunctionId) -> usize {
+        self.all[function].required
+    }
+
+    pub fn note_call(&mut self, function: FunctionId) {
+        if !std::mem::replace(&mut self.all[function].is_called, true) {
+            self.waiting_instances.push_back(function);
+        }
+    }
+}
+
+impl Checker<'_> {
+    /// The type of `this`.
+    pub(super) fn receiver(&self) -> Option<Type> {
+        self.b.module[self.function?].receiver
+    }
+
+    pub(super) fn function(&mut self, stmt: hir::StmtId) {
+        let HirStmt::Function { name, .. } = self.hir[stmt].kind else { return };
+        if !self.check(self.function.is_none(), "a function cannot be declared in another") {
+            return;
+        }
+        match self.hir[name].kind {
+            HirExpr::Name { name } => {
+                let set = self.function_set(name);
+                self.declare_in(set, name, stmt);
+            }
+            HirExpr::Scoped { scope, name } => {
+                if let Some((scope, _)) = self.named_scope(scope) {
+                    self.define_outside(scope, scope, name, stmt);
+                }
+            }
+            _ => _ = self.error("a specialization must follow `template <>`"),
+        }
+    }
+
+    /// Defines the function `name` of `owner`, with the names of `scope` in sight.
+    pub(super) fn define_outside(&mut self, owner: ScopeId, scope: ScopeId, name: Symbol, stmt: hir::StmtId) {
+        match self.lang.names.own(owner, name) {
+            Some(Entity::Functions(set)) => _ = self.within(scope, |c| c.declare_in(set, name, stmt)),
+            _ => _ = self.error_about(name, "is not declared in this scope"),
+        }
+    }
+
+    /// The set that functions of this name join when they are declared here.
+    pub(super) fn function_set(&mut self, name: Symbol) -> OverloadSet {
+        if let Some(Entity::Functions(set)) = self.declared_here(name) {
+            return set;
+        }
+        let set = self.new_overload_set();
+        self.bind_name(name, Entity::Functions(set), self.b.span);
+        set
+    }
+
+    /// The function that a declaration describes, without its body.
+    pub(super) fn signature(&mut self, name: Symbol, stmt: hir::StmtId) -> Option<(Function, Declaration)> {
+        let hir::Stmt { kind: HirStmt::Function { qualifiers, result, parameters, body, .. }, span } =
+            self.hir[stmt]
+        else {
+            return None;
+        };
+        let (qualifiers, scope) = (self.qualifiers(qualifiers), self.lang.names.current);
+        let result = self.resolve_type(result);
+        let mut function =
+            Function { decorations: qualifiers.decorations, ..Function::new(name, result.ty, span) };
+        result.decorate(&mut function.decorations);
+        function.receiver =
+            self.lang.names.scope(scope).class.filter(|_| !qualifiers.words.contains(Words::STATIC));
+        let mut declaration = Declaration {
+            scope,
+            parameters,
+            attributes: qualifiers.function,
+            words: qualifiers.words,
+            is_const: qualifiers.traits.contains(Traits::CONST),
+            has_body: body.is_some(),
+            body: body.map(|body| (scope, body)),
+            ..Declaration::default()
+        };
+        for (index, parameter) in self.hir[parameters].iter().enumerate() {
+            let (declared, traits, words) = self.parameter(parameter);
+            function.parameters.push(declared);
+            declaration
+                .spelling
+                .push((declared.mode, traits & (Traits::NARROW | Traits::RELAXED | Traits::NORMALIZED)));
+            if parameter.declarator.initializer.is_none() {
+                self.check(
+                    declaration.required == index,
+                    "a parameter after one with a default needs a default too",
+                );
+                declaration.required = index + 1;
+            }
+            let instruction =
+                declaration.attributes.as_mut().and_then(|attributes| attributes.instruction.as_mut());
+            instruction
+                .filter(|_| words.contains(Words::LITERAL))
+                .into_iter()
+                .for_each(|it| it.literals.push(index));
+        }
+        declaration.attributes.iter().for_each(|attributes| function.control = attributes.control.clone());
+        self.b.span = span;
+        Some((function, declaration))
+    }
+
+    fn parameter(&mut self, parameter: &hir::Parameter) -> (Parameter, Traits, Words) {
+        let (qualifiers, base) = (self.qualifiers(parameter.qualifiers), self.resolve_type(parameter.ty));
+        let declared = self.declarator(qualifiers, base, &parameter.declarator);
+        let (ty, traits, words) = (declared.spelled.ty, declared.spelled.traits, declared.qualifiers.words);
+        let is_stream = matches!(self.lang.objects.get(ty), Some(super::objects::Object::Stream(..)));
+        let mode = match (declared.is(Words::IN), declared.is(Words::OUT)) {
+            _ if self.is_query(ty) || declared.is(Words::REFERENCE | Words::GROUPSHARED) => Mode::Reference,
+            (_, false) => Mode::In,
+            _ if is_stream => Mode::In,
+            (false, true) => Mode::Out,
+            (true, true) => Mode::InOut,
+        };
+        let is_const = declared.is_const();
+        let mut variable = declared.into_variable(StorageClass::Function);
+        if ty == Type::VOID || self.b.cx.types.contents(ty).contains(Contents::UNSIZED) {
+            variable.ty = self.no_type("a parameter must have a type whose size is known").ty;
+        }
+        for (is_so, decoration) in [
+            (is_const, Decoration::NonWritable),
+            (words.contains(Words::UNIFORM), Decoration::UniformParameter),
+        ] {
+            is_so.then(|| variable.decorations.add(decoration));
+        }
+        (Parameter { mode, variable: self.b.variable(variable) }, traits, words)
+    }
+
+    pub(super) fn declare_in(
+        &mut self,
+        set: OverloadSet,
+        name: Symbol,
+        stmt: hir::StmtId,
+    ) -> Option<FunctionId> {
+        let (function, declaration) = self.signature(name, stmt)?;
+        Some(self.add_function(set, function, declaration))
+    }
+
+    pub(super) fn add_function(
+        &mut self,
+        mut set: OverloadSet,
+        function: Function,
+        new: Declaration,
+    ) -> FunctionId {
+        let types = function.parameters.iter().map(|each| self.b.module[each.variable].ty).collect();
+        let all = &self.lang.functions.all;
+        let is_alike = |id: FunctionId| {
+            all[id].spelling == new.spelling
+                && (all[id].is_const == new.is_const || function.receiver.is_none())
+        };
+        let rival = self.overloads.exact(set, types).filter(|&first| !is_alike(first));
+        let twin = rival.and_then(|first| all[first].twins.iter().copied().find(|&(_, twin)| is_alike(twin)));
+        if rival.is_some() {
+            set = twin.map_or_else(|| self.new_overload_set(), |(set, _)| set);
+        }
+        let (name, id) = (function.name, self.declare_function(set, function, new.has_body));
+
+        let is_instance = self.lang.names.scope(new.scope).is_instance;
+        let functions = &mut self.lang.functions;
+        rival
+            .filter(|_| twin.is_none())
+            .into_iter()
+            .for_each(|first| functions.all[first].twins.push((set, id)));
+        functions.waiting.extend((new.has_body && !is_instance).then_some(id));
+        let Some(known) = functions.all.get_mut(id) else {
+            functions.all.insert(id, new);
+            return id;
+        };
+        if new.required < known.required {
+            (known.required, known.parameters) = (new.required, new.parameters);
+        }
+        let is_redefined = new.has_body && known.body.is_some();
+        (known.has_body, known.body) = (known.has_body || new.has_body, known.body.or(new.body));
+        known.attributes = new.attributes.or(known.attributes.take());
+        functions.waiting_instances.extend((new.has_body && known.is_called).then_some(id));
+        if is_redefined {
+            self.error_about(name, "already has a body");
+        }
+        id
+    }
+
+    /// Replaces the body of an instance with that of an explicit specialisation.
+    pub(super) fn replace_definition(&mut self, id: FunctionId, function: Function, new: Declaration) {
+        let known = &mut self.lang.functions.all[id];
+        (known.body, known.has_body) = (new.body, new.has_body);
+        known.attributes = new.attributes.or(known.attributes.take());
+        self.b.module[id].parameters = function.parameters;
+    }
+
+    fn check_body(&mut self, function: FunctionId) {
+        if let Some((scope, body)) = self.lang.functions.all[function].body.take() {
+            self.within(scope, |c| c.define_function(function, body));
+        }
+    }
+
+    pub(super) fn check_waiting_bodies(&mut self) {
+        while let Some(function) = self.lang.functions.waiting.pop_front() {
+            self.check_body(function);
+        }
+    }
+
+    /// Checks the functions of templates that have been called, and those that they call.
+    pub(super) fn check_instances(&mut self) {
+        while let Some(function) = self.lang.functions.waiting_instances.pop_front() {
+            if !self.lang.functions.all[function].has_body {
+                self.define_outlying_members(function);
+            }
+            self.check_body(function);
+            self.check_waiting_bodies();
+        }
+    }
+}

@@ -1,0 +1,344 @@
+//! Keywords, attributes, semantics and registers.
+
+use nanoshade_ir::hir::{self, ExprKind as Hir, QualifierKind};
+use nanoshade_ir::options::{Bindable, Rebinding};
+use nanoshade_ir::spv::{
+    BuiltIn, Capability, Decoration, ExecutionMode, FunctionControl, ImageFormat, LoopControl,
+    SelectionControl, StorageClass,
+};
+use nanoshade_ir::{Annotations, Decorations, List, Operand, Packing, Stage, Symbol};
+
+use super::Checker;
+use super::types::Traits;
+use crate::check::{Hints, Instruction};
+use crate::sym;
+use crate::table::{Table, include_table};
+
+bitflags::bitflags! {
+    /// The qualifiers that the checker itself acts on.
+    #[derive(Clone, Copy, Default, PartialEq)]
+    pub struct Words: u16 {
+        const STATIC = 1 << 0;
+        const UNIFORM = 1 << 1;
+        const GROUPSHARED = 1 << 2;
+        const IN = 1 << 3;
+        const OUT = 1 << 4;
+        const INOUT = Words::IN.bits() | Words::OUT.bits();
+        const TBUFFER = 1 << 5;
+        const EXPORT = 1 << 6;
+        const HELPER_LANES = 1 << 7;
+        const REFERENCE = 1 << 8;
+        const LITERAL = 1 << 9;
+    }
+}
+
+/// What is said of a declaration or a statement.
+#[derive(Clone, Default)]
+pub struct Qualifiers {
+    pub words: Words,
+    pub traits: Traits,
+    pub decorations: Decorations,
+    pub class: Option<StorageClass>,
+    pub packing: Option<Packing>,
+    /// The width of a bit-field.
+    pub width: Option<u32>,
+    pub hints: Hints,
+    pub function: Option<Box<FunctionAttributes>>,
+}
+
+/// What is said only of functions, and seldom.
+#[derive(Clone, Default)]
+pub struct FunctionAttributes {
+    pub control: Annotations<FunctionControl>,
+    pub modes: Annotations<ExecutionMode>,
+    pub stage: Option<Stage>,
+    pub patch_function: Option<Symbol>,
+    pub instruction: Option<Instruction>,
+    pub capabilities: Vec<Capability>,
+    pub extensions: Vec<Symbol>,
+}
+
+#[derive(Clone, Copy)]
+enum Effect {
+    Nothing,
+    Word(Words),
+    Trait(Traits),
+    Class(StorageClass),
+    Packed(Packing),
+    Decorate(Decoration),
+    /// Each argument is the number of one decoration. All but the first may be left out.
+    Numbers(&'static [Decoration]),
+    GlobalsBinding,
+    BuiltIn,
+    Format,
+    Primitive(ExecutionMode),
+    Loop(LoopControl),
+    Selection(SelectionControl),
+    Control(FunctionControl),
+    /// An execution mode that takes this many numbers.
+    Mode(ExecutionMode, usize),
+    /// The execution mode that a string picks.
+    Choice(&'static [(&'static str, ExecutionMode)]),
+    Shader,
+    PatchFunction,
+    Capability,
+    Extension,
+    AnyMode,
+    /// Any decoration, and whether its operands are ids.
+    AnyDecoration(bool),
+    AnyClass,
+    BuiltInVariable(StorageClass),
+    Instruction,
+}
+
+macro_rules! effects {
+    ($($name:ident = $table:literal;)*) => {$(
+        static $name: Table<Effect> = {
+            use Effect::*;
+            include_table!($table)
+        };
+    )*};
+}
+
+effects! {
+    KEYWORDS = "hlsl_qualifiers";
+    ATTRIBUTES = "hlsl_attributes";
+    VULKAN = "hlsl_vulkan";
+}
+
+/// What `[shader(...)]` calls each stage.
+const STAGES: [&str; 14] = [
+    "vertex",
+    "hull",
+    "domain",
+    "geometry",
+    "pixel",
+    "compute",
+    "amplification",
+    "mesh",
+    "raygeneration",
+    "intersection",
+    "anyhit",
+    "closesthit",
+    "miss",
+    "callable",
+];
+
+/// The formats whose names in `[[vk::image_format]]` are not SPIR-V's.
+const FORMATS: [(&str, ImageFormat); 2] =
+    [("r11g11b10f", ImageFormat::R11fG11fB10f), ("rgb10a2ui", ImageFormat::Rgb10a2ui)];
+
+fn format_named(name: &str) -> Option<ImageFormat> {
+    let name = name.replace('_', "");
+    let is_named = |format: &ImageFormat| format.name().is_some_and(|own| own.eq_ignore_ascii_case(&name));
+    let irregular = FORMATS.iter().find(|(own, _)| *own == name).map(|&(_, format)| format);
+    irregular.or((0..=ImageFormat::R64i.0).map(ImageFormat).find(is_named))
+}
+
+impl Qualifiers {
+    fn attributes(&mut self) -> &mut FunctionAttributes {
+        self.function.get_or_insert_default()
+    }
+}
+
+impl Checker<'_> {
+    pub(super) fn qualifiers(&mut self, list: List<hir::Qualifier>) -> Qualifiers {
+        let mut qualifiers = Qualifiers::default();
+        self.add_qualifiers(list, &mut qualifiers);
+        qualifiers
+    }
+
+    pub(super) fn add_qualifiers(&mut self, list: List<hir::Qualifier>, to: &mut Qualifiers) {
+        let (hir, span) = (self.hir, self.b.span);
+        for qualifier in &hir[list] {
+            self.b.span = qualifier.span;
+            match qualifier.kind {
+                QualifierKind::Word { name } => self.attribute(&KEYWORDS, name, &[], to),
+                QualifierKind::Layout { name, value } => self.attribute(&VULKAN, name, value.as_slice(), to),
+                QualifierKind::Attribute { namespace, name, arguments } => {
+                    let table = if namespace.is_some() { &VULKAN } else { &ATTRIBUTES };
+                    self.attribute(table, name, &hir[arguments], to)
+                }
+                QualifierKind::Semantic { name } => {
+                    to.decorations.set(Decoration::Semantic, &[Operand::Text(name)])
+                }
+                QualifierKind::BitField { width } => to.width = self.count(width, "a bit-field's width"),
+                QualifierKind::Applied { name: sym::register, arguments } => {
+                    self.register(&hir[arguments], to)
+                }
+                QualifierKind::Applied { name: sym::packoffset, arguments } => {
+                    self.pack_offset(&hir[arguments], to)
+                }
+                // Such as the `read(caller)` of a ray's payload, which Vulkan has no use for.
+                QualifierKind::Applied { name, .. } if matches!(self.text(name), "read" | "write") => {}
+                QualifierKind::Applied { name, .. } => _ = self.error_about(name, "takes no arguments here"),
+            }
+        }
+        self.b.span = span;
+    }
+
+    fn attribute(
+        &mut self,
+        table: &Table<Effect>,
+        name: Symbol,
+        arguments: &[hir::ExprId],
+        to: &mut Qualifiers,
+    ) {
+        let effect = self.look_up(table, name).or_else(|| {
+            let lower = self.intern(&self.text(name).to_ascii_lowercase());
+            self.look_up(table, lower)
+        });
+        if let Some(&effect) = effect {
+            let errors = self.b.cx.diagnostics.error_count();
+            if self.apply(effect, arguments, to).is_none() && self.b.cx.diagnostics.error_count() == errors {
+                self.error_about(name, "cannot take these arguments");
+            }
+        } else if let Some(format) = format_named(self.text(name).trim_start_matches("format_")) {
+            to.decorations.set_number(Decoration::Format, format.0);
+        } else {
+            let message = format!("`{}` is not a known attribute, and has no effect", self.text(name));
+            self.b.cx.warning("unknown-attribute", self.b.span, message);
+        }
+    }
+
+    fn number(&mut self, argument: Option<&hir::ExprId>) -> Option<u32> {
+        self.count(*argument?, "an attribute's argument")
+    }
+
+    fn string(&self, argument: Option<&hir::ExprId>) -> Option<Symbol> {
+        let Hir::String { text } = self.hir[*argument?].kind else { return None };
+        Some(text)
+    }
+
+    fn apply(&mut self, effect: Effect, arguments: &[hir::ExprId], to: &mut Qualifiers) -> Option<()> {
+        let (first, decorations) = (arguments.first(), &mut to.decorations);
+        match effect {
+            Effect::Nothing => {}
+            Effect::Word(word) => to.words |= word,
+            Effect::Trait(traits) => to.traits |= traits,
+            Effect::Class(class) => to.class = Some(class),
+            Effect::Packed(packing) => to.packing = Some(packing),
+            Effect::Decorate(decoration) => decorations.add(decoration),
+            Effect::Primitive(mode) => decorations.set_number(Decoration::InputPrimitive, mode.0),
+            Effect::Numbers(kinds) => {
+                (1..=kinds.len()).contains(&arguments.len()).then_some(())?;
+                for (&kind, argument) in kinds.iter().zip(arguments) {
+                    decorations.set_number(kind, self.number(Some(argument))?);
+                }
+            }
+            Effect::GlobalsBinding => {
+                let set = arguments.get(1).map_or(Some(0), |set| self.number(Some(set)))?;
+                let binding = self.number(first)?;
+                self.b.cx.options.hlsl.bindings.push(Rebinding { resource: Bindable::Globals, set, binding });
+            }
+            Effect::BuiltIn => decorations
+                .set_number(Decoration::BuiltIn, BuiltIn::from_name(self.text(self.string(first)?))?.0),
+            Effect::Format => {
+                decorations.set_number(Decoration::Format, format_named(self.text(self.string(first)?))?.0)
+            }
+            Effect::Loop(control) => to.hints.loops.add(control),
+            Effect::Selection(control) => to.hints.selection = Some(control),
+            Effect::Control(control) => to.attributes().control.add(control),
+            Effect::Mode(mode, count) => {
+                let operands = arguments.iter().map(|&argument| self.mode_operand(argument));
+                let operands =
+                    operands.collect::<Option<Vec<_>>>().filter(|operands| operands.len() == count)?;
+                to.attributes().modes.set(mode, &operands);
+            }
+            Effect::Choice(choices) => {
+                let text = self.text(self.string(first)?);
+                to.attributes()
+                    .modes
+                    .add(choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(text))?.1);
+            }
+            Effect::Shader => match self.text(self.string(first)?) {
+                "node" => _ = self.error("work graphs are not available for Vulkan"),
+                text => {
+                    to.attributes().stage = Stage::all().nth(STAGES.iter().position(|&name| name == text)?)
+                }
+            },
+            Effect::PatchFunction => to.attributes().patch_function = Some(self.string(first)?),
+            Effect::Capability => to.attributes().capabilities.push(Capability(self.number(first)?)),
+            Effect::Extension => to.attributes().extensions.push(self.string(first)?),
+            Effect::AnyMode => to.attributes().modes.add(ExecutionMode(self.number(first)?)),
+            Effect::AnyClass => to.class = Some(StorageClass(self.number(first)?)),
+            Effect::AnyDecoration(are_ids) => {
+                let (kind, operands) = self.enumerant(arguments, are_ids)?;
+                decorations.set(Decoration(kind), &operands);
+            }
+            Effect::BuiltInVariable(class) => {
+                decorations.set_number(Decoration::BuiltIn, self.number(first)?);
+                to.class.replace(class).is_none().then_some(())?;
+            }
+            Effect::Instruction => {
+                let set = self.string(arguments.get(1)).filter(|&set| set != Symbol::EMPTY);
+                let number = self.number(first)? & 0xffff;
+                to.attributes().instruction = Some(Instruction { set, number, literals: Vec::new() });
+            }
+        }
+        Some(())
+    }
+
+    /// A positive number, which may be a specialisation constant.
+    fn mode_operand(&mut self, argument: hir::ExprId) -> Option<Operand> {
+        let constant = self.integer_constant(argument, "an attribute's argument")?;
+        match self.b.cx.constants.integer(constant) {
+            Some(number) => number.try_into().ok().map(Operand::Number),
+            None => {
+                let value = self.b.constant(constant);
+                let value = self.b.convert(value, nanoshade_ir::Type::U32);
+                self.b.module.as_const(value).map(Operand::Id)
+            }
+        }
+    }
+
+    /// The letters and the number of a word such as `t3` or `space1`.
+    fn numbered(&self, word: hir::ExprId) -> Option<(String, u32)> {
+        let Hir::Name { name } = self.hir[word].kind else { return None };
+        let text = self.text(name);
+        let (letters, digits) =
+            text.split_at(text.find(|character: char| character.is_ascii_digit()).unwrap_or(text.len()));
+        Some((letters.to_ascii_lowercase(), if digits.is_empty() { 0 } else { digits.parse().ok()? }))
+    }
+
+    /// `register(profile, t3[1], space1)`, where any part may be left out.
+    fn register(&mut self, arguments: &[hir::ExprId], to: &mut Qualifiers) {
+        for (position, &argument) in arguments.iter().enumerate() {
+            let (word, extra) = match self.hir[argument].kind {
+                Hir::Index { base, index } => (base, self.count(index, "a register's index").unwrap_or(0)),
+                _ => (argument, 0),
+            };
+            match self
+                .numbered(word)
+                .as_ref()
+                .map(|(letters, number)| (&letters[..], number.saturating_add(extra)))
+            {
+                Some(("space", number)) => to.decorations.set_number(Decoration::Space, number),
+                Some((letter @ ("b" | "c" | "i" | "s" | "t" | "u"), number)) => {
+                    let operands = [Operand::Text(self.intern(letter)), Operand::Number(number)];
+                    to.decorations.set(Decoration::Register, &operands);
+                }
+                _ if position == 0 && arguments.len() > 1 => {}
+                _ => _ = self.error("expected a register, such as `t0`, or a space, such as `space1`"),
+            }
+        }
+    }
+
+    /// `packoffset(c2.y)`
+    fn pack_offset(&mut self, arguments: &[hir::ExprId], to: &mut Qualifiers) {
+        let offset = arguments.first().and_then(|&argument| {
+            let (word, component) = match self.hir[argument].kind {
+                Hir::Member { base, name } => {
+                    (base, ["xyzw", "rgba"].iter().find_map(|set| set.find(self.text(name)))?)
+                }
+                _ => (argument, 0),
+            };
+            let (_, register) = self.numbered(word).filter(|(letters, _)| letters == "c")?;
+            Some(register.checked_mul(16)? + 4 * component as u32)
+        });
+        match offset {
+            Some(offset) => to.decorations.set_number(Decoration::Offset, offset),
+            None => _ = self.error("expected an offset such as `c2` or `c2.y`"),
+        }
+    }
+}

@@ -1,0 +1,294 @@
+//! The scopes that can be entered again: namespaces, structs, enums, and the arguments of a template.
+
+use std::mem;
+
+use nanoshade_ir::hir::{self, ExprKind as Hir};
+use nanoshade_ir::typed::{ExprId, VariableId};
+use nanoshade_ir::{List, Scalar, Span, Symbol, Type};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::structs::Field;
+use super::templates::TemplateId;
+use super::types::Spelled;
+use super::{Checker, Entity};
+use crate::check::Scopes;
+use crate::sym;
+use crate::table::{Table, include_table};
+
+static CONSTANTS: Table<u32> = include_table!("hlsl_constants");
+
+/// What only HLSL binds names to.
+#[derive(Clone, Copy)]
+pub enum HlslEntity {
+    /// A `typedef`, or a template's type parameter.
+    Alias(Spelled),
+    Namespace(ScopeId),
+    /// An enum, whose values have its underlying type.
+    Enum(ScopeId, Type),
+    Template(TemplateId),
+    Field(Field),
+    /// A global buffer, or an array of them. The value of one is its address.
+    Buffer(VariableId),
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct ScopeId(u32);
+
+impl ScopeId {
+    pub const GLOBAL: ScopeId = ScopeId(0);
+}
+
+#[derive(Default)]
+pub struct Scope {
+    parent: Option<ScopeId>,
+    /// The bases of a struct, or what `using namespace` has named, with all that those import.
+    imports: Vec<ScopeId>,
+    /// The struct that the functions declared here are members of.
+    pub class: Option<Type>,
+    /// Whether it is inside the instance of a template, whose functions are checked only if they are called.
+    pub is_instance: bool,
+}
+
+pub struct Names {
+    scopes: SmallVec<[Scope; 8]>,
+    entities: FxHashMap<(ScopeId, Symbol), (Entity, Span)>,
+    pub current: ScopeId,
+}
+
+impl Default for Names {
+    fn default() -> Names {
+        let entities = FxHashMap::with_capacity_and_hasher(48, Default::default());
+        Names { scopes: SmallVec::from_iter([Scope::default()]), entities, current: ScopeId::GLOBAL }
+    }
+}
+
+impl Names {
+    pub fn scope(&mut self, id: ScopeId) -> &mut Scope {
+        &mut self.scopes[id.0 as usize]
+    }
+
+    pub fn add_scope(&mut self, parent: ScopeId) -> ScopeId {
+        let Scope { class, is_instance, .. } = *self.scope(parent);
+        self.scopes.push(Scope { parent: Some(parent), imports: Vec::new(), class, is_instance });
+        ScopeId(self.scopes.len() as u32 - 1)
+    }
+
+    pub fn import(&mut self, into: ScopeId, from: ScopeId) {
+        for import in [from].into_iter().chain(self.scope(from).imports.clone()) {
+            if import != into && !self.scope(into).imports.contains(&import) {
+                self.scope(into).imports.push(import);
+            }
+        }
+    }
+
+    /// What `scope` itself binds `name` to.
+    pub fn own(&self, scope: ScopeId, name: Symbol) -> Option<Entity> {
+        self.entities.get(&(scope, name)).map(|&(entity, _)| entity)
+    }
+
+    /// What `scope` and its imports bind `name` to.
+    pub fn members(&self, scope: ScopeId, name: Symbol) -> impl Iterator<Item = Entity> {
+        let imports = self.scopes[scope.0 as usize].imports.iter().copied();
+        [scope].into_iter().chain(imports).filter_map(move |scope| self.own(scope, name))
+    }
+
+    /// The current scope, and those around it.
+    pub fn enclosing(&self) -> impl Iterator<Item = ScopeId> {
+        std::iter::successors(Some(self.current), |scope| self.scopes[scope.0 as usize].parent)
+    }
+
+    pub fn insert(&mut self, scope: ScopeId, name: Symbol, entity: Entity, span: Span) {
+        self.entities.insert((scope, name), (entity, span));
+    }
+}
+
+impl Checker<'_> {
+    /// Declares a name in the block or, outside any function, in the current scope.
+    pub(super) fn bind_name(&mut self, name: Symbol, entity: Entity, span: Span) {
+        let names = &mut self.lang.names;
+        if self.function.is_some() {
+            self.declare(name, entity, span);
+        } else if let Some(&(_, earlier)) = names.entities.get(&(names.current, name)) {
+            self.redefinition(name, span, earlier);
+        } else if name != Symbol::EMPTY {
+            names.insert(names.current, name, entity, span);
+        }
+    }
+
+    /// What a declaration of `name` here would clash with.
+    pub(super) fn declared_here(&self, name: Symbol) -> Option<Entity> {
+        match self.function {
+            Some(_) => self.scopes.get_local(name).map(|(entity, _)| entity),
+            None => self.lang.names.own(self.lang.names.current, name),
+        }
+    }
+
+    /// Runs `check` as if it stood in `scope`, outside any function.
+    pub(super) fn within<T>(&mut self, scope: ScopeId, check: impl FnOnce(&mut Self) -> T) -> T {
+        let (function, span) = (self.function.take(), self.b.span);
+        let locals = function.map(|_| mem::replace(&mut self.scopes, Scopes::new(0)));
+        let outer = mem::replace(&mut self.lang.names.current, scope);
+        let result = check(self);
+        (self.function, self.b.span, self.lang.names.current) = (function, span, outer);
+        locals.into_iter().for_each(|locals| self.scopes = locals);
+        result
+    }
+
+    /// A scope for a struct or an enum. In a function, it keeps the local types and constants in sight.
+    pub(super) fn nested_scope(&mut self) -> ScopeId {
+        let names = &mut self.lang.names;
+        let mut parent = names.current;
+        if self.function.is_some() {
+            parent = names.add_scope(parent);
+            for (name, entity) in
+                self.scopes.iter().filter(|(_, entity)| !matches!(entity, Entity::Variable(_)))
+            {
+                names.insert(parent, name, entity, Span::NONE);
+            }
+        }
+        names.add_scope(parent)
+    }
+
+    /// All that `name` is bound to, from the innermost scope outwards.
+    fn meanings(&self, name: Symbol) -> impl Iterator<Item = Entity> {
+        let names = &self.lang.names;
+        self.scopes.get_all(name).chain(names.enclosing().flat_map(move |scope| names.members(scope, name)))
+    }
+
+    /// What the shader has declared `name` to mean here.
+    pub(super) fn find(&self, name: Symbol) -> Option<Entity> {
+        self.meanings(name).next()
+    }
+
+    /// The last name of `a::b<c>::d`, and the first thing that it is bound to which `fits`. With nothing, the name
+    /// may be a builtin one. Returns `None` for what is not a path.
+    pub(super) fn path_where(
+        &mut self,
+        path: hir::ExprId,
+        fits: impl Fn(&Entity) -> bool,
+    ) -> Option<(Symbol, Option<Entity>)> {
+        match self.hir[path].kind {
+            Hir::Name { name } => Some((name, self.meanings(name).find(fits))),
+            Hir::Scoped { scope, name } => {
+                let Some((scope, has_builtins)) = self.named_scope(scope) else {
+                    return Some((name, Some(Entity::Error)));
+                };
+                let found = self.lang.names.members(scope, name).find(fits);
+                if found.is_none() && !has_builtins {
+                    self.b.span = self.hir[path].span;
+                    self.error_about(name, "is not declared in this scope");
+                }
+                Some((name, found.or((!has_builtins).then_some(Entity::Error))))
+            }
+            Hir::Generic { base, arguments } => {
+                let (name, entity) = self.template_path(base)?;
+                self.b.span = self.hir[path].span;
+                Some((name, Some(self.specialize(name, entity, arguments))))
+            }
+            Hir::Error => Some((Symbol::EMPTY, Some(Entity::Error))),
+            _ => None,
+        }
+    }
+
+    pub(super) fn path(&mut self, path: hir::ExprId) -> Option<(Symbol, Option<Entity>)> {
+        self.path_where(path, |_| true)
+    }
+
+    /// A path before `<`. Inside an instance, a template's name also stands for that instance.
+    pub(super) fn template_path(&mut self, path: hir::ExprId) -> Option<(Symbol, Option<Entity>)> {
+        self.path_where(path, |entity| {
+            matches!(entity, Entity::Language(HlslEntity::Template(_)) | Entity::Functions(_) | Entity::Error)
+        })
+    }
+
+    /// The scope that stands before a `::`, and whether it has builtin names.
+    pub(super) fn named_scope(&mut self, path: Option<hir::ExprId>) -> Option<(ScopeId, bool)> {
+        let Some(path) = path else { return Some((ScopeId::GLOBAL, true)) };
+        let is_scope =
+            |entity: &Entity| is_type(entity) || matches!(entity, Entity::Language(HlslEntity::Namespace(_)));
+        let (name, entity) = self.path_where(path, is_scope)?;
+        let has_builtins = matches!(name, sym::vk | sym::dx);
+        let scope = match entity {
+            Some(Entity::Error) => return None,
+            Some(Entity::Language(HlslEntity::Namespace(scope) | HlslEntity::Enum(scope, _))) => Some(scope),
+            Some(Entity::Type(ty) | Entity::Language(HlslEntity::Alias(Spelled { ty, .. }))) => {
+                self.class_scope(ty)
+            }
+            None if has_builtins => Some(self.lang.names.add_scope(ScopeId::GLOBAL)),
+            _ => None,
+        };
+        if scope.is_none() {
+            self.b.span = self.hir[path].span;
+            self.error_about(name, "is not a namespace, a struct or an enum");
+        }
+        Some((scope?, has_builtins))
+    }
+
+    /// The value of a name that is bound to `entity`, or else is a builtin one.
+    pub(super) fn named_value(&mut self, name: Symbol, entity: Option<Entity>) -> ExprId {
+        match entity {
+            Some(Entity::Language(HlslEntity::Field(field))) => self.own_field(name, field),
+            Some(Entity::Language(HlslEntity::Buffer(variable))) => {
+                let place = self.b.whole(variable);
+                let value = self.b.load(place);
+                self.as_handle(value)
+            }
+            Some(entity) => self
+                .value_of(entity)
+                .unwrap_or_else(|| self.fail(format!("`{}` is not a value", self.text(name)))),
+            None if matches!(name, sym::ResourceDescriptorHeap | sym::SamplerDescriptorHeap) => self.heap(),
+            None if let Some(&value) = self.look_up(&CONSTANTS, name) => {
+                self.scalar(Scalar::U32, value.into())
+            }
+            None => {
+                self.undeclared(name, "is not declared");
+                self.b.error()
+            }
+        }
+    }
+
+    #[cold]
+    pub(super) fn undeclared(&mut self, name: Symbol, predicate: &str) {
+        let outer = self.lang.names.entities.keys().map(|&(_, name)| name);
+        let mut known: Vec<_> = self.scopes.iter().map(|(name, _)| name).chain(outer).collect();
+        known.sort_by_key(|name| name.index());
+        self.unknown(name, predicate, &known);
+        if self.function.is_some() {
+            self.scopes.bind(name, Entity::Error, self.b.span);
+        }
+    }
+
+    pub(super) fn namespace(&mut self, name: Symbol, body: List<hir::StmtId>) {
+        if !self.check(self.function.is_none(), "a namespace cannot be declared in a function") {
+            return;
+        }
+        let scope = match self.declared_here(name) {
+            _ if name == Symbol::EMPTY => self.lang.names.current,
+            Some(Entity::Language(HlslEntity::Namespace(scope))) => scope,
+            _ => {
+                let scope = self.nested_scope();
+                self.bind_name(name, Entity::Language(HlslEntity::Namespace(scope)), self.b.span);
+                scope
+            }
+        };
+        self.within(scope, |c| c.items(body));
+    }
+
+    pub(super) fn using(&mut self, path: hir::ExprId, is_whole: bool) {
+        if is_whole {
+            let scope = self.named_scope(Some(path));
+            scope.into_iter().for_each(|(scope, _)| self.lang.names.import(self.lang.names.current, scope));
+        } else if let Some((name, Some(entity))) = self.path(path)
+            && self.declared_here(name).is_none()
+        {
+            self.bind_name(name, entity, self.b.span);
+        }
+    }
+}
+
+/// Whether `entity` could stand where a type must.
+pub fn is_type(entity: &Entity) -> bool {
+    use HlslEntity::{Alias, Enum, Template};
+    matches!(entity, Entity::Type(_) | Entity::Error | Entity::Language(Alias(_) | Enum(..) | Template(_)))
+}

@@ -1,0 +1,240 @@
+//! The intrinsics that no recipe can give.
+
+use nanoshade_ir::spv::{BuiltIn, Scope};
+use nanoshade_ir::typed::{ExprId, ExprKind, Steps};
+use nanoshade_ir::{BinaryOp, ConstKind, Op, Scalar, Shape, Symbol, Type};
+
+use super::calls::Call;
+use super::objects::BufferKind;
+use super::templates::Argument;
+use super::{Checker, Hlsl};
+use crate::check::{Arguments, Language};
+use crate::sym;
+
+/// Direct3D's standard sample positions for 1, 2, 4, 8 and 16 samples, in sixteenths of a pixel from its centre.
+/// Those for `n` samples start at index `n`.
+#[rustfmt::skip]
+const SAMPLE_POSITIONS: [[i8; 2]; 32] = [
+    [0, 0], [0, 0],
+    [4, 4], [-4, -4],
+    [-2, -6], [6, -2], [-6, 2], [2, 6],
+    [1, -3], [-1, 3], [5, 1], [-3, -5], [-5, 5], [-7, -1], [3, 7], [7, -7],
+    [1, 1], [-1, -3], [-3, 2], [4, -1], [-5, -2], [2, 5], [5, 3], [3, -5],
+    [-2, 6], [0, -7], [-4, -6], [-6, 4], [-8, 0], [7, -4], [6, 7], [-7, -8],
+];
+
+const WORDS: Type = Type::vector(Scalar::U32, 2);
+
+impl Checker<'_> {
+    pub(super) fn special_call(&mut self, name: Symbol, arguments: &[ExprId], result: Type) -> ExprId {
+        match (name, arguments) {
+            (sym::reinterpret, &[value]) => self.reinterpret(value, result),
+            (sym::from_halves, &[value]) => self.map_parts(sym::f16tof32, value, &[]),
+            (sym::to_halves, &[value]) => self.map_parts(sym::f32tof16, value, &[]),
+            (sym::each_equal, &[value]) => self.map_parts(sym::WaveActiveAllEqual, value, &[]),
+            (sym::join_double, &[low, high]) => self.join_double(low, high, result),
+            (sym::split_double, &[value, low, high]) => self.split_double(value, [low, high]),
+            (sym::clip, &[value]) => self.clip(value),
+            (sym::print, _) => self.print(arguments),
+            (sym::sample_position, &[texture, sample]) => self.sample_position(texture, sample),
+            (sym::read_quad_lane, &[value, lane]) => self.read_quad_lane(value, lane),
+            (sym::quad_any, &[value]) => self.quad_vote(Op::LogicalOr, value),
+            (sym::quad_all, &[value]) => self.quad_vote(Op::LogicalAnd, value),
+            (sym::dispatch_mesh, _) => self.dispatch_mesh(arguments),
+            (sym::trace_ray, _) => self.trace_ray(arguments),
+            (sym::start_query, _) => self.start_query(arguments),
+            (sym::call_shader, &[index, data]) => self.call_shader(index, data),
+            (sym::report_hit, &[distance, kind, attributes]) => self.report_hit(distance, kind, attributes),
+            _ => {
+                let builtin =
+                    BuiltIn::from_name(self.text(name)).expect("each special has code, or is a builtin");
+                self.builtin_input(builtin, result)
+            }
+        }
+    }
+
+    /// The intrinsics that are in no table, since they take types or make no code.
+    pub(super) fn irregular_intrinsic(&mut self, call: Call) -> ExprId {
+        let (name, explicit) = (call.name, call.explicit.unwrap_or_default());
+        match (name, call.arguments) {
+            (sym::static_assert | sym::_Static_assert, &[condition, ..]) => {
+                let condition = Hlsl::condition(self, condition);
+                let holds =
+                    self.b.module.as_const(condition).and_then(|constant| self.b.cx.constants.bits(constant));
+                self.check(
+                    holds == Some(1) || self.is_error(condition),
+                    "this static assertion does not hold",
+                );
+                self.b.nothing()
+            }
+            (sym::RawBufferLoad, &[address, ref alignment @ ..]) => {
+                let value = self.raw_place(
+                    explicit.first().copied().unwrap_or(Argument::Type(Type::U32.into())),
+                    address,
+                    alignment,
+                );
+                self.b.as_value(value)
+            }
+            (sym::RawBufferStore, &[address, value, ref alignment @ ..]) => {
+                let value = self.settled(value);
+                let target = self.raw_place(
+                    explicit.first().copied().unwrap_or(Argument::Type(self.b.ty(value).into())),
+                    address,
+                    alignment,
+                );
+                self.store_to(target, value)
+            }
+            (sym::static_pointer_cast | sym::reinterpret_pointer_cast, &[pointer])
+                if let Some((BufferKind::Pointer, from)) = self.as_buffer(self.b.ty(pointer)) =>
+            {
+                let ty = self.buffer_type(sym::BufferPointer, BufferKind::Pointer, explicit);
+                let is_base = self.as_buffer(ty).is_none_or(|(_, to)| self.path_to_base(from, to).is_some());
+                self.check(
+                    is_base || name == sym::reinterpret_pointer_cast,
+                    "a static cast of a pointer must be to a base",
+                );
+                self.b.convert(pointer, ty)
+            }
+            (sym::ext_execution_mode | sym::ext_execution_mode_id, _) => self.inline_mode(call),
+            _ => self.call_builtin(Hlsl::functions(), name, call.arguments),
+        }
+    }
+
+    /// What lies at a device address.
+    fn raw_place(&mut self, ty: Argument, address: ExprId, alignment: &[ExprId]) -> ExprId {
+        let bytes = match *alignment {
+            [] => Some(self.b.cx.constants.u32(4)),
+            [bytes] => self.b.module.as_const(bytes),
+            _ => None,
+        };
+        let Some(bytes) = bytes else { return self.fail("an alignment must be one constant") };
+        let pointer =
+            self.buffer_type(sym::BufferPointer, BufferKind::Pointer, &[ty, Argument::Value(bytes)]);
+        let pointer = self.cast(address, pointer.into());
+        if self.is_error(pointer) {
+            return pointer;
+        }
+        let block = self.block_of(pointer);
+        self.b.part(block, 0)
+    }
+
+    pub(super) fn reinterpret(&mut self, value: ExprId, ty: Type) -> ExprId {
+        if self.b.ty(value) == ty { self.b.as_value(value) } else { self.b.op(Op::Bitcast, ty, &[value]) }
+    }
+
+    fn scalars_of(&mut self, value: ExprId, steps: &mut Steps) -> Vec<ExprId> {
+        let mut scalars = Vec::new();
+        self.b.flatten(value, steps, &mut scalars);
+        scalars
+    }
+
+    fn join_double(&mut self, low: ExprId, high: ExprId, result: Type) -> ExprId {
+        let mut steps = Steps::new();
+        let [low, high] = [low, high].map(|words| self.scalars_of(words, &mut steps));
+        let join = |(low, high)| {
+            let words = self.b.construct(WORDS, &[low, high]);
+            self.reinterpret(words, Type::of(Scalar::F64))
+        };
+        let doubles: Vec<_> = low.into_iter().zip(high).map(join).collect();
+        let doubles = self.b.assemble(result, &mut doubles.into_iter());
+        self.b.sequence(steps, doubles)
+    }
+
+    fn split_double(&mut self, value: ExprId, halves: [ExprId; 2]) -> ExprId {
+        let (ty, mut steps) = (self.b.ty(value).with_scalar(Scalar::U32), Steps::new());
+        let mut pairs = self.scalars_of(value, &mut steps);
+        for double in &mut pairs {
+            let words = self.reinterpret(*double, WORDS);
+            *double = self.b.share(words, &mut steps);
+        }
+        for (index, target) in [0, 1].into_iter().zip(halves) {
+            let words: Vec<_> = pairs.iter().map(|&pair| self.b.part(pair, index)).collect();
+            let words = self.b.assemble(ty, &mut words.into_iter());
+            steps.push(self.store_to(target, words));
+        }
+        let nothing = self.b.nothing();
+        self.b.sequence(steps, nothing)
+    }
+
+    fn clip(&mut self, value: ExprId) -> ExprId {
+        let zero = self.b.number(Type::F32, 0.0);
+        let is_negative = self.binary_operator(BinaryOp::Less, value, zero);
+        let condition = self.call_builtin(Hlsl::functions(), sym::any, &[is_negative]);
+        let (then, otherwise) = (self.b.op(Op::Kill, Type::VOID, &[]), self.b.nothing());
+        self.b.expr(ExprKind::Conditional { condition, then, otherwise }, Type::VOID)
+    }
+
+    fn print(&mut self, arguments: &[ExprId]) -> ExprId {
+        let format = self.b.module.as_const(arguments[0]).map(|format| self.b.cx.constants.kind(format));
+        if !matches!(format, Some(ConstKind::String(_))) {
+            return self.fail("the format of `printf` must be a string");
+        }
+        let operands: Arguments = arguments.iter().map(|&argument| self.settled(argument)).collect();
+        self.b.op(Op::DebugPrintf, Type::VOID, &operands)
+    }
+
+    /// Vulkan cannot be asked, so this assumes the standard positions, and gives the centre for any other sample.
+    fn sample_position(&mut self, texture: ExprId, sample: ExprId) -> ExprId {
+        let (position, mut steps) = (Type::vector(Scalar::F32, 2), Steps::new());
+        let scalars: Vec<_> = SAMPLE_POSITIONS
+            .as_flattened()
+            .iter()
+            .map(|&part| self.b.number(Type::F32, f64::from(part) / 16.0))
+            .collect();
+        let table = self.b.cx.array_of(position, SAMPLE_POSITIONS.len() as u32);
+        let table = self.b.assemble(table, &mut scalars.into_iter());
+        let count = self.b.op(Op::ImageQuerySamples, Type::U32, &[texture]);
+        let [count, sample] =
+            [count, self.b.convert(sample, Type::U32)].map(|value| self.b.share(value, &mut steps));
+        let [most, centre] = [16, 0].map(|number| self.scalar(Scalar::U32, number));
+        let conditions = [
+            self.binary_operator(BinaryOp::Less, sample, count),
+            self.binary_operator(BinaryOp::LessEqual, count, most),
+        ];
+        let operands = [
+            self.b.op(Op::LogicalAnd, Type::BOOL, &conditions),
+            self.binary_operator(BinaryOp::Add, count, sample),
+            centre,
+        ];
+        let index = self.b.op(Op::Select, Type::U32, &operands);
+        let result = self.index(table, index);
+        self.b.sequence(steps, result)
+    }
+
+    fn in_subgroup(&mut self, op: Op, value: ExprId, operand: ExprId) -> ExprId {
+        let scope = self.scalar(Scalar::U32, Scope::Subgroup.0.into());
+        self.b.op(op, self.b.ty(value), &[scope, value, operand])
+    }
+
+    /// A broadcast needs the same lane everywhere, so any other is read by a shuffle.
+    fn read_quad_lane(&mut self, value: ExprId, lane: ExprId) -> ExprId {
+        if self.are_constant(&[lane]) {
+            return self.in_subgroup(Op::GroupNonUniformQuadBroadcast, value, lane);
+        }
+        let operands =
+            [self.builtin_input(BuiltIn::SubgroupLocalInvocationId, Type::U32), self.scalar(Scalar::U32, !3)];
+        let first = self.b.op(Op::BitwiseAnd, Type::U32, &operands);
+        let lane = self.b.op(Op::IAdd, Type::U32, &[first, lane]);
+        self.in_subgroup(Op::GroupNonUniformShuffle, value, lane)
+    }
+
+    /// Joins the quad's values across, and then down.
+    fn quad_vote(&mut self, join: Op, mut value: ExprId) -> ExprId {
+        debug_assert_eq!(self.b.ty(value).shape(), Some(Shape::Scalar));
+        if self.b.cx.options.hlsl.allows("SPV_KHR_quad_control") {
+            let op = if join == Op::LogicalOr {
+                Op::GroupNonUniformQuadAnyKHR
+            } else {
+                Op::GroupNonUniformQuadAllKHR
+            };
+            return self.b.op(op, Type::BOOL, &[value]);
+        }
+        let mut steps = Steps::new();
+        for direction in [0, 1] {
+            let (own, direction) = (self.b.share(value, &mut steps), self.scalar(Scalar::U32, direction));
+            let other = self.in_subgroup(Op::GroupNonUniformQuadSwap, own, direction);
+            value = self.b.op(join, Type::BOOL, &[own, other]);
+        }
+        self.b.sequence(steps, value)
+    }
+}

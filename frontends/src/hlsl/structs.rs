@@ -1,0 +1,256 @@
+//! Structs and enums.
+//!
+//! Each base of a struct is a member without a name, ahead of the others. Bit-fields that follow one another share
+//! a member as far as they fit.
+
+use nanoshade_ir::hir::{self, ExprKind as HirExpr, StmtKind as HirStmt};
+use nanoshade_ir::spv::{Decoration, StorageClass};
+use nanoshade_ir::typed::ExprId;
+use nanoshade_ir::{Contents, List, Member, Scalar, Span, Struct, Symbol, Type, TypeKind};
+use rustc_hash::FxHashMap;
+
+use super::objects::Object;
+use super::qualifiers::Words;
+use super::scope::{HlslEntity, ScopeId};
+use super::variables::Declared;
+use super::{Checker, Entity, Hlsl};
+use crate::check::Language;
+
+/// What means something only on a stage variable.
+pub const STAGE_DECORATIONS: [Decoration; 7] = {
+    use Decoration as D;
+    [D::Semantic, D::Location, D::BuiltIn, D::Flat, D::NoPerspective, D::Centroid, D::Sample]
+};
+
+/// A member that is not `static`.
+#[derive(Clone, Copy)]
+pub struct Field {
+    pub owner: Type,
+    pub index: u32,
+    pub bits: Option<Bits>,
+}
+
+/// Where a bit-field lies in its member.
+#[derive(Clone, Copy)]
+pub struct Bits {
+    pub scalar: Scalar,
+    pub offset: u8,
+    pub width: u8,
+}
+
+#[derive(Default)]
+pub struct Class {
+    scope: ScopeId,
+    is_defined: bool,
+    bases: u32,
+    /// Its bit-fields in order, each with the index of its member.
+    pub bit_fields: Vec<(u32, Bits)>,
+}
+
+pub type Classes = FxHashMap<Type, Class>;
+
+impl Checker<'_> {
+    /// The struct that `ty` is, or that it is the block of.
+    fn class_of(&self, ty: Type) -> Type {
+        match self.lang.objects.get(ty) {
+            Some(Object::Buffer { kind, element, .. }) if kind.is_transparent() => element,
+            _ => ty,
+        }
+    }
+
+    pub(super) fn class(&self, ty: Type) -> Option<&Class> {
+        self.lang.classes.get(&ty).or_else(|| self.lang.classes.get(&self.class_of(ty)))
+    }
+
+    pub(super) fn class_scope(&self, ty: Type) -> Option<ScopeId> {
+        self.class(ty).map(|class| class.scope)
+    }
+
+    pub(super) fn is_incomplete(&self, ty: Type) -> bool {
+        ty.shape().is_none()
+            && self.class(self.b.cx.types.innermost(ty)).is_some_and(|class| !class.is_defined)
+    }
+
+    /// The scope that a path such as `a::b` names, where the parser has left it as one word.
+    pub(super) fn scope_named(&mut self, path: &str) -> Option<ScopeId> {
+        path.split("::").try_fold(None, |outer, name| {
+            let name = self.intern(name);
+            let entity =
+                outer.map_or_else(|| self.find(name), |outer| self.lang.names.members(outer, name).next());
+            match entity? {
+                Entity::Language(HlslEntity::Namespace(scope)) => Some(Some(scope)),
+                Entity::Type(ty) => self.class_scope(ty).map(Some),
+                Entity::Language(HlslEntity::Alias(spelled)) => self.class_scope(spelled.ty).map(Some),
+                _ => None,
+            }
+        })?
+    }
+
+    /// The members that lead from a struct to its `base`, the innermost first.
+    pub(super) fn path_to_base(&self, derived: Type, base: Type) -> Option<Vec<u32>> {
+        if derived == base || self.class_of(derived) == base {
+            return Some(Vec::new());
+        }
+        (0..self.class(derived)?.bases).find_map(|index| {
+            let mut path = self.path_to_base(self.b.cx.types.part(derived, index)?, base)?;
+            path.push(index);
+            Some(path)
+        })
+    }
+
+    /// The part of a struct that is a `base`, if it has one. That may be the block of a buffer of a `base`.
+    pub(super) fn base_part(&mut self, value: ExprId, base: Type) -> Option<ExprId> {
+        let path = self.path_to_base(self.b.ty(value), base)?;
+        Some(path.into_iter().rev().fold(value, |value, index| self.b.part(value, index)))
+    }
+
+    /// A struct that is yet to be defined.
+    pub(super) fn new_class(&mut self, name: Symbol) -> Type {
+        let id = self.b.cx.types.declare_struct();
+        self.b.cx.types[id].name = name;
+        let (ty, scope) = (self.b.cx.types.intern(TypeKind::Struct { id }), self.nested_scope());
+        self.lang.names.scope(scope).class = Some(ty);
+        self.lang.names.insert(scope, name, Entity::Type(ty), self.b.span);
+        self.lang.classes.insert(ty, Class { scope, ..Class::default() });
+        ty
+    }
+
+    pub(super) fn structure(
+        &mut self,
+        name: Option<hir::ExprId>,
+        bases: List<hir::ExprId>,
+        members: Option<hir::StmtId>,
+    ) -> Type {
+        let (name, earlier) = match name.map(|name| (name, self.hir[name].kind)) {
+            None => (Symbol::EMPTY, None),
+            Some((_, HirExpr::Name { name })) => (name, self.declared_here(name)),
+            Some((path, _)) => self.path(path).unwrap_or_default(),
+        };
+        let ty = match earlier {
+            Some(Entity::Type(ty)) if members.is_none() || self.is_incomplete(ty) => ty,
+            _ => {
+                let ty = self.new_class(name);
+                self.bind_name(name, Entity::Type(ty), self.b.span);
+                ty
+            }
+        };
+        members.map_or(ty, |members| self.define_class(ty, bases, members))
+    }
+
+    pub(super) fn define_class(&mut self, ty: Type, bases: List<hir::ExprId>, body: hir::StmtId) -> Type {
+        let (Some(id), Some(scope), HirStmt::Block { body }) =
+            (self.b.cx.types.as_struct(ty), self.class_scope(ty), self.hir[body].kind)
+        else {
+            return Type::ERROR;
+        };
+        let (span, mut class) = (self.b.span, Class { scope, is_defined: true, ..Class::default() });
+        let mut members = Vec::with_capacity(body.len());
+        self.within(scope, |c| {
+            for &base in &c.hir[bases] {
+                let ty = c.resolve_type(base).ty;
+                if let Some(inherited) = c.class(ty).filter(|base| base.is_defined).map(|base| base.scope) {
+                    c.lang.names.import(scope, inherited);
+                    members.push(Member { name: Symbol::EMPTY, ty, decorations: Default::default(), span });
+                } else if ty != Type::ERROR {
+                    c.error("a base must be a struct that is already defined");
+                }
+            }
+            class.bases = members.len() as u32;
+            for &item in &c.hir[body] {
+                match c.hir[item].kind {
+                    HirStmt::Variables { qualifiers, ty: written, declarators } => {
+                        c.declarators(qualifiers, written, declarators, |c, declared| {
+                            c.data_member(ty, &mut class, &mut members, declared)
+                        })
+                    }
+                    _ => Hlsl::declaration(c, item),
+                }
+            }
+        });
+        let name = self.b.cx.types[id].name;
+        self.b.cx.types.define_struct(id, Struct { name, members, span, ..Struct::default() });
+        self.lang.classes.insert(ty, class);
+        self.within_nesting_limit(ty)
+    }
+
+    fn data_member(&mut self, owner: Type, class: &mut Class, members: &mut Vec<Member>, declared: Declared) {
+        let (name, span, width) = (declared.name, declared.span, declared.qualifiers.width);
+        if declared.is(Words::STATIC) || declared.spelled.ty == Type::ERROR {
+            let entity = self.own_variable(declared);
+            return self.bind_name(name, entity, span);
+        }
+        self.check(
+            declared.initializer.is_none() || self.follows_glslang(),
+            "only a `static` member can have an initializer",
+        );
+        let member = self.member_from(declared);
+        let mut bits = width.and_then(|width| self.bit_field(member.ty, width));
+        let last = class.bit_fields.last().filter(|&&(index, _)| index as usize + 1 == members.len());
+        match (&mut bits, last) {
+            (Some(bits), Some((_, last)))
+                if last.scalar == bits.scalar
+                    && u32::from(last.offset + last.width + bits.width) <= bits.scalar.bits() =>
+            {
+                bits.offset = last.offset + last.width
+            }
+            _ => members.push(member),
+        }
+        let index = members.len() as u32 - 1;
+        class.bit_fields.extend(bits.map(|bits| (index, bits)));
+        self.bind_name(name, Entity::Language(HlslEntity::Field(Field { owner, index, bits })), span);
+    }
+
+    fn bit_field(&mut self, ty: Type, width: u32) -> Option<Bits> {
+        let scalar = ty
+            .scalar()
+            .filter(|scalar| ty.is_scalar() && scalar.is_integer() && (1..=scalar.bits()).contains(&width));
+        self.check(scalar.is_some(), "a bit-field must be an integer, and have from one to all of its bits");
+        Some(Bits { scalar: scalar?, offset: 0, width: width as u8 })
+    }
+
+    /// A member of a struct or a buffer.
+    pub(super) fn member_from(&mut self, declared: Declared) -> Member {
+        let order = self.majorness(declared.spelled);
+        let nanoshade_ir::Variable { name, mut ty, mut decorations, span, .. } =
+            declared.into_variable(StorageClass::Function);
+        order.into_iter().for_each(|order| decorations.add(order));
+        if ty == Type::VOID
+            || self.is_incomplete(ty)
+            || self.b.cx.types.contents(ty).contains(Contents::UNSIZED)
+        {
+            self.error_about(name, "is a member, and so must have a type whose size is known");
+            ty = Type::F32;
+        }
+        Member { name, ty, decorations, span }
+    }
+
+    pub(super) fn enumeration(
+        &mut self,
+        name: Option<Symbol>,
+        is_scoped: bool,
+        base: Option<hir::ExprId>,
+        values: List<hir::Declarator>,
+    ) -> Type {
+        let (span, ty) = (self.b.span, base.map_or(Type::I32, |base| self.resolve_type(base).ty));
+        let Some(scalar) = ty.scalar().filter(|scalar| ty.is_scalar() && !scalar.is_float()) else {
+            return self.no_type("an enum must be based on an integer type").ty;
+        };
+        let (scope, mut next) = (self.nested_scope(), 0);
+        self.bind_name(name.unwrap_or_default(), Entity::Language(HlslEntity::Enum(scope, ty)), span);
+        for value in &self.hir[values] {
+            let given = value
+                .initializer
+                .and_then(|given| self.within(scope, |c| c.integer_constant(given, "an enum's value")));
+            let number = given.and_then(|given| self.b.cx.constants.integer(given)).unwrap_or(next);
+            let entity = Entity::Constant(self.b.cx.constants.scalar(scalar, number as u64));
+            if is_scoped {
+                self.within(scope, |c| c.bind_name(value.name, entity, value.span));
+            } else {
+                self.lang.names.insert(scope, value.name, entity, Span::NONE);
+                self.bind_name(value.name, entity, value.span);
+            }
+            next = number.wrapping_add(1);
+        }
+        ty
+    }
+}

@@ -1,0 +1,126 @@
+//! Refuses what an entry point still does, once its dead code is gone, that its stage or the target cannot.
+//!
+//! ```text
+//! [numthreads(1, 1, 1)] void main() { discard; }   =>   error: this is available only in fragment shaders
+//! ```
+
+use nanoshade_ir::options::Version;
+use nanoshade_ir::spv::{BuiltIn, Dim, ExecutionMode, StorageClass};
+use nanoshade_ir::ssa::{Function, FunctionId, Module, Terminator, Value};
+use nanoshade_ir::{Context, EntryPoint, Op, Pass, Run, Stage};
+
+use super::enable_derivatives::takes_derivatives;
+
+/// The pass.
+pub const PASS: Pass =
+    super::pass("check-stage-ops", "Refuses what an entry point's stage cannot do.", Run::Ssa(run));
+
+const HITS: &[Stage] = &[Stage::Intersection, Stage::AnyHit, Stage::ClosestHit];
+const RAYS: &[Stage] = &[Stage::Intersection, Stage::AnyHit, Stage::ClosestHit, Stage::Miss];
+const GROUPS: &[Stage] = &[Stage::Compute, Stage::Task, Stage::Mesh];
+
+fn run(cx: &mut Context, module: &mut Module) {
+    for entry_point in &module.entry_points {
+        let (mut functions, mut next) = (vec![entry_point.function], 0);
+        while let Some(function) = functions.get(next).map(|&id| &module[id]) {
+            for block in function.walk().map(|block| &function[block]) {
+                let insts =
+                    block.insts.iter().map(|&id| (function[id].op, function.operands(id), function[id].span));
+                let exit = if let Terminator::Exit { op, .. } = block.terminator {
+                    Some((op, &[][..], block.span))
+                } else {
+                    None
+                };
+                for (op, operands, span) in insts.chain(exit) {
+                    let callee = operands.first().and_then(|operand| operand.as_function());
+                    functions.extend(callee.filter(|callee| !functions.contains(callee)));
+                    if let Some(problem) = problem(cx, module, entry_point, function, op, operands) {
+                        cx.error(span, problem);
+                        return;
+                    }
+                }
+            }
+            next += 1;
+        }
+    }
+}
+
+fn problem(
+    cx: &Context,
+    module: &Module,
+    entry_point: &EntryPoint<FunctionId>,
+    function: &Function,
+    op: Op,
+    operands: &[Value],
+) -> Option<String> {
+    let first = || Some(module.type_of(cx, function, *operands.first()?));
+    let stages: &[Stage] = match op {
+        Op::Load | Op::Store | Op::AccessChain => {
+            let variable = &module[operands[0].as_global()?].variable;
+            match variable.class {
+                StorageClass::Workgroup => GROUPS,
+                StorageClass::Input => stages_of(variable.builtin()?)?,
+                _ => return None,
+            }
+        }
+        Op::Kill | Op::DemoteToHelperInvocation | Op::IsHelperInvocationEXT => &[Stage::Fragment],
+        Op::ImageRead if cx.types.as_image(first()?)?.dim == Dim::DimSubpassData => &[Stage::Fragment],
+        Op::AppendVertex | Op::RestartStrip | Op::EmitVertex | Op::EndPrimitive => &[Stage::Geometry],
+        Op::SetMeshOutputsEXT => &[Stage::Mesh],
+        Op::EmitMeshTasksEXT => &[Stage::Task],
+        Op::TraceRayKHR => &[Stage::RayGeneration, Stage::ClosestHit, Stage::Miss],
+        Op::ExecuteCallableKHR => &[Stage::RayGeneration, Stage::ClosestHit, Stage::Miss, Stage::Callable],
+        Op::ReportIntersectionKHR => &[Stage::Intersection],
+        Op::IgnoreIntersectionKHR | Op::TerminateRayKHR => &[Stage::AnyHit],
+        Op::ControlBarrier => &[Stage::Compute, Stage::Task, Stage::Mesh, Stage::TessControl],
+        _ if (Op::AtomicLoad..=Op::AtomicXor).contains(&op) => {
+            let is_own = matches!(
+                cx.types.as_pointer(first()?)?.0,
+                StorageClass::Function | StorageClass::Private | StorageClass::Output
+            );
+            return is_own
+                .then(|| "an atomic operation needs `groupshared` memory, a buffer or a texel".into());
+        }
+        _ if (Op::GroupNonUniformElect..=Op::GroupNonUniformQuadSwap).contains(&op)
+            || op == Op::GroupNonUniformPartitionEXT =>
+        {
+            return (cx.options.spirv < Version::new(1, 3))
+                .then(|| "wave operations need a target of Vulkan 1.1 or later".into());
+        }
+        _ if takes_derivatives(op) => {
+            let groups = [ExecutionMode::DerivativeGroupQuadsKHR, ExecutionMode::DerivativeGroupLinearKHR];
+            let has_quads = entry_point.stage == Stage::Fragment
+                || groups.iter().any(|&mode| entry_point.modes.has(mode));
+            return (!has_quads).then(|| {
+                "derivatives need a pixel shader, or a group of threads that divides into quads".into()
+            });
+        }
+        _ => return None,
+    };
+    (!stages.contains(&entry_point.stage))
+        .then(|| format!("this is not available in a {} shader", entry_point.stage.description()))
+}
+
+/// The stages that have a builtin which an intrinsic reads.
+fn stages_of(builtin: BuiltIn) -> Option<&'static [Stage]> {
+    use BuiltIn as B;
+    Some(match builtin {
+        B::LaunchIdKHR | B::LaunchSizeKHR => &[
+            Stage::RayGeneration,
+            Stage::Intersection,
+            Stage::AnyHit,
+            Stage::ClosestHit,
+            Stage::Miss,
+            Stage::Callable,
+        ],
+        B::WorldRayOriginKHR
+        | B::WorldRayDirectionKHR
+        | B::RayTminKHR
+        | B::RayTmaxKHR
+        | B::IncomingRayFlagsKHR => RAYS,
+        B::ObjectRayOriginKHR | B::ObjectRayDirectionKHR | B::ObjectToWorldKHR | B::WorldToObjectKHR => HITS,
+        B::InstanceId | B::InstanceCustomIndexKHR | B::RayGeometryIndexKHR => HITS,
+        B::HitKindKHR => &[Stage::AnyHit, Stage::ClosestHit],
+        _ => return None,
+    })
+}

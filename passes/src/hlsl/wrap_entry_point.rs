@@ -1,0 +1,173 @@
+//! Gives each entry point a caller that passes it the stage's variables, since SPIR-V's take no parameters.
+//!
+//! ```text
+//! float4 main(float2 uv : UV) : SV_Target   =>   in float2 uv : UV;
+//!                                                out float4 @entryPointOutput : SV_Target;
+//!                                                void main() { @entryPointOutput = @main(uv); }
+//! ```
+//!
+//! A geometry shader's streams and a mesh shader's arrays are written wherever the code writes them.
+
+use nanoshade_ir::spv::{Decoration, ExecutionMode};
+use nanoshade_ir::typed::{
+    Builder, Expr, ExprId, ExprKind, Function, Mode, Module, Node, PlaceKind, Steps, VariableId,
+};
+use nanoshade_ir::{Context, Forms, Op, Pass, Run, Stage, Type};
+
+use super::stage_call::{MESH_OUTPUTS, StageCall};
+
+/// The pass.
+pub const PASS: Pass = super::pass(
+    "wrap-entry-point",
+    "Turns an entry point's parameters into stage variables.",
+    Run::Typed(run),
+)
+.needs_absent(Forms::ImplicitThis)
+.removes(Forms::EntryParameter)
+.introduces(Forms::Call.union(Forms::IoStruct).union(Forms::Semantic).union(Forms::LooseUniform))
+.introduces(Forms::UnlocatedIo.union(Forms::IntegerInputNotFlat).union(Forms::UnboundResource))
+.always();
+
+fn run(cx: &mut Context, module: &mut Module) {
+    let mut b = Builder::new(cx, module);
+    for entry in 0..b.module.entry_points.len() {
+        let (inner, stage) = (b.module.entry_points[entry].function, b.module.entry_points[entry].stage);
+        let Function { name, span, .. } = b.module[inner];
+        let call = StageCall { b: &mut b, entry, is_per_patch: false }.call(inner, "@entryPointOutput");
+        let call = b.evaluate(call);
+        let mut outer = Function { body: Some(b.block([call])), ..Function::new(name, Type::VOID, span) };
+        outer.decorations.inherit(&b.module[inner].decorations, |kind| kind == Decoration::PatchConstants);
+        b.module[inner].decorations.remove(Decoration::PatchConstants);
+        b.module[inner].name = b.cx.symbols.intern(&format!("@{}", &b.cx.symbols[name]));
+        b.module.entry_points[entry].function = b.function(outer);
+        check_modes(&mut b, entry);
+        if stage == Stage::Mesh && b.cx.diagnostics.error_count() == 0 {
+            use_mesh_outputs(&mut b, entry);
+        }
+    }
+    let streams: Vec<_> = b
+        .module
+        .globals
+        .iter()
+        .copied()
+        .filter(|&id| b.module[id].decorations.has(Decoration::OutputStream))
+        .collect();
+    if !streams.is_empty() {
+        b.rewrite_exprs(|b, expr| use_stream(b, expr, &streams));
+    }
+}
+
+/// Some modes come from parameters, which the shader must therefore have.
+fn check_modes(b: &mut Builder, entry: usize) {
+    use ExecutionMode as M;
+    let entry_point = &b.module.entry_points[entry];
+    let count = |modes: &[M]| modes.iter().filter(|&&mode| entry_point.modes.has(mode)).count();
+    let message = match entry_point.stage {
+        Stage::Geometry
+            if count(&[
+                M::InputPoints,
+                M::InputLines,
+                M::Triangles,
+                M::InputLinesAdjacency,
+                M::InputTrianglesAdjacency,
+            ]) == 0 =>
+        {
+            "a geometry shader needs a parameter for its primitive, such as `triangle Vertex vertices[3]`"
+        }
+        Stage::Geometry if count(&[M::OutputPoints, M::OutputLineStrip, M::OutputTriangleStrip]) != 1 => {
+            "a geometry shader needs output streams of exactly one kind"
+        }
+        Stage::Mesh
+            if count(&[M::OutputVertices, M::OutputPrimitivesEXT]) != 2
+                && b.cx.diagnostics.error_count() == 0 =>
+        {
+            "a mesh shader needs parameters for its `vertices` and its `indices`"
+        }
+        _ => return,
+    };
+    b.cx.error(b.module[entry_point.function].span, message);
+}
+
+/// Makes each parameter that is marked as one of a mesh's arrays stand for that array.
+fn use_mesh_outputs(b: &mut Builder, entry: usize) {
+    let module = &*b.module;
+    let output_for = |parameter: VariableId| {
+        let role = MESH_OUTPUTS.into_iter().find(|&role| module[parameter].decorations.has(role))?;
+        module.globals.iter().copied().find(|&id| {
+            let decorations = &module[id].decorations;
+            decorations.has(role)
+                && decorations.number(Decoration::Entry) == Some(entry as u32)
+                && module[id].ty == module[parameter].ty
+        })
+    };
+    let mut found = Vec::new();
+    crate::interface::liveness::visit(b.cx, module, [module.entry_points[entry].function], |node| {
+        if let Node::Expr(call) = node
+            && let ExprKind::Call { function, .. } = module[call].kind
+        {
+            let parameters = module[function].parameters.iter().enumerate();
+            found.extend(
+                parameters
+                    .filter_map(|(index, each)| Some((call, function, index, output_for(each.variable)?))),
+            );
+        }
+    });
+    for (call, function, index, output) in found {
+        let ExprKind::Call { arguments, .. } = b.module[call].kind else { continue };
+        let parameter = &mut b.module.functions[function].parameters[index];
+        parameter.mode = Mode::In;
+        for place in b.module.places.values_mut() {
+            if matches!(place.kind, PlaceKind::Variable { variable } if variable == parameter.variable) {
+                place.kind = PlaceKind::Variable { variable: output };
+            }
+        }
+        let dummy = b.cx.constants.undefined(b.module[output].ty);
+        b.module.expr_lists[arguments][index] = b.constant(dummy);
+    }
+}
+
+/// `Append` sets the variable of a stream and emits it. Which stream it is will be known after inlining.
+fn use_stream(b: &mut Builder, expr: Expr, streams: &[VariableId]) -> Option<ExprId> {
+    let ExprKind::Op { op: op @ (Op::AppendVertex | Op::RestartStrip), operands } = expr.kind else {
+        return None;
+    };
+    let (mut steps, operands) = (Steps::new(), b.module[operands].to_vec());
+    let operands: Steps = operands.into_iter().map(|operand| b.share(operand, &mut steps)).collect();
+    let vertex_ty = b.cx.types.part(b.ty(operands[0]), 1)?;
+    for (number, &stream) in streams.iter().enumerate() {
+        let entry = b.module[stream].decorations.number(Decoration::Entry);
+        let siblings: Vec<_> = streams
+            .iter()
+            .filter(|&&each| b.module[each].decorations.number(Decoration::Entry) == entry)
+            .collect();
+        if b.module[stream].ty != vertex_ty {
+            continue;
+        }
+        let position = siblings.iter().position(|&&each| each == stream)? as u32;
+        let (place, index) = (b.whole(stream), b.number(Type::U32, position.into()));
+        let store = operands.get(1).map(|&vertex| b.assign(place, vertex));
+        let [alone, among_others] = if op == Op::AppendVertex {
+            [Op::EmitVertex, Op::EmitStreamVertex]
+        } else {
+            [Op::EndPrimitive, Op::EndStreamPrimitive]
+        };
+        let emit = if siblings.len() == 1 {
+            b.op(alone, Type::VOID, &[])
+        } else {
+            b.op(among_others, Type::VOID, &[index])
+        };
+        if siblings.len() > 1 {
+            b.module[stream].decorations.set_number(Decoration::Stream, position);
+        }
+        let (then, otherwise) = (b.sequence(store.into_iter().collect(), emit), b.nothing());
+        let numbers = [b.part(operands[0], 0), b.number(Type::U32, number as f64)];
+        let condition = b.op(Op::IEqual, Type::BOOL, &numbers);
+        steps.push(if streams.len() == 1 {
+            then
+        } else {
+            b.expr(ExprKind::Conditional { condition, then, otherwise }, Type::VOID)
+        });
+    }
+    let nothing = b.nothing();
+    Some(b.sequence(steps, nothing))
+}
