@@ -20,8 +20,9 @@ fn pipeline(chosen: Vec<Op>) -> Pipeline {
             Edit::Replace(b.op(Op::QuantizeToF16, ty, &[relaxed]))
         });
     });
-    let pass =
-        Pass::new("relax", "Lowers the precision of chosen ops.", run).needs_absent(Forms::DegenerateShape);
+    let pass = Pass::new("relax", "Lowers the precision of chosen ops.", run)
+        .needs_absent(Forms::DegenerateShape)
+        .changes_meaning();
     Pipeline::default().insert_after("legalize-shapes", pass).expect("a place for the pass")
 }
 

@@ -154,8 +154,9 @@ fn the_page_of_passes_is_that_of_the_pipeline() {
             "\n## {:?}\n\n| Pass | Does | Needs absent | Removes |\n|---|---|---|---|\n",
             group[0].run.levels().1
         );
-        for Pass { name, summary, needs_absent, removes, .. } in group {
-            let summary = summary.replace('|', "\\|");
+        for Pass { name, summary, needs_absent, removes, changes_meaning, .. } in group {
+            let summary =
+                summary.replace('|', "\\|") + if *changes_meaning { " It changes the meaning." } else { "" };
             page += &format!("| `{name}` | {summary} | {} | {} |\n", names(*needs_absent), names(*removes));
         }
     }

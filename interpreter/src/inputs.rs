@@ -43,14 +43,19 @@ impl Key {
         Key { indices: digest((self.indices, index, 1u8)), ..self }
     }
 
-    /// A name that the compiler made up does not count, and a builtin is the same wherever it is declared.
+    /// A builtin is the same wherever it is declared. A name that the compiler made up does not count, and one such
+    /// as `lights[1].map` is the path that it spells.
     pub fn named(self, cx: &Context, name: Symbol, decorations: &Decorations) -> Key {
-        let names = match (&cx.symbols[name], decorations.number(Decoration::BuiltIn)) {
-            (_, Some(builtin)) => digest(builtin),
-            (name, _) if name.is_empty() || name.starts_with(['$', '@']) => self.names,
-            (name, _) => digest((self.names, name)),
-        };
-        Key { names, ..self }
+        if let Some(builtin) = decorations.number(Decoration::BuiltIn) {
+            return Key { names: digest(builtin), ..self };
+        }
+        let steps = cx.symbols[name]
+            .split(['.', '['])
+            .filter(|step| !(step.is_empty() || step.starts_with(['$', '@'])));
+        steps.fold(self, |key, step| match step.strip_suffix(']').and_then(|index| index.parse().ok()) {
+            Some(index) => key.index(index),
+            None => Key { names: digest((key.names, step)), ..key },
+        })
     }
 
     /// The key of a part of a value of type `whole`. A dimension of 1 does not count, as a pass removes it.

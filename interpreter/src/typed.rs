@@ -7,24 +7,21 @@ use nanoshade_ir::spv::StorageClass;
 use nanoshade_ir::typed::{
     Expr, ExprId, ExprKind, FunctionId, Mode, Module, Node, PlaceId, PlaceKind, StmtId, StmtKind, VariableId,
 };
-use nanoshade_ir::{List, Type};
+use nanoshade_ir::{List, Type, Variable};
 use rustc_hash::FxHashMap;
 
 use crate::effects::flow_after;
+use crate::inputs::Key;
 use crate::machine::{Flow, Machine, Thread, truth};
 use crate::{Pointer, Reason, Result, Value};
 
 pub fn run(machine: &mut Machine, module: &Module) -> Result {
     for entry_point in &module.entry_points {
-        let start = |_: &mut Machine| {
+        let start = |machine: &mut Machine| {
             let (tasks, values, objects, addresses) = Default::default();
             let temps = vec![Value::Undefined; module.temp_count as usize];
             let mut stack = Stack { module, tasks, values, objects, addresses, temps };
-            let function = &module[entry_point.function];
-            if !function.parameters.is_empty() || function.result != Type::VOID {
-                return Err(Reason::NotRunnable);
-            }
-            stack.call(entry_point.function, Vec::new(), Vec::new())?;
+            stack.call_from_host(machine, entry_point.function)?;
             module.initializers.iter().rev().for_each(|&expr| stack.then(expr, Task::Drop));
             Ok(stack)
         };
@@ -51,6 +48,7 @@ enum Task {
     /// The condition or the selector of the node has left its value.
     Decide(Node),
     Drop,
+    Store(Value),
     /// Where `break` leads.
     AfterLoop,
     /// Where `continue` leads.
@@ -87,6 +85,7 @@ impl Thread for Stack<'_> {
             }
             Task::Decide(node) => self.decide(machine, node)?,
             Task::Drop => _ = self.pop(),
+            Task::Store(address) => machine.store(&address, self.pop())?,
             Task::AfterLoop => {}
             Task::AfterTrip(id) => {
                 self.tasks.push(Task::Test(id));
@@ -324,6 +323,23 @@ impl Stack<'_> {
             }
         }
         self.call(function, values, copies)
+    }
+
+    /// Until a pass wraps it, an HLSL entry point has its inputs and outputs as parameters and as its result.
+    fn call_from_host(&mut self, machine: &mut Machine, id: FunctionId) -> Result {
+        let (cx, function, mut arguments) = (machine.cx, &self.module[id], Vec::new());
+        let outside = |machine: &mut Machine, name: &str, ty| {
+            machine.outside(Key::new((name, machine.invocation.number)), ty, || name.into()).map(Pointer::to)
+        };
+        for parameter in &function.parameters {
+            let Variable { name, ty, .. } = self.module[parameter.variable];
+            let address = outside(machine, &cx.symbols[name], ty)?;
+            arguments.push(if parameter.mode == Mode::In { machine.load(&address, ty)? } else { address });
+        }
+        if function.result != Type::VOID {
+            self.tasks.push(Task::Store(outside(machine, "the result", function.result)?));
+        }
+        self.call(id, arguments, Vec::new())
     }
 
     fn call(&mut self, id: FunctionId, arguments: Vec<Value>, copies: Vec<CopyBack>) -> Result {

@@ -147,6 +147,8 @@ pub struct Pass {
     pub introduces: Forms,
     /// It has nothing to do unless one of these forms is present. If there are none, it always runs.
     pub triggers: Forms,
+    /// Whether it may change what the shader computes, or which input or output is which.
+    pub changes_meaning: bool,
     /// Whether it runs under some options.
     pub is_enabled: fn(&Options) -> bool,
     /// The work itself.
@@ -248,6 +250,7 @@ impl Pass {
             removes: none,
             introduces: none,
             triggers: none,
+            changes_meaning: false,
             is_enabled: |_| true,
             run,
         }
@@ -280,6 +283,12 @@ impl Pass {
     /// Makes it run whichever forms are present. Call this last.
     pub const fn always(mut self) -> Pass {
         self.triggers = Forms::empty();
+        self
+    }
+
+    /// Says that it changes results or renames the interface on purpose, so that `--check-each` starts afresh after it.
+    pub const fn changes_meaning(mut self) -> Pass {
+        self.changes_meaning = true;
         self
     }
 

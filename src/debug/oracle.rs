@@ -96,6 +96,7 @@ impl Oracle {
         }
         let (mut is_first, mut is_checked, mut doubt) = (false, false, None);
         for (setup, last) in &mut self.trials {
+            last.take_if(|_| step.pass.changes_meaning);
             let steps = match last {
                 Some(Ok(before)) => before.steps * SLOWDOWN + setup.steps,
                 Some(Err(Stop { reason: Reason::OutOfSteps, .. })) => 0,
