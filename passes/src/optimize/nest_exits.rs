@@ -76,7 +76,10 @@ impl Plan<'_> {
             let rejoins = |&arm: &BlockId| function.jump_at_end(arm).is_some_and(|edge| edge.target == merge);
             let is_fork = match terminator {
                 Terminator::If { .. } => self.jumps[merge] <= 1,
-                Terminator::Switch { .. } => self.jumps[merge] == 0,
+                // Only the very end of a case can fall through.
+                Terminator::Switch { .. } => {
+                    terminator.inner_blocks().chain([merge]).all(|it| self.jumps[it] == 0)
+                }
                 _ => false,
             };
             if is_fork && depth > 0 {
