@@ -37,7 +37,7 @@ pub fn check(pipeline: &Pipeline, cases: u32) {
 }
 
 /// Tries `property` on `cases` strings of choices. If it fails, returns what it says of the simplest string that
-/// proptest finds. The environment variables `CASES` and `SEED` ask for more strings, and for others.
+/// is found. The environment variables `CASES` and `SEED` ask for more strings, and for others.
 pub fn for_choices(cases: u32, property: impl Fn(&[u8]) -> Result) -> Result {
     let setting =
         |name| std::env::var(name).ok().map(|text| text.parse().expect("CASES and SEED are numbers"));
@@ -48,8 +48,8 @@ pub fn for_choices(cases: u32, property: impl Fn(&[u8]) -> Result) -> Result {
         max_shrink_iters: 10_000,
         ..Config::default()
     };
-    // Deleting a byte would change the meaning of all that follow, so a string shrinks by losing its end, and then
-    // by bytes becoming zero.
+    // Deleting a byte changes the meaning of all that follow, so a string first loses its end, and then has bytes
+    // made zero.
     let byte =
         (prop::bool::weighted(1.0), any::<u8>().no_shrink()).prop_map(|(is_kept, it)| it * u8::from(is_kept));
     let choices =
@@ -63,8 +63,22 @@ pub fn for_choices(cases: u32, property: impl Fn(&[u8]) -> Result) -> Result {
             Err(TestCaseError::fail(report))
         })
     };
-    match TestRunner::new(config).run(&choices, test) {
-        Ok(()) => Ok(()),
-        Err(TestError::Fail(reason, _) | TestError::Abort(reason)) => Err(reason.to_string()),
+    let Err(TestError::Fail(report, choices)) = TestRunner::new(config).run(&choices, test) else {
+        return Ok(());
+    };
+    Err(without_runs(choices, report.to_string(), property))
+}
+
+/// Deletes each short run of choices that the failure can do without, and returns the last report.
+fn without_runs(mut choices: Vec<u8>, mut report: String, property: impl Fn(&[u8]) -> Result) -> String {
+    for length in [16, 8, 4, 3, 2, 1] {
+        for start in (0..choices.len()).rev() {
+            let Some(rest) = choices.get(start + length..) else { continue };
+            let shorter = [&choices[..start], rest].concat();
+            if let Err(fault) = property(&shorter) {
+                (choices, report) = (shorter, fault);
+            }
+        }
     }
+    report
 }

@@ -7,7 +7,7 @@
 //! - Its GLSL and its HLSL compute the same.
 
 use nanoshade::debug::{Oracle, Verdict};
-use nanoshade::interpreter::{self, Outcome, Setup};
+use nanoshade::interpreter::{self, Outcome, Reason, Setup};
 use nanoshade::ir::{Level, Pass, Run};
 use nanoshade::options::Language;
 use nanoshade::{Compilation, Compiler, Options, Pipeline, SourceFile, Stage, Step};
@@ -16,22 +16,27 @@ use crate::{Result, generate};
 
 /// The inputs for the program that `choices` make. Its integers may be large.
 pub fn setup(choices: &[u8]) -> Setup<'static> {
-    Setup { seed: 4 * choices.len() as u64 + 3, runtime_length: 4, ..Setup::default() }
+    Setup { seed: 4 * u64::from(first(choices)) + 3, runtime_length: 4, ..Setup::default() }
+}
+
+/// Settings come from the first choice, so that they stay the same while the rest shrinks.
+fn first(choices: &[u8]) -> u8 {
+    choices.first().copied().unwrap_or(0)
 }
 
 /// Checks every property on the shader that `choices` make, and returns its module in each language.
 pub fn of_shader(pipeline: &Pipeline, choices: &[u8]) -> Result<[Vec<u32>; 2]> {
     let shaders = [Language::Glsl, Language::Glsl].map(|language| generate::shader(choices, language));
-    let [glsl, hlsl] = shaders.each_ref().map(|generate::Shader { file, options }| {
-        let compile = |mut compiler: Compiler| module(&compiler.compile(file.clone(), options.clone()));
-        of_program(pipeline, choices, compile)
-            .map_err(|fault| format!("{fault}\n\n{options:?}\n{}", file.text))
+    let [glsl, hlsl] = shaders.each_ref().map(|shader| {
+        let compile =
+            |mut compiler: Compiler| module(&compiler.compile(shader.file.clone(), shader.options.clone()));
+        of_program(pipeline, choices, compile).map_err(|fault| format!("{fault}\n\n{shader}"))
     });
     let ((glsl, of_glsl), (hlsl, of_hlsl)) = (glsl?, hlsl?);
     if let (Some(a), Some(b)) = (of_glsl, of_hlsl)
         && let Some(difference) = a.difference(&b).or_else(|| b.difference(&a))
     {
-        let [glsl, hlsl] = shaders.map(|shader| shader.file.text);
+        let [glsl, hlsl] = shaders;
         return Err(format!("the languages disagree: {difference}\n\n{glsl}\n{hlsl}"));
     }
     Ok([glsl, hlsl])
@@ -61,27 +66,30 @@ fn of_program(
     compile: impl Fn(Compiler) -> Result<Vec<u32>>,
 ) -> Result<(Vec<u32>, Option<Outcome>)> {
     let compiler = || Compiler { pipeline: pipeline.clone(), ..Compiler::default() };
-    let dumped = pipeline.passes()[choices.len() % pipeline.passes().len()].name;
-    let (mut oracle, mut outcome, mut dump) = (Oracle::new([setup(choices)]).without_diffs(), None, None);
+    let dumped = pipeline.passes()[usize::from(first(choices)) % pipeline.passes().len()].name;
+    let (mut oracle, mut outcome, mut dump) =
+        (Oracle::new([setup(choices)]).without_diffs(), Err(Reason::NotRunnable), None);
     let mut observer = |step: Step| {
         oracle.observe(&step);
-        if step.pass.name == "lower" {
-            outcome = interpreter::run(step.cx, step.program, setup(choices)).ok();
+        if ["lower", "generate"].contains(&step.pass.name) && matches!(outcome, Err(Reason::NotRunnable)) {
+            outcome = interpreter::run(step.cx, step.program, setup(choices)).map_err(|stop| stop.reason);
         }
         if step.pass.name == dumped && (Level::Hir..=Level::Ssa).contains(&step.program.level()) {
             dump = Some(step.dump());
         }
     };
     let checked = compile(Compiler { verifies_each: true, observer: Some(&mut observer), ..compiler() })?;
-    match oracle.verdict() {
-        Verdict::Differs(_) => {
-            let mut oracle = Oracle::new([setup(choices)]);
-            compile(Compiler { observer: Some(&mut |step: Step| oracle.observe(&step)), ..compiler() })?;
-            return Err(oracle.verdict().to_string());
-        }
-        Verdict::Inconclusive(reason) if !reason.contains("within its steps") => return Err(reason.into()),
-        _ => {}
+    if let Verdict::Differs(_) = oracle.verdict() {
+        let mut oracle = Oracle::new([setup(choices)]);
+        compile(Compiler { observer: Some(&mut |step: Step| oracle.observe(&step)), ..compiler() })?;
+        return Err(oracle.verdict().to_string());
     }
+    let outcome = match outcome {
+        Ok(outcome) if outcome.globals.iter().all(|(_, value)| value.is_defined()) => Some(outcome),
+        Ok(_) => return Err("it leaves something undefined in a buffer".into()),
+        Err(Reason::OutOfSteps) => None,
+        Err(reason) => return Err(reason.to_string()),
+    };
     if compile(Compiler { runs_idle_passes: true, ..compiler() })? != checked {
         return Err("running the idle passes gives another module".into());
     }

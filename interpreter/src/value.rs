@@ -75,7 +75,8 @@ impl Value {
         }
     }
 
-    pub(crate) fn is_defined(&self) -> bool {
+    /// Whether nothing in it is undefined.
+    pub fn is_defined(&self) -> bool {
         self.all_leaves(&mut |leaf| *leaf != Value::Undefined)
     }
 

@@ -17,7 +17,9 @@ mod ssa;
 mod statements;
 mod types;
 
-use nanoshade::options::{Language, Version};
+use std::fmt;
+
+use nanoshade::options::{Language, Optimization, Version};
 use nanoshade::{Options, SourceFile, Stage};
 
 use self::choices::Choices;
@@ -31,6 +33,22 @@ pub struct Shader {
     pub file: SourceFile,
     /// How to compile it.
     pub options: Options,
+}
+
+/// Its source, after a comment with the flags for it.
+impl fmt::Display for Shader {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let optimization = match self.options.optimization {
+            Optimization::Default => "",
+            Optimization::Speed => " -O",
+            Optimization::Size => " -Os",
+        };
+        write!(
+            f,
+            "// {} --target-env spirv{}{optimization}\n{}",
+            self.file.name, self.options.spirv, self.file.text
+        )
+    }
 }
 
 /// The shader that these choices make.

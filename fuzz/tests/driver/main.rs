@@ -98,13 +98,14 @@ impl<'a> Expectation<'a> {
     }
 }
 
-fn check_shader(gpu: &Gpu, Shader { file, options }: &Shader, setup: Setup, other: Option<&[u32]>) -> Result {
+fn check_shader(gpu: &Gpu, shader: &Shader, setup: Setup, other: Option<&[u32]>) -> Result {
+    let Shader { file, options } = shader;
     let ours = properties::module(&Compiler::default().compile(file.clone(), options.clone()))?;
     let laid_out = before_emission().compile(file.clone(), options.clone());
     let expectation = Expectation::of(&laid_out, setup);
     expectation
         .map_or(Ok(()), |it| it.check(gpu, other.unwrap_or(&ours)))
-        .map_err(|fault| format!("{fault}\n{options:?}\n{}", file.text))
+        .map_err(|fault| format!("{fault}\n{shader}"))
 }
 
 fn require(result: Result) {
@@ -116,7 +117,8 @@ fn require(result: Result) {
 fn shaders_compute_on_a_driver_what_the_interpreter_says() {
     let gpu = Gpu::new();
     require(for_choices(100, |choices| {
-        let language = [Language::Glsl, Language::Glsl][choices.len() % 2];
+        let language =
+            [Language::Glsl, Language::Glsl][usize::from(choices.first().is_some_and(|&first| first >= 128))];
         check_shader(&gpu, &generate::shader(choices, language), properties::setup(choices), None)
     }));
 }
