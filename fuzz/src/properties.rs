@@ -26,7 +26,7 @@ fn first(choices: &[u8]) -> u8 {
 
 /// Checks every property on the shader that `choices` make, and returns its module in each language.
 pub fn of_shader(pipeline: &Pipeline, choices: &[u8]) -> Result<[Vec<u32>; 2]> {
-    let shaders = [Language::Glsl, Language::Glsl].map(|language| generate::shader(choices, language));
+    let shaders = [Language::Glsl, Language::Hlsl].map(|language| generate::shader(choices, language));
     let [glsl, hlsl] = shaders.each_ref().map(|shader| {
         let compile =
             |mut compiler: Compiler| module(&compiler.compile(shader.file.clone(), shader.options.clone()));

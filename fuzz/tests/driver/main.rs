@@ -118,7 +118,7 @@ fn shaders_compute_on_a_driver_what_the_interpreter_says() {
     let gpu = Gpu::new();
     require(for_choices(100, |choices| {
         let language =
-            [Language::Glsl, Language::Glsl][usize::from(choices.first().is_some_and(|&first| first >= 128))];
+            [Language::Glsl, Language::Hlsl][usize::from(choices.first().is_some_and(|&first| first >= 128))];
         check_shader(&gpu, &generate::shader(choices, language), properties::setup(choices), None)
     }));
 }
