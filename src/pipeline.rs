@@ -128,13 +128,14 @@ impl Pipeline {
             }
             level = gives;
             // No pass that minds errors runs after one.
-            for form in pass.needs_absent - Forms::Error {
+            let of_its_ir = if takes == Level::Ssa { Forms::SSA } else { Forms::TYPED };
+            for form in (pass.needs_absent - Forms::Error) & of_its_ir {
                 let last = earlier.iter().rfind(|it| it.introduces.union(it.removes).contains(form));
                 let Some(culprit) = last.filter(|it| it.introduces.contains(form)) else { continue };
                 let advice = match (remover(later, form, takes), remover(PASSES, form, takes)) {
                     (Some(remover), _) => format!("put it after `{remover}`"),
                     (_, Some(remover)) => format!("it needs `{remover}` in between"),
-                    _ => continue,
+                    _ => "no pass removes it".into(),
                 };
                 let (form, culprit) = (names(form), culprit.name);
                 return Err(PipelineError(format!(

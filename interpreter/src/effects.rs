@@ -49,6 +49,7 @@ impl Machine<'_> {
     ) -> Result<Value> {
         match (op, operands) {
             (Op::ControlBarrier | Op::MemoryBarrier, _) => {}
+            (Op::BeginInvocationInterlockEXT | Op::EndInvocationInterlockEXT, _) => {}
             (Op::AtomicLoad, [pointer, ..]) => return self.load(pointer, ty),
             (Op::AtomicStore, [pointer, .., value]) => self.store(pointer, value.clone())?,
             (Op::AtomicExchange, [pointer, .., value]) => {

@@ -99,3 +99,11 @@ bitflags::bitflags! {
         const VariableOffset = 1 << 120;
     }
 }
+
+impl Forms {
+    /// Those that a typed tree can have.
+    pub const TYPED: Forms = Forms::from_bits_truncate(Forms::LocalVariable.bits() - 1);
+
+    /// Those that SSA can have.
+    pub const SSA: Forms = Forms::TYPED.complement().union(Forms::Call);
+}

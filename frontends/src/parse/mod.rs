@@ -19,6 +19,7 @@ mod statement;
 use la_arena::Arena;
 use nanoshade_ir::hir::{Declarator, Directive, Expr, ExprId, ExprKind, Module, Parameter, Qualifier};
 use nanoshade_ir::hir::{Stmt, StmtId, StmtKind};
+use nanoshade_ir::options::Language;
 use nanoshade_ir::token::{Spacing, Token, TokenKind, Tokens};
 use nanoshade_ir::{BinaryOp, Context, Forms, List, Pass, Pool, Run, Span, Symbol, limits};
 
@@ -33,10 +34,10 @@ const LESS: TokenKind = TokenKind::Operator(BinaryOp::Less);
 const GREATER: TokenKind = TokenKind::Operator(BinaryOp::Greater);
 
 fn run(cx: &mut Context, tokens: Tokens) -> Module {
-    if cx.options.is_hlsl() {
-        Parser::<hlsl::Hlsl>::new(cx, tokens).module()
-    } else {
-        Parser::<glsl::Glsl>::new(cx, tokens).module()
+    match cx.options.language {
+        Language::Glsl if cfg!(feature = "glsl") => Parser::<glsl::Glsl>::new(cx, tokens).module(),
+        Language::Hlsl if cfg!(feature = "hlsl") => Parser::<hlsl::Hlsl>::new(cx, tokens).module(),
+        _ => crate::left_out(cx),
     }
 }
 

@@ -20,7 +20,8 @@ pub const PASS: Pass =
             let HlslOptions { invert_y, dx_position_w, subtract_base_vertex, subtract_base_instance, .. } =
                 options.hlsl;
             options.is_hlsl() && (invert_y || dx_position_w || subtract_base_vertex || subtract_base_instance)
-        });
+        })
+        .changes_meaning();
 
 const POSITION: Type = Type::vector(Scalar::F32, 4);
 

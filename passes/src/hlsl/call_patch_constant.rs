@@ -19,7 +19,8 @@ pub const PASS: Pass =
     super::pass("call-patch-constant", "Calls a hull shader's patch-constant function.", Run::Typed(run))
         .needs_absent(Forms::EntryParameter)
         .introduces(Forms::Call.union(Forms::IoStruct).union(Forms::Semantic).union(Forms::LooseUniform))
-        .introduces(Forms::UnlocatedIo.union(Forms::UnboundResource));
+        .introduces(Forms::UnlocatedIo.union(Forms::UnboundResource))
+        .changes_meaning();
 
 fn run(cx: &mut Context, module: &mut Module) {
     let mut b = Builder::new(cx, module);

@@ -15,7 +15,8 @@ use nanoshade_ir::{Context, Forms, Member, Op, Packing, Pass, Run, Struct, Symbo
 /// The pass.
 pub const PASS: Pass =
     super::pass("counter-buffers", "Gives each counted buffer another for its counter.", Run::Typed(run))
-        .introduces(Forms::UnboundResource);
+        .introduces(Forms::UnboundResource)
+        .changes_meaning();
 
 struct Counters<'a> {
     b: Builder<'a>,

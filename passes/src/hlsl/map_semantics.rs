@@ -22,6 +22,7 @@ pub const PASS: Pass = super::pass("map-semantics", "Turns system values into bu
     .needs_absent(Forms::EntryParameter.union(Forms::IoStruct))
     .removes(Forms::Semantic)
     .introduces(Forms::IntegerInputNotFlat)
+    .changes_meaning()
     .always();
 
 const INTERPOLATION: [Decoration; 4] =

@@ -15,7 +15,8 @@ use crate::optimize::remove_dead_code;
 pub const PASS: Pass =
     super::pass("read-at-vertex", "Makes the inputs that are read at a vertex arrays.", Run::Ssa(run))
         .needs_absent(Forms::InterpolatedValue)
-        .removes(Forms::VertexAttribute);
+        .removes(Forms::VertexAttribute)
+        .changes_meaning();
 
 fn run(cx: &mut Context, module: &mut Module) {
     let mut inputs = Vec::new();

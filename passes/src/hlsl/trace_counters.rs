@@ -13,7 +13,8 @@ use nanoshade_ir::{Context, Forms, Op, Pass, Run, Type};
 pub const PASS: Pass =
     super::pass("trace-counters", "Finds the counter of each buffer that is counted.", Run::Ssa(run))
         .needs_absent(Forms::LooseHandle)
-        .removes(Forms::UntracedCounter);
+        .removes(Forms::UntracedCounter)
+        .changes_meaning();
 
 fn run(cx: &mut Context, module: &mut Module) {
     module.rewrite(cx, |b, id| match b.function[id].op {

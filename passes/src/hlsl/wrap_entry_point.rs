@@ -26,6 +26,7 @@ pub const PASS: Pass = super::pass(
 .removes(Forms::EntryParameter)
 .introduces(Forms::Call.union(Forms::IoStruct).union(Forms::Semantic).union(Forms::LooseUniform))
 .introduces(Forms::UnlocatedIo.union(Forms::IntegerInputNotFlat).union(Forms::UnboundResource))
+.changes_meaning()
 .always();
 
 fn run(cx: &mut Context, module: &mut Module) {
