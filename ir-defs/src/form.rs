@@ -95,7 +95,7 @@ bitflags::bitflags! {
         const NonUniformMark = 1 << 113;
         /// The op `SampledImage`.
         const CombinedImage = 1 << 114;
-        /// An image op with the operand `Offset`.
+        /// An image op with the operand `Offset`, or `ConstOffsets`, which HLSL lets vary too.
         const VariableOffset = 1 << 120;
     }
 }

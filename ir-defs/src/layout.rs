@@ -17,12 +17,14 @@ pub struct Rules {
     pub packing: Packing,
     /// Whether matrices are `RowMajor`, in SPIR-V's sense, where no member says otherwise.
     pub row_major: bool,
+    /// Whether a vector lies as an array of its scalars does.
+    pub is_spread: bool,
 }
 
 impl Rules {
     /// The rules at the top of a block.
     pub fn new(packing: Packing) -> Rules {
-        Rules { packing, row_major: false }
+        Rules { packing, row_major: false, is_spread: false }
     }
 
     /// The rules inside `member`.
@@ -30,6 +32,7 @@ impl Rules {
         let has = |decoration| member.decorations.has(decoration);
         Rules {
             row_major: has(Decoration::RowMajor) || (self.row_major && !has(Decoration::ColMajor)),
+            is_spread: self.packing == Packing::DirectXConstant && has(Decoration::Spread),
             ..self
         }
     }
@@ -112,6 +115,7 @@ impl Layouts {
     pub fn of(&mut self, cx: &Context, ty: Type, rules: Rules) -> Result<Layout, Error> {
         match cx.types.kind(ty) {
             TypeKind::Numeric { scalar, shape } => match vector_size(shape) {
+                Ok(size) if rules.is_spread => array(vector(scalar, 1, rules), size.into(), rules),
                 Ok(size) => Ok(vector(scalar, size, rules)),
                 Err((columns, rows)) => {
                     // DXC makes a matrix of integers an array of its HLSL rows, whatever its declared order.
@@ -171,7 +175,9 @@ impl Layouts {
         let vector = member.ty.as_numeric().filter(|&(_, shape)| vector_size(shape).is_ok());
         let start = explicit.unwrap_or(end);
         let mut offset = round_up(start, layout.alignment)?;
-        if let Some((scalar, _)) = vector.filter(|_| rules.is_relaxed()) {
+        if let Some((scalar, _)) =
+            vector.filter(|_| rules.is_relaxed() && !rules.is_spread && layout.alignment <= REGISTER)
+        {
             offset = round_up(start, scalar.bits() / 8)?;
             if offset % REGISTER + layout.size > REGISTER {
                 offset = round_up(offset, REGISTER)?;
@@ -222,7 +228,7 @@ fn array(element: Layout, length: u32, rules: Rules) -> Result<Layout, Error> {
 
 fn enclose(members: &[Placement], rules: Rules) -> Result<Layout, Error> {
     let alignment = members.iter().map(|member| member.layout.alignment).max();
-    let alignment = alignment.map_or(1, |alignment| rules.aggregate_alignment(alignment));
+    let alignment = rules.aggregate_alignment(alignment.unwrap_or(1));
     let end = members.iter().map(|member| member.offset + member.layout.size).max().unwrap_or(0);
     let size = if rules.reuses_padding() { end } else { round_up(end, alignment)? };
     Ok(Layout { size, alignment, ..Layout::default() })

@@ -84,8 +84,10 @@ ir_record! {
         pub shifts_by_register_class: bool = false,
         /// Whether intrinsics lack the overloads that glslang lacks, such as `normalize` of a scalar.
         pub glslang_intrinsics: bool = false,
-        /// Whether `COLOR`, `DEPTH`, `POSITION`, `PSIZE` and `VPOS` mean what they did in Direct3D 9.
+        /// Whether `sampler2D` and the semantics `COLOR`, `DEPTH`, `POSITION`, `PSIZE` and `VPOS` mean what they did in Direct3D 9.
         pub dx9_semantics: bool = false,
+        /// Whether every texture is combined with a sampler, which takes the place of those in the source.
+        pub combine_samplers: bool = false,
         /// The rules for offsets in buffers.
         pub layout: BufferLayout = BufferLayout::Default,
         /// Whether the matrices in a byte-address buffer lie row by row.

@@ -271,7 +271,7 @@ ir_enum! {
 bitflags::bitflags! {
     /// What can be found in a type, looking through arrays and structs but not pointers.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct Contents: u8 {
+    pub struct Contents: u16 {
         /// Booleans.
         const BOOL = 1 << 0;
         /// Integers or 64-bit floats, which cannot be interpolated.
@@ -288,6 +288,8 @@ bitflags::bitflags! {
         const RELAXED = 1 << 6;
         /// A `precise` member.
         const PRECISE = 1 << 7;
+        /// A member that has the decoration `Spread`.
+        const SPREAD = 1 << 12;
     }
 }
 
@@ -297,6 +299,7 @@ pub struct Types {
     kinds: Vec<TypeKind>,
     interned: FxHashMap<TypeKind, Type>,
     structs: PrimaryMap<StructId, StructEntry>,
+    has_spread_members: bool,
 }
 
 /// A struct with what is known of its members, so that queries need not descend into them.
@@ -365,10 +368,17 @@ impl Types {
         for Member { ty, decorations, .. } in &definition.members {
             contents |= self.contents(*ty)
                 | only_if(decorations.has(Decoration::RelaxedPrecision), Contents::RELAXED)
-                | only_if(decorations.has(Decoration::Precise), Contents::PRECISE);
+                | only_if(decorations.has(Decoration::Precise), Contents::PRECISE)
+                | only_if(decorations.has(Decoration::Spread), Contents::SPREAD);
             depth = depth.max(1 + self.depth(*ty));
         }
+        self.has_spread_members |= contents.contains(Contents::SPREAD);
         self.structs[id] = StructEntry { definition, contents, depth };
+    }
+
+    /// Whether any struct so far has a member that is [`Contents::SPREAD`].
+    pub fn has_spread_members(&self) -> bool {
+        self.has_spread_members
     }
 
     /// The struct that `ty` is.

@@ -58,6 +58,7 @@ static FLAGS: &[Flag] = &[
     Switch("--amb --auto-map-binding --auto-map-bindings", |c| c.options.auto_bindings = true),
     Switch("--hlsl-enable-16bit-types", |c| c.options.hlsl.native_16bit_types = true),
     Switch("--hlsl-dx9-compatible", |c| c.options.hlsl.dx9_semantics = true),
+    Switch("--auto-sampled-textures", |c| c.options.hlsl.combine_samplers = true),
     Switch("--hlsl-dx-position-w", |c| c.options.hlsl.dx_position_w = true),
     Switch("--iy --invert-y", |c| c.options.hlsl.invert_y = true),
     Switch("--nsf --no-storage-format", |c| c.options.hlsl.unknown_image_formats = true),

@@ -93,6 +93,10 @@ impl Checker<'_> {
     pub(super) fn construct(&mut self, to: Spelled, arguments: &[ExprId]) -> ExprId {
         let result = match *arguments {
             _ if to.ty == Type::ERROR => self.b.error(),
+            [] if self.is_query(to.ty) => {
+                let fresh = self.b.cx.constants.undefined(to.ty);
+                self.b.constant(fresh)
+            }
             [only] => self.cast(only, to),
             _ => self.build(to.ty, arguments),
         };

@@ -254,7 +254,7 @@ impl Checker<'_> {
             let (argument, ty) = (arguments[index], self.b.module[parameter.variable].ty);
             if parameter.mode == Mode::In {
                 continue;
-            } else if self.lang.views.has(argument) {
+            } else if self.is_view(argument) {
                 let changed: &mut dyn FnMut(&mut Checker, ExprId) -> ExprId = &mut |c, stand_in| {
                     arguments[index] = stand_in;
                     c.pass_arguments(function, receiver, arguments.clone(), index + 1)

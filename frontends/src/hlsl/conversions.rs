@@ -86,6 +86,7 @@ impl Checker<'_> {
     pub(super) fn integer_literal(&mut self, value: u64, suffix: Option<Scalar>) -> ExprId {
         let scalar = match suffix {
             Some(Scalar::U32) if value > u32::MAX.into() => Scalar::U64,
+            Some(Scalar::LiteralInt) if self.is_version(2029) => Scalar::I64,
             Some(scalar) => scalar,
             None if value > i64::MAX as u64 => Scalar::U64,
             None => Scalar::LiteralInt,
@@ -148,9 +149,21 @@ impl Checker<'_> {
                     && types.as_pointer(element).is_some_and(|(_, pointee)| pointee == block)
             }
             _ if from.is_scalar() && self.follows_glslang() => types.as_struct(to).is_some(),
-            _ => self.path_to_base(from, to).is_some(),
+            _ => {
+                self.path_to_base(from, to).is_some()
+                    || (!self.is_version(2021) && self.are_laid_out_alike(from, to))
+            }
         };
         is_possible.then_some(Rank(RESHAPING))
+    }
+
+    /// Before HLSL 2021, a struct converts to another that has members of the same types.
+    fn are_laid_out_alike(&self, from: Type, to: Type) -> bool {
+        let types = &self.b.cx.types;
+        let members = |ty| {
+            self.class(ty).and(types.as_struct(ty)).map(|id| types[id].members.iter().map(|member| member.ty))
+        };
+        members(from).zip(members(to)).is_some_and(|(from, to)| from.eq(to))
     }
 
     pub(super) fn convert_implicitly(&mut self, value: ExprId, to: Type) -> ExprId {
@@ -167,6 +180,9 @@ impl Checker<'_> {
             return self.heap_resource(value, to);
         } else if self.b.cx.types.as_array(from).is_some() {
             return self.map_struct(value, to, Self::as_handle);
+        }
+        if self.as_buffer(from).is_none() && self.path_to_base(from, to).is_none() {
+            return self.map_struct(value, to, |_, part| part);
         }
         let whole = if self.as_buffer(from).is_some() { self.block_of(value) } else { value };
         let part = self.base_part(whole, to).unwrap_or(whole);

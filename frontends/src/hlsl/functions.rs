@@ -66,8 +66,11 @@ impl Checker<'_> {
     }
 
     pub(super) fn function(&mut self, stmt: hir::StmtId) {
-        let HirStmt::Function { name, .. } = self.hir[stmt].kind else { return };
-        if !self.check(self.function.is_none(), "a function cannot be declared in another") {
+        let HirStmt::Function { name, body, .. } = self.hir[stmt].kind else { return };
+        if self.function.is_some() {
+            if self.check(body.is_none(), "a function cannot be defined in another") {
+                self.within(ScopeId::GLOBAL, |c| c.function(stmt));
+            }
             return;
         }
         match self.hir[name].kind {

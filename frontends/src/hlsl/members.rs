@@ -4,7 +4,7 @@
 //! noted as a *view* of a place; an assignment goes to a local, which is then written back.
 
 use nanoshade_ir::spv::Dim;
-use nanoshade_ir::typed::{ExprId, PlaceId, PlaceKind, Steps};
+use nanoshade_ir::typed::{ExprId, ExprKind, PlaceId, PlaceKind, Steps};
 use nanoshade_ir::{Op, Scalar, Shape, Symbol, Type};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -33,10 +33,6 @@ pub struct Views {
 }
 
 impl Views {
-    pub fn has(&self, value: ExprId) -> bool {
-        self.places.contains_key(&value)
-    }
-
     pub fn has_narrow_casts(&self) -> bool {
         !self.casts.is_empty()
     }
@@ -162,11 +158,42 @@ impl Checker<'_> {
         self.b.sequence(steps, vector)
     }
 
+    /// Whether `value` can be assigned to, but only through [`Checker::through_view`].
+    pub(super) fn is_view(&self, value: ExprId) -> bool {
+        let is_assignment = matches!(
+            self.b.module[value].kind,
+            ExprKind::Assign { .. } | ExprKind::Update { postfix: false, .. }
+        );
+        is_assignment || self.lang.views.places.contains_key(&value)
+    }
+
+    /// As in C++, `++a` and `a = b` stand for `a`. Returns what evaluates one, and then a load of its target.
+    fn assigned_place(&mut self, assignment: ExprId) -> Option<(Steps, ExprId)> {
+        let (mut steps, mut kind) = (Steps::new(), self.b.module[assignment].kind);
+        if let ExprKind::Sequence { steps: all } = kind {
+            let (&last, earlier) = self.b.module[all].split_last()?;
+            let (earlier, (later, target)) = (Steps::from_slice(earlier), self.assigned_place(last)?);
+            return Some((earlier.into_iter().chain(later).collect(), target));
+        }
+        let (ExprKind::Assign { place, .. } | ExprKind::Update { place, postfix: false, .. }) = &mut kind
+        else {
+            return None;
+        };
+        *place = self.b.stabilize(*place, &mut steps);
+        let target = self.b.load(*place);
+        steps.push(self.b.expr(kind, self.b.ty(assignment)));
+        Some((steps, target))
+    }
+
     pub(super) fn through_view(
         &mut self,
         target: ExprId,
         change: impl FnOnce(&mut Checker, ExprId) -> ExprId,
     ) -> ExprId {
+        if let Some((steps, target)) = self.assigned_place(target) {
+            let result = change(self, target);
+            return self.b.sequence(steps, result);
+        }
         let Some((place, view)) = self.lang.views.places.get(&target).cloned() else {
             return change(self, target);
         };

@@ -144,7 +144,9 @@ impl Language for Hlsl {
                 c.declarators(qualifiers, ty, declarators, Checker::variable)
             }
             HirStmt::Typedef { qualifiers, ty, declarators } => {
-                c.declarators(qualifiers, ty, declarators, Checker::alias)
+                let is_name = matches!(c.hir[ty].kind, HirExpr::Name { .. });
+                let named = is_name.then(|| c.path(ty)).flatten().and_then(|(_, entity)| entity);
+                c.declarators(qualifiers, ty, declarators, |c, declared| c.alias(declared, named))
             }
             HirStmt::Function { .. } => c.function(stmt),
             HirStmt::Interface { name, qualifiers, members, .. } => {

@@ -163,6 +163,11 @@ impl Checker<'_> {
         let image = Image { texel, components, seen_as, storage, ..image };
         let ty = self.b.cx.types.intern(match kind {
             TextureKind::Combined => TypeKind::SampledImage { image },
+            TextureKind::Sampled
+                if self.b.cx.options.hlsl.combine_samplers && image.dim != Dim::DimBuffer =>
+            {
+                TypeKind::SampledImage { image }
+            }
             _ => TypeKind::Image { image },
         });
         let order = if kind == TextureKind::Ordered { Traits::ORDERED } else { Traits::empty() };
@@ -305,7 +310,24 @@ impl Checker<'_> {
         let block = types.as_struct(ty).filter(|&id| types[id].packing.is_some());
         let (Some(id), Some(place)) = (block, self.b.module.as_load(value)) else { return value };
         if let (Symbol::EMPTY, Some(variable)) = (types[id].name, self.b.module.root_variable(place)) {
-            types[id].name = self.b.module[variable].name;
+            // glslang has one block for all the buffers that are laid out alike.
+            let contents = |block: &Struct| {
+                block.members.first().map(|data| (data.name, data.ty, data.decorations.clone()))
+            };
+            let blocks = self
+                .lang
+                .objects
+                .meanings
+                .keys()
+                .filter_map(|&other| types.as_struct(other))
+                .map(|other| &types[other]);
+            let twin = blocks
+                .filter(|other| other.name != Symbol::EMPTY && contents(other) == contents(&types[id]))
+                .map(|other| other.name)
+                .next();
+            types[id].name = twin
+                .filter(|_| types.contents(ty).contains(Contents::UNSIZED))
+                .unwrap_or(self.b.module[variable].name);
         }
         self.b.address(place)
     }

@@ -29,6 +29,7 @@ bitflags::bitflags! {
         const HELPER_LANES = 1 << 7;
         const REFERENCE = 1 << 8;
         const LITERAL = 1 << 9;
+        const COMBINED = 1 << 10;
     }
 }
 

@@ -34,6 +34,7 @@ impl Checker<'_> {
             (sym::each_equal, &[value]) => self.map_parts(sym::WaveActiveAllEqual, value, &[]),
             (sym::join_double, &[low, high]) => self.join_double(low, high, result),
             (sym::split_double, &[value, low, high]) => self.split_double(value, [low, high]),
+            (sym::split_rows, &[matrix, exponents]) => self.split_rows(matrix, exponents),
             (sym::clip, &[value]) => self.clip(value),
             (sym::print, _) => self.print(arguments),
             (sym::sample_position, &[texture, sample]) => self.sample_position(texture, sample),
@@ -154,6 +155,20 @@ impl Checker<'_> {
         }
         let nothing = self.b.nothing();
         self.b.sequence(steps, nothing)
+    }
+
+    /// `frexp` of a matrix.
+    fn split_rows(&mut self, matrix: ExprId, exponents: ExprId) -> ExprId {
+        let (ty, mut steps) = (self.b.ty(matrix), Steps::new());
+        let (matrix, exponents) = (self.b.share(matrix, &mut steps), self.b.in_memory(exponents));
+        let (exponents, mut rows) = (self.b.stabilize(exponents, &mut steps), Steps::new());
+        for index in 0..self.b.cx.part_count(ty).unwrap_or(0) {
+            let target = self.b.part_place(exponents, index);
+            let arguments = [self.b.part(matrix, index), self.b.load(target)];
+            rows.push(self.call_builtin(Hlsl::functions(), sym::frexp, &arguments));
+        }
+        let fractions = self.b.construct(ty, &rows);
+        self.b.sequence(steps, fractions)
     }
 
     fn clip(&mut self, value: ExprId) -> ExprId {

@@ -110,7 +110,7 @@ impl Checker<'_> {
         self.b.cx.types[id].name = name;
         let (ty, scope) = (self.b.cx.types.intern(TypeKind::Struct { id }), self.nested_scope());
         self.lang.names.scope(scope).class = Some(ty);
-        self.lang.names.insert(scope, name, Entity::Type(ty), self.b.span);
+        self.within(scope, |c| c.bind_name(name, Entity::Type(ty), c.b.span));
         self.lang.classes.insert(ty, Class { scope, ..Class::default() });
         ty
     }
@@ -210,10 +210,10 @@ impl Checker<'_> {
 
     /// A member of a struct or a buffer.
     pub(super) fn member_from(&mut self, declared: Declared) -> Member {
-        let order = self.majorness(declared.spelled);
+        let spelled = declared.spelled;
         let nanoshade_ir::Variable { name, mut ty, mut decorations, span, .. } =
             declared.into_variable(StorageClass::Function);
-        order.into_iter().for_each(|order| decorations.add(order));
+        self.add_majorness(spelled, &mut decorations);
         if ty == Type::VOID
             || self.is_incomplete(ty)
             || self.b.cx.types.contents(ty).contains(Contents::UNSIZED)

@@ -1,7 +1,7 @@
 //! Types as they are written.
 
 use nanoshade_ir::hir::{self, ExprKind as Hir};
-use nanoshade_ir::spv::{Decoration, ExecutionMode};
+use nanoshade_ir::spv::{Decoration, Dim, ExecutionMode};
 use nanoshade_ir::{Decorations, Image, List, Op, Scalar, Shape, Symbol, Type, TypeKind};
 
 use super::objects::BufferKind;
@@ -26,6 +26,8 @@ bitflags::bitflags! {
         const INPUT_PATCH = 1 << 6;
         const OUTPUT_PATCH = 1 << 7;
         const ORDERED = 1 << 8;
+        /// It is `string`, whose type is `void`.
+        const TEXT = 1 << 9;
     }
 }
 
@@ -79,6 +81,8 @@ pub enum Keyword {
     Vector,
     Matrix,
     Sampler(bool),
+    /// In Direct3D 9, a texture with its sampler.
+    OldSampler(Dim),
     Texture(Image, TextureKind),
     /// A buffer, and whether it is rasterizer-ordered.
     Buffer(BufferKind, bool),
@@ -106,7 +110,6 @@ pub enum TextureKind {
 
 pub static KEYWORDS: Table<Keyword> = {
     use TextureKind::{Combined as COMBINED, Ordered as ORDERED, Sampled as SAMPLED, Storage as STORAGE};
-    use nanoshade_ir::spv::Dim;
     use {Keyword::*, Scalar::*};
     const FULL: Traits = Traits::empty();
     const HALF: Traits = Traits::NARROW;
@@ -210,7 +213,15 @@ impl Checker<'_> {
                 let traits = if scalar == written { Traits::empty() } else { traits };
                 return Spelled::from(Type::numeric(scalar, shape)).with(traits);
             }
-            (Keyword::Void | Keyword::Text, []) => return Type::VOID.into(),
+            (Keyword::Void, []) => return Type::VOID.into(),
+            (Keyword::Text, []) => return Spelled::from(Type::VOID).with(Traits::TEXT),
+            (Keyword::OldSampler(dim), []) if self.b.cx.options.hlsl.dx9_semantics => self
+                .b
+                .cx
+                .types
+                .intern(TypeKind::SampledImage { image: Image { dim, ..Image::DEFAULT } })
+                .into(),
+            (Keyword::OldSampler(_), []) => self.builtin_type(name, Keyword::Sampler(false), &[]),
             (Keyword::Vector, []) => self.shaped(float, [None]),
             (Keyword::Vector, &[Of(scalar)]) => self.shaped(scalar, [None]),
             (Keyword::Vector, &[Of(scalar), size]) => self.shaped(scalar, [Some(size)]),
@@ -282,5 +293,17 @@ impl Checker<'_> {
             || (self.lang.is_row_major && !traits.contains(Traits::COLUMN_MAJOR));
         let order = if is_row_major { Decoration::ColMajor } else { Decoration::RowMajor };
         self.b.cx.types.innermost(ty).is_matrix().then_some(order)
+    }
+
+    /// Says how the matrices of a member of this type lie in memory.
+    pub(super) fn add_majorness(&self, spelled: Spelled, decorations: &mut Decorations) {
+        let Some(order) = self.majorness(spelled) else { return };
+        decorations.add(order);
+        if let (Some(Shape::Matrix { columns: 1, rows: 2.. }), Decoration::RowMajor)
+        | (Some(Shape::Matrix { columns: 2.., rows: 1 }), Decoration::ColMajor) =
+            (self.b.cx.types.innermost(spelled.ty).shape(), order)
+        {
+            decorations.add(Decoration::Spread);
+        }
     }
 }

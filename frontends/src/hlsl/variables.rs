@@ -2,7 +2,9 @@
 
 use nanoshade_ir::spv::{Decoration, Dim, ImageFormat, StorageClass};
 use nanoshade_ir::typed::{ExprId, ExprKind, VariableId};
-use nanoshade_ir::{Const, ConstKind, Contents, List, Op, Scalar, Span, Symbol, Type, Variable, hir};
+use nanoshade_ir::{
+    Const, ConstKind, Contents, List, Op, Operand, Scalar, Span, Symbol, Type, Variable, hir,
+};
 
 use super::objects::BufferKind;
 use super::qualifiers::{Qualifiers, Words};
@@ -72,9 +74,19 @@ impl Checker<'_> {
         Declared { name, spelled, qualifiers, initializer, span }
     }
 
-    pub(super) fn alias(&mut self, Declared { name, spelled, qualifiers, span, .. }: Declared) {
+    /// `named` is what the aliased type is bound to, if it is one name.
+    pub(super) fn alias(
+        &mut self,
+        Declared { name, spelled, qualifiers, span, .. }: Declared,
+        named: Option<Entity>,
+    ) {
         self.meet_requirements(qualifiers.function.as_deref());
         match self.declared_here(name) {
+            None if let Some(same @ Entity::Language(HlslEntity::Enum(_, ty))) = named
+                && ty == spelled.ty =>
+            {
+                self.bind_name(name, same, span)
+            }
             Some(Entity::Type(ty)) if ty == spelled.ty => {}
             Some(Entity::Language(HlslEntity::Alias(earlier))) if earlier == spelled => {}
             _ => self.bind_name(name, Entity::Language(HlslEntity::Alias(spelled)), span),
@@ -97,6 +109,7 @@ impl Checker<'_> {
         if self.function.is_none() && self.text(name).contains("::") {
             return self.define_static_member(declared);
         }
+        self.check(!declared.is(Words::INOUT), "only a parameter can be `in` or `out`");
         let entity = match declared.qualifiers.class {
             _ if declared.spelled.ty == Type::ERROR => Entity::Error,
             Some(class @ (StorageClass::PushConstant | StorageClass::ShaderRecordBufferKHR)) => {
@@ -123,6 +136,13 @@ impl Checker<'_> {
             (_, Some(id)) => return self.specialization_constant(&declared, id, constant),
             (Some(constant), _) if declared.is_const() || ty == Type::VOID => {
                 return Entity::Constant(constant);
+            }
+            (None, _)
+                if ty == Type::VOID
+                    && self.follows_glslang()
+                    && declared.spelled.traits.contains(Traits::TEXT) =>
+            {
+                return Entity::Constant(self.b.cx.constants.intern(ty, ConstKind::String(Symbol::EMPTY)));
             }
             _ if ty == Type::VOID => "cannot be `void`, and a `string` needs a constant initializer",
             _ if self.b.cx.types.contents(ty).contains(Contents::UNSIZED) => "needs a size for its array",
@@ -252,27 +272,29 @@ impl Checker<'_> {
                 format!("`{}` is a uniform, so its initializer has no effect", self.text(declared.name));
             self.b.cx.warning("ignored-initializer", declared.span, message).help("declare it `static`");
         }
-        let spelled = declared.spelled;
+        let (spelled, is_combined) = (declared.spelled, declared.is(Words::COMBINED));
         let (class, ty) = self.resource_storage(spelled.ty);
         let mut variable = Variable { ty, ..declared.into_variable(class) };
         let (decorations, types) = (&mut variable.decorations, &self.b.cx.types);
         decorations.retain(|kind| !super::structs::STAGE_DECORATIONS.contains(&kind));
-        self.majorness(spelled).into_iter().for_each(|order| decorations.add(order));
+        self.add_majorness(spelled, decorations);
+        // The sampler of a combined descriptor is shifted as its texture is.
+        if let (true, Some(&[_, number])) = (is_combined, decorations.get(Decoration::Register)) {
+            decorations.set(Decoration::Register, &[Operand::Text(self.b.cx.symbols.intern("t")), number]);
+        }
 
         let (image, is_handle) =
             (types.as_image(types.innermost(ty)), types.contents(ty).contains(Contents::HANDLE));
         let format = decorations.number(Decoration::Format).map(ImageFormat).or(self.implied_format(spelled));
         decorations.remove(Decoration::Format);
-        let mut problem = None;
-        if let (Some(format), Some(image)) = (format.filter(|&format| format != ImageFormat::Unknown), image)
-        {
+        if let Some(format) = format.filter(|&format| format != ImageFormat::Unknown && image.is_some()) {
             decorations.set_number(Decoration::Format, format.0);
-            problem =
-                (texel_of(format) != image.texel).then_some("has a format that does not suit its texels");
         }
-        let is_subpass = image.is_some_and(|image| image.dim == Dim::DimSubpassData);
-        if is_subpass != decorations.has(Decoration::InputAttachmentIndex) && !self.follows_glslang() {
-            problem = Some("needs an `input_attachment_index` exactly if it is a subpass input");
+        let mut problem = None;
+        if decorations.has(Decoration::InputAttachmentIndex)
+            && image.is_none_or(|image| image.dim != Dim::DimSubpassData)
+        {
+            problem = Some("has an `input_attachment_index`, but is no subpass input");
         } else if !is_handle && class == StorageClass::UniformConstant {
             if types.contents(ty).contains(Contents::UNSIZED) {
                 problem = Some("needs a size for its array");
@@ -308,16 +330,5 @@ impl Checker<'_> {
         }
         declared.spelled = self.buffer_type(name, kind, &[Argument::Type(element.into())]).into();
         if declared.spelled.ty == Type::ERROR { Entity::Error } else { self.uniform(declared) }
-    }
-}
-
-/// The scalar that an image of this format is read as.
-fn texel_of(format: ImageFormat) -> Scalar {
-    match format.name().unwrap_or_default() {
-        "R64ui" => Scalar::U64,
-        "R64i" => Scalar::I64,
-        name if name.ends_with("ui") => Scalar::U32,
-        name if name.ends_with('i') => Scalar::I32,
-        _ => Scalar::F32,
     }
 }

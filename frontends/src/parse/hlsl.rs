@@ -147,7 +147,7 @@ impl Grammar for Hlsl {
     }
 
     fn is_template(&self, name: Symbol) -> bool {
-        self.templates.contains(&name)
+        name == sym::RayQuery || self.templates.contains(&name)
     }
 
     fn starts_cast(p: &Parser<Self>) -> bool {

@@ -87,7 +87,7 @@ impl Parser<'_, Hlsl> {
             let is_compared =
                 matches!(self.peek(2).kind, TokenKind::OpenParen | TokenKind::Dot | TokenKind::Scope);
             self.is_in_angles
-                || self.grammar.templates.contains(&name)
+                || self.grammar.is_template(name)
                 || self.has_type_prefix(self.at + 1)
                 || (self.is_type_name(self.peek(1).text) && !is_compared)
                 || self.is_builtin_template(name)
@@ -204,6 +204,7 @@ impl Parser<'_, Hlsl> {
         self.attributes()?;
         let qualifiers = self.finish_qualifiers(mark);
         let mut name = None;
+        let is_new = !self.grammar.types.contains(&self.token.text);
         if self.is_name() {
             self.grammar.declare_type(self.token.text);
             name = Some(self.path(true)?);
@@ -211,6 +212,7 @@ impl Parser<'_, Hlsl> {
         let bases = if self.eat(TokenKind::Colon) { self.separated(Self::base_class)? } else { List::EMPTY };
         let members = match (self.token.kind, name) {
             (TokenKind::Semicolon, Some(_)) => None,
+            (TokenKind::Name, Some(_)) if is_new => None,
             // As in C, `struct Name` may stand for a type that is defined elsewhere.
             (next, Some(name)) if next != TokenKind::OpenBrace && bases.is_empty() => return Ok(name),
             _ => Some(self.block(Self::item)?),

@@ -13,7 +13,10 @@ pub fn number(text: &str, is_hlsl: bool) -> Result<ExprKind, String> {
     if is_float {
         float(text, is_hlsl).ok_or_else(|| format!("`{text}` is not a valid floating-point number"))
     } else {
-        integer(text, is_hlsl).map(|(value, scalar)| ExprKind::Int { value, scalar })
+        let (value, scalar) = integer(text, is_hlsl)?;
+        // In HLSL, only a number that is not decimal may become unsigned to fit.
+        let is_long = is_hlsl && !text.starts_with('0') && (1 << 31..1 << 63).contains(&value);
+        Ok(ExprKind::Int { value, scalar: scalar.or(is_long.then_some(Scalar::LiteralInt)) })
     }
 }
 

@@ -146,7 +146,10 @@ impl Module {
             op if op.is(Properties::SAMPLES) => {
                 let mask =
                     function[inst.operands].iter().find_map(|operand| operand.as_const()?.as_literal());
-                only_if(mask.unwrap_or(0) & ImageOperands::Offset.0 != 0, Forms::VariableOffset)
+                only_if(
+                    mask.unwrap_or(0) & (ImageOperands::Offset.0 | ImageOperands::ConstOffsets.0) != 0,
+                    Forms::VariableOffset,
+                )
             }
             op => only_if(op.is_irregular_product(cx, inst.ty, operand_types()), Forms::IrregularProduct),
         };

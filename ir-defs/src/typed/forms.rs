@@ -114,8 +114,9 @@ impl Module {
         } else if members().any(|member| member.decorations.has(Decoration::BuiltIn)) && is_block {
             return Forms::BuiltinBlock;
         }
-        let is_located =
-            has(Decoration::Location) || members().any(|member| member.decorations.has(Decoration::Location));
+        let is_located = has(Decoration::Location)
+            || is_block && cx.options.is_hlsl()
+            || members().any(|member| member.decorations.has(Decoration::Location));
         let is_interpolated = global.class == StorageClass::Input
             && !is_block
             && !(has(Decoration::Flat)
@@ -125,7 +126,7 @@ impl Module {
         // A `bool` builtin is never interpolated, and must not say so.
         let discrete =
             if has(Decoration::BuiltIn) { Contents::DISCRETE } else { Contents::DISCRETE | Contents::BOOL };
-        only_if(cx.options.is_hlsl() && block.is_some(), Forms::IoStruct)
+        only_if(cx.options.is_hlsl() && block.is_some() && !is_block, Forms::IoStruct)
             | only_if(has(Decoration::Semantic), Forms::Semantic)
             | only_if(
                 is_captured(&global.decorations) || members().any(|member| is_captured(&member.decorations)),

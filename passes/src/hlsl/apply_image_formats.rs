@@ -6,7 +6,7 @@
 
 use nanoshade_ir::spv::{Decoration, ImageFormat};
 use nanoshade_ir::ssa::{Builder, Edit, InstId, Module};
-use nanoshade_ir::{Context, Forms, Image, Op, Pass, Run, TypeKind};
+use nanoshade_ir::{Context, Forms, Image, Op, Pass, Run, Scalar, TypeKind};
 
 /// The pass.
 pub const PASS: Pass =
@@ -14,17 +14,29 @@ pub const PASS: Pass =
         .needs_absent(Forms::LooseHandle);
 
 fn run(cx: &mut Context, module: &mut Module) {
-    let mut has_changed = false;
+    let (mut has_changed, mut misfits) = (false, Vec::new());
     for &id in &module.interface {
         let global = &mut module.globals[id];
         if let Some(format) = global.variable.decorations.number(Decoration::Format).map(ImageFormat)
             && let TypeKind::Image { image } = cx.types.kind(cx.types.innermost(global.variable.ty))
         {
+            if texel_of(format) != image.texel {
+                misfits.push(id);
+                continue;
+            }
             let image = cx.types.intern(TypeKind::Image { image: Image { format, ..image } });
             global.variable.ty = cx.types.with_innermost(global.variable.ty, image);
             global.pointer = cx.types.pointer(global.variable.class, global.variable.ty);
             has_changed = true;
         }
+    }
+    for variable in
+        misfits.into_iter().filter(|&id| module.used_globals().contains(id)).map(|id| &module[id].variable)
+    {
+        cx.error(
+            variable.span,
+            format!("`{}` has a format that does not suit its texels", &cx.symbols[variable.name]),
+        );
     }
     if has_changed {
         module.rewrite(cx, |b, id| {
@@ -44,4 +56,15 @@ fn retype(b: &mut Builder, id: InstId) -> Option<()> {
     let new = b.cx.types.with_innermost(old, image);
     b.function[id].ty = b.cx.types.as_pointer(ty).map_or(new, |(class, _)| b.cx.types.pointer(class, new));
     Some(())
+}
+
+/// The scalar that an image of this format is read as.
+fn texel_of(format: ImageFormat) -> Scalar {
+    match format.name().unwrap_or_default() {
+        "R64ui" => Scalar::U64,
+        "R64i" => Scalar::I64,
+        name if name.ends_with("ui") => Scalar::U32,
+        name if name.ends_with('i') => Scalar::I32,
+        _ => Scalar::F32,
+    }
 }

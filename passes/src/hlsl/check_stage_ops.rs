@@ -5,7 +5,7 @@
 //! ```
 
 use nanoshade_ir::options::Version;
-use nanoshade_ir::spv::{BuiltIn, Dim, ExecutionMode, StorageClass};
+use nanoshade_ir::spv::{BuiltIn, Decoration, Dim, ExecutionMode, StorageClass};
 use nanoshade_ir::ssa::{Function, FunctionId, Module, Terminator, Value};
 use nanoshade_ir::{Context, EntryPoint, Op, Pass, Run, Stage};
 
@@ -17,6 +17,8 @@ pub const PASS: Pass =
 
 const HITS: &[Stage] = &[Stage::Intersection, Stage::AnyHit, Stage::ClosestHit];
 const RAYS: &[Stage] = &[Stage::Intersection, Stage::AnyHit, Stage::ClosestHit, Stage::Miss];
+const GRAPHICS: &[Stage] =
+    &[Stage::Vertex, Stage::TessControl, Stage::TessEvaluation, Stage::Geometry, Stage::Fragment];
 const GROUPS: &[Stage] = &[Stage::Compute, Stage::Task, Stage::Mesh];
 
 fn run(cx: &mut Context, module: &mut Module) {
@@ -59,6 +61,14 @@ fn problem(
             let variable = &module[operands[0].as_global()?].variable;
             match variable.class {
                 StorageClass::Workgroup => GROUPS,
+                StorageClass::UniformConstant
+                    if cx.types.as_image(cx.types.innermost(variable.ty))?.dim == Dim::DimSubpassData =>
+                {
+                    let has_index = variable.decorations.has(Decoration::InputAttachmentIndex);
+                    return (!has_index)
+                        .then(|| "a subpass input needs `[[vk::input_attachment_index(N)]]`".into());
+                }
+                StorageClass::Input if variable.decorations.has(Decoration::Location) => GRAPHICS,
                 StorageClass::Input => stages_of(variable.builtin()?)?,
                 _ => return None,
             }

@@ -63,8 +63,10 @@ fn member(cx: &Context, &Variable { name, ty, ref decorations, span, .. }: &Vari
     use Decoration as D;
     let mut member = Member { name, ty, decorations: Default::default(), span };
     member.decorations.inherit(decorations, |kind| {
-        matches!(kind, D::RowMajor | D::ColMajor | D::RelaxedPrecision | D::Offset)
+        matches!(kind, D::RowMajor | D::ColMajor | D::Spread | D::RelaxedPrecision | D::Offset)
     });
+    // glslang takes no notice of `packoffset` outside a buffer.
+    member.decorations.retain(|kind| kind != D::Offset || cx.options.follows_dxc());
     if let Some(&[Operand::Text(letter), Operand::Number(register)]) = decorations.get(Decoration::Register)
         && &cx.symbols[letter] == "c"
     {

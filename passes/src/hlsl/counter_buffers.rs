@@ -117,10 +117,9 @@ impl Counters<'_> {
             owner.span,
         );
         let (given, decorations) = (&owner.decorations, &mut counter.decorations);
-        decorations.inherit(given, |kind| {
-            kind == Decoration::DescriptorSet
-                || (kind == Decoration::Space && !given.has(Decoration::Binding))
-        });
+        let space = given.number(Decoration::Space).filter(|_| !(is_dxc && given.has(Decoration::Binding)));
+        let set = given.number(Decoration::DescriptorSet).or(space);
+        set.into_iter().for_each(|set| decorations.set_number(Decoration::DescriptorSet, set));
         given
             .number(Decoration::CounterBinding)
             .into_iter()

@@ -140,7 +140,9 @@ impl Mapper<'_> {
             | Stage::TessEvaluation
             | Stage::Geometry
             | Stage::Fragment => true,
-            _ => (stage, class) == (Stage::Mesh, StorageClass::Output),
+            // glslang minds only the inputs that are used.
+            _ if class == StorageClass::Input => !self.b.cx.options.follows_dxc(),
+            _ => stage == Stage::Mesh,
         };
         if !builtin.map_or(has_locations, |builtin| semantics::allows(builtin, stage, class)) {
             return Some("has no meaning on this side of this stage");
@@ -161,10 +163,19 @@ impl Mapper<'_> {
         is_repeated.then_some("is used more than once")
     }
 
-    /// Vulkan passes no `bool` between stages.
+    /// Vulkan passes no `bool` between stages. DXC says of a vertex shader's integers too that they are flat.
     fn keep_located(&mut self, id: VariableId) {
         let ty = split::own_type(self.b.cx, &self.b.module[id]);
-        let innermost = self.b.cx.types.innermost(ty);
+        let (innermost, variable) = (self.b.cx.types.innermost(ty), &mut self.b.module.variables[id]);
+        let entry = variable.decorations.number(Decoration::Entry).unwrap_or(0) as usize;
+        let is_from_vertex = (self.b.module.entry_points[entry].stage, variable.class)
+            == (Stage::Vertex, StorageClass::Output);
+        if is_from_vertex
+            && self.b.cx.options.follows_dxc()
+            && innermost.scalar().is_some_and(|scalar| !scalar.is_float())
+        {
+            variable.decorations.add(Decoration::Flat);
+        }
         if innermost.scalar() != Some(Scalar::Bool) {
             return self.b.module.globals.push(id);
         }

@@ -8,7 +8,9 @@ pub mod check_stage_ops;
 pub mod collect_globals;
 pub mod counter_buffers;
 pub mod enable_derivatives;
+pub mod expand_variable_offsets;
 pub mod explicit_this;
+pub mod flatten_resource_dimensions;
 pub mod interlock_ordered_views;
 pub mod map_semantics;
 pub mod read_at_vertex;
@@ -19,6 +21,8 @@ pub mod split_io_structs;
 pub mod split_resources;
 mod stage_call;
 pub mod trace_counters;
+pub mod use_nv_mesh_shading;
+pub mod use_nv_ray_tracing;
 pub mod wrap_entry_point;
 
 use nanoshade_ir::{Forms, Options, Pass, Run};

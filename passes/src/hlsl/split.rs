@@ -55,7 +55,13 @@ pub(super) fn redirect(b: &mut Builder, trees: &ArenaMap<VariableId, Tree>) {
         b.rewrite_exprs(expand_compound_assignments::expand);
     }
     let mut positions = ArenaMap::<PlaceId, Position>::new();
-    for place in b.module.place_ids() {
+    let mut places: Vec<_> = b
+        .module
+        .place_ids()
+        .filter(|&place| b.module.root_variable(place).is_some_and(|root| trees.contains_idx(root)))
+        .collect();
+    places.sort_by_cached_key(|&place| b.module.enclosing(place).count());
+    for place in places {
         let Some(position) = position(b, place, trees, &positions) else { continue };
         let leaf = match position {
             Position::At(&Tree::Leaf { variable, element }, vertex) => {

@@ -5,8 +5,8 @@
 //!                                                                 in float2 v.uv : UV;
 //! ```
 //!
-//! A semantic or a location on a whole struct counts upwards through its members. Under DXC's rules it replaces
-//! their own semantics, and under glslang's it stands in for those that are missing.
+//! A semantic or a location on a whole struct counts upwards through its members. It replaces their own
+//! semantics, except that glslang keeps those of builtins.
 
 use la_arena::ArenaMap;
 use nanoshade_ir::spv::Decoration;
@@ -32,7 +32,8 @@ const NOT_INHERITED: [Decoration; 3] = [Decoration::RowMajor, Decoration::ColMaj
 /// What the next leaf gets from the structs around it.
 #[derive(Default)]
 struct Counters {
-    semantic: Option<(String, u32)>,
+    /// The semantic as it is written for the next leaf.
+    semantic: Option<String>,
     location: Option<u32>,
 }
 
@@ -62,8 +63,7 @@ fn tree(b: &mut Builder, mut whole: Variable, ty: Type, outer: &mut Counters) ->
     let own_location = whole.decorations.number(Decoration::Location);
     whole.decorations.retain(|kind| kind != Decoration::Semantic && kind != Decoration::Location);
     if let Some(text) = own_semantic {
-        let Semantic { name, index } = Semantic::parse(&b.cx.symbols[text]);
-        outer.semantic = Some((name.to_owned(), index));
+        outer.semantic = Some(b.cx.symbols[text].to_owned());
     }
     outer.location = own_location.or(outer.location);
 
@@ -91,14 +91,13 @@ fn tree(b: &mut Builder, mut whole: Variable, ty: Type, outer: &mut Counters) ->
 
 fn leaf(b: &mut Builder, mut variable: Variable, ty: Type, outer: &mut Counters) -> Tree {
     let (count, decorations) = (layout::locations(b.cx, ty), &mut variable.decorations);
-    if let Some((name, index)) = outer
-        .semantic
-        .as_mut()
-        .filter(|_| b.cx.options.follows_dxc() || !decorations.has(Decoration::Semantic))
-    {
-        decorations
-            .set(Decoration::Semantic, &[Operand::Text(b.cx.symbols.intern(&format!("{name}{index}")))]);
-        *index = index.saturating_add(count);
+    let own = decorations.text(Decoration::Semantic).map(|text| Semantic::parse(&b.cx.symbols[text]));
+    let is_kept =
+        own.is_some_and(|own| own.is_system_value() && !own.is("SV_Target")) && !b.cx.options.follows_dxc();
+    if let Some(text) = outer.semantic.as_mut().filter(|_| !is_kept) {
+        decorations.set(Decoration::Semantic, &[Operand::Text(b.cx.symbols.intern(text))]);
+        let Semantic { name, index } = Semantic::parse(text);
+        *text = format!("{name}{}", index.saturating_add(count));
     }
     if let Some(location) = outer.location.as_mut().filter(|_| !decorations.has(Decoration::Location)) {
         decorations.set_number(Decoration::Location, *location);

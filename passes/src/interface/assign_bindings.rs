@@ -66,10 +66,7 @@ fn bind_as_declared(cx: &mut Context, variable: &mut Variable) -> bool {
     };
     let is_dxc = cx.options.follows_dxc();
     let space = decorations.number(Decoration::Space).filter(|_| !(is_dxc && explicit.is_some()));
-    let set = decorations
-        .number(Decoration::DescriptorSet)
-        .or(space)
-        .unwrap_or(if explicit.is_some() && is_dxc { 0 } else { cx.options.hlsl.default_set });
+    let set = decorations.number(Decoration::DescriptorSet).or(space).unwrap_or(cx.options.hlsl.default_set);
     let declared = match (explicit, register) {
         (Some(number), _) if is_dxc => Some((number, None)),
         (None, Some((letter, number))) if is_dxc => Some((number, register_kind(cx, letter))),
@@ -90,40 +87,48 @@ fn bind_as_declared(cx: &mut Context, variable: &mut Variable) -> bool {
 
 fn allocate(cx: &Context, module: &mut Module, unbound: impl Iterator<Item = VariableId>) {
     let set_of = |variable: &Variable| variable.decorations.number(Decoration::DescriptorSet).unwrap_or(0);
+    // In OpenGL each element of an array has its own binding. DXC counts so too, once it splits any resource.
+    let is_split = |&id: &VariableId| module[id].decorations.has(Decoration::BindingRun);
+    let counts_elements = cx.options.api != Api::Vulkan || module.globals.iter().any(is_split);
+    let count = |variable: &Variable| if counts_elements { element_count(cx, variable) } else { 1 };
+
     let mut sets = FxHashMap::<u32, Slots>::default();
+    cx.options
+        .hlsl
+        .bindings
+        .iter()
+        .for_each(|given| sets.entry(given.set).or_default().reserve(given.binding, 1));
     for variable in module.globals.iter().map(|&id| &module[id]) {
         if let Some(binding) = variable.decorations.number(Decoration::Binding) {
-            sets.entry(set_of(variable)).or_default().reserve(binding, binding_count(cx, variable));
+            sets.entry(set_of(variable)).or_default().reserve(binding, count(variable));
         }
     }
-    // All the views of one descriptor heap share a binding.
-    let mut heaps = FxHashMap::default();
+    let (mut heaps, mut next_in_run) = (FxHashMap::default(), 0);
     for id in unbound {
         let (variable, set) = (&module[id], set_of(&module[id]));
-        let first = if cx.options.follows_dxc() && !cx.options.hlsl.shift_auto_bindings {
-            0
-        } else {
-            shift(cx, type_kind(cx, variable), set)
-        };
-        let mut allocate = || sets.entry(set).or_default().allocate(first, binding_count(cx, variable));
-        let binding = match variable.decorations.number(Decoration::Heap) {
-            Some(heap) => *heaps.entry(heap).or_insert_with(allocate),
-            None => allocate(),
-        };
+        let is_shifted = !cx.options.follows_dxc() || cx.options.hlsl.shift_auto_bindings;
+        let first = if is_shifted { shift(cx, type_kind(cx, variable), set) } else { 0 };
+        let mut allocate = |count| sets.entry(set).or_default().allocate(first, count);
+        let binding =
+            match [Decoration::Heap, Decoration::BindingRun].map(|kind| variable.decorations.number(kind)) {
+                // All the views of one descriptor heap share a binding.
+                [Some(heap), _] => *heaps.entry(heap).or_insert_with(|| allocate(1)),
+                [_, Some(0)] => next_in_run,
+                [_, run] => allocate(run.unwrap_or(count(variable))),
+            };
+        if variable.decorations.has(Decoration::BindingRun) {
+            next_in_run = binding.saturating_add(count(variable));
+        }
         module[id].decorations.set_number(Decoration::Binding, binding);
     }
 }
 
-/// In OpenGL each element of an array has its own binding.
-fn binding_count(cx: &Context, variable: &Variable) -> u32 {
+/// How many resources a variable holds. An array without a size counts as one.
+pub(crate) fn element_count(cx: &Context, variable: &Variable) -> u32 {
     let arrays =
         std::iter::successors(cx.types.as_array(variable.ty), |&(element, _)| cx.types.as_array(element));
     let lengths = arrays.filter_map(|(_, length)| cx.constants.default_integer(length?));
-    if cx.options.api == Api::Vulkan {
-        1
-    } else {
-        lengths.fold(1, |count, length| count.saturating_mul(length as u32))
-    }
+    lengths.fold(1, |count, length| count.saturating_mul(length as u32))
 }
 
 /// A shift for one set outranks a shift for all, and a later one an earlier.

@@ -131,6 +131,7 @@ impl<'a, 'b> Marker<'a, 'b> {
     fn is_root(&mut self, id: InstId) -> bool {
         let function = &self.b.function;
         match (function[id].op, function.operands(id)) {
+            (Op::Store, &[_, value]) if self.b.is_undefined(value) => false,
             (Op::Store, &[pointer, _]) => {
                 let root =
                     function.root_of(pointer).as_inst().filter(|&root| function[root].op == Op::Variable);

@@ -57,7 +57,8 @@ pub(super) fn store(b: &mut Builder, pointer: Value, value: Value, access: &[Val
 
 /// Whether `OpCopyLogical` can convert between `ty` and its twin.
 fn copies_logically(cx: &Context, ty: Type) -> bool {
-    cx.options.spirv >= Version::new(1, 4) && !cx.types.contents(ty).contains(Contents::BOOL)
+    cx.options.spirv >= Version::new(1, 4)
+        && !cx.types.contents(ty).intersects(Contents::BOOL | Contents::SPREAD)
 }
 
 fn converts_whole(cx: &Context, logical: Type) -> bool {
@@ -78,6 +79,7 @@ fn convert(b: &mut Builder, value: Value, to: Type) -> Value {
     let from = b.ty(value);
     match to.scalar() {
         _ if from == to => value,
+        _ if from.shape().is_some() != to.shape().is_some() => convert_parts(b, value, to),
         Some(Scalar::Bool) => {
             let zero = b.cx.constants.zero(from).into();
             b.op(Op::INotEqual, to, &[value, zero])
@@ -89,11 +91,15 @@ fn convert(b: &mut Builder, value: Value, to: Type) -> Value {
         None if copies_logically(b.cx, from) && copies_logically(b.cx, to) => {
             b.op(Op::CopyLogical, to, &[value])
         }
-        None => b.construct_with(to, |b, index, ty| {
-            let part = b.extract(value, index);
-            convert(b, part, ty)
-        }),
+        None => convert_parts(b, value, to),
     }
+}
+
+fn convert_parts(b: &mut Builder, value: Value, to: Type) -> Value {
+    b.construct_with(to, |b, index, ty| {
+        let part = b.extract(value, index);
+        convert(b, part, ty)
+    })
 }
 
 /// The alignment of a whole says nothing of its parts.

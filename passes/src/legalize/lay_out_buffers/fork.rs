@@ -2,7 +2,9 @@
 
 use nanoshade_ir::layout::{self, Layouts, Rules};
 use nanoshade_ir::spv::{Decoration, StorageClass};
-use nanoshade_ir::{Contents, Context, Packing, Scalar, Span, Struct, StructId, Type, TypeKind, Variable};
+use nanoshade_ir::{
+    Contents, Context, Packing, Scalar, Shape, Span, Struct, StructId, Type, TypeKind, Variable,
+};
 use rustc_hash::FxHashMap;
 
 #[derive(Default)]
@@ -67,6 +69,10 @@ impl Forks {
 
     pub fn of_type(&mut self, cx: &mut Context, ty: Type, mut rules: Rules, span: Span) -> Type {
         match cx.types.kind(ty) {
+            TypeKind::Numeric { shape: Shape::Vector { size }, .. } if rules.is_spread => {
+                let scalars = cx.array_of(ty.with_shape(Shape::Scalar), size.into());
+                self.of_type(cx, scalars, Rules { is_spread: false, ..rules }, span)
+            }
             TypeKind::Numeric { scalar: Scalar::Bool, .. } => ty.with_scalar(Scalar::U32),
             TypeKind::Array { element, length, .. } => {
                 let layout = self.layouts.of(cx, ty, rules);

@@ -50,9 +50,11 @@ fn run(cx: &mut Context, module: &mut Module) {
 
 /// Whether `ty` is a pointer to something that may have been forked. Most point to plain numbers.
 fn may_be_retyped(cx: &Context, ty: Type) -> bool {
+    let may_spread = cx.types.has_spread_members();
     cx.types.as_pointer(ty).is_some_and(|(class, pointee)| {
         (class.is_laid_out() || class == StorageClass::Workgroup)
-            && pointee.scalar().is_none_or(|scalar| scalar == Scalar::Bool)
+            && (pointee.scalar().is_none_or(|scalar| scalar == Scalar::Bool)
+                || (may_spread && !pointee.is_scalar()))
     })
 }
 
