@@ -1,7 +1,7 @@
 //! The result of a compile.
 
 use nanoshade_ir::source::Location;
-use nanoshade_ir::{Context, Diagnostic, Program, Severity, text};
+use nanoshade_ir::{Context, Diagnostic, Program, Severity, Span, text};
 use rspirv::binary::Disassemble;
 
 /// A compile that has gone as far as it could, or was asked to.
@@ -41,9 +41,13 @@ impl Compilation<'_> {
         }
     }
 
-    /// The errors and warnings, in the order that they were found.
+    /// The errors and warnings, in the order of the source. Those about no one place come last.
     pub fn messages(&self) -> impl Iterator<Item = Message<'_>> {
-        self.cx.diagnostics.as_slice().iter().map(|details| Message {
+        let mut sorted: Vec<_> = self.cx.diagnostics.as_slice().iter().collect();
+        sorted.sort_by_cached_key(|details| {
+            (details.span == Span::NONE, self.cx.sources.position(details.span))
+        });
+        sorted.into_iter().map(|details| Message {
             severity: details.severity,
             location: self.cx.sources.locate(details.span),
             text: &details.message,

@@ -48,12 +48,21 @@ fn difference(first: &Declared, second: &Declared, are_adjacent: bool) -> Option
         && (first.class.is_resource() || first.class == StorageClass::PushConstant);
     if first.name != second.name || !(is_varying || is_shared) {
         return None;
-    } else if first.shape != second.shape {
+    } else if !have_one_shape(&first.shape, &second.shape) {
         return Some(format!("type: {} against {}", first.shape, second.shape));
     }
     let differs =
         |&index: &usize| first.numbers[index].zip(second.numbers[index]).is_some_and(|(a, b)| a != b);
     (0..NUMBERS.len()).find(differs).map(|index| format!("`{}`", NUMBERS[index].1))
+}
+
+/// An array without a size takes that of the other stage.
+fn have_one_shape(first: &str, second: &str) -> bool {
+    let [first, second] = [first, second].map(|shape| shape.split(['[', ']']).collect::<Vec<_>>());
+    let is_size = |index: usize| index % 2 == 1;
+    let agree =
+        |(index, (a, b)): (usize, (&&str, &&str))| a == b || is_size(index) && (a.is_empty() || b.is_empty());
+    first.len() == second.len() && first.iter().zip(&second).enumerate().all(agree)
 }
 
 fn interface(compilation: &Compilation) -> Option<(Stage, Vec<Declared>)> {

@@ -15,6 +15,12 @@ static PASSES: &[Pass] = &[
     frontends::CHECK,
     // The typed tree: checks, the interface, and rewrites that lowering needs.
     check::recursion::PASS,
+    check::builtin_calls::PASS,
+    check::accesses::PASS,
+    check::storage_only_types::PASS,
+    check::limits::PASS,
+    check::linkage::PASS,
+    glsl::gather_loose_uniforms::PASS,
     glsl::split_builtin_blocks::PASS,
     glsl::size_implicit_arrays::PASS,
     glsl::assign_xfb_offsets::PASS,
@@ -32,6 +38,8 @@ static PASSES: &[Pass] = &[
     hlsl::flatten_resource_dimensions::PASS,
     hlsl::counter_buffers::PASS,
     hlsl::rebind_resources::PASS,
+    glsl::prefer_numbers::PASS,
+    glsl::zero_derivatives::PASS,
     interface::flatten_integer_inputs::PASS,
     interface::require_layouts::PASS,
     interface::assign_locations::PASS,
@@ -92,6 +100,7 @@ static PASSES: &[Pass] = &[
     legalize::use_constant_offsets::PASS,
     legalize::propagate_nonuniform::PASS,
     legalize::rebuild_sampled_images::PASS,
+    legalize::address_heaps::PASS,
     nanoshade_spirv_emit::PASS,
 ];
 

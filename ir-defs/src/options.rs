@@ -42,6 +42,14 @@ ir_record! {
         pub auto_locations: bool = false,
         /// Whether resources without a binding get one. Otherwise they are errors, except under DXC's ABI.
         pub auto_bindings: bool = false,
+        /// Whether GLSL that was written for OpenGL may be compiled for Vulkan, and how.
+        pub relaxed: Option<RelaxedRules> = None,
+        /// Whether `min`, `max` and `clamp` give the other operand when one is NaN.
+        pub nan_clamp: bool = false,
+        /// Whether the source is a whole stage, and so must have `main` and all that it calls.
+        pub is_whole_stage: bool = true,
+        /// The limits of the implementation that differ from the defaults.
+        pub limits: Vec<Limit> = Vec::new(),
         /// Offsets added to binding numbers.
         pub shifts: Vec<Shift> = Vec::new(),
         /// What concerns HLSL alone.
@@ -53,6 +61,11 @@ impl Options {
     /// The entry point's name in the module.
     pub fn entry_name(&self) -> &str {
         self.entry_point.as_deref().unwrap_or("main")
+    }
+
+    /// The limit that glslang's configuration files call `name`.
+    pub fn limit(&self, name: &str, default: i64) -> i64 {
+        self.limits.iter().rfind(|limit| limit.name == name).map_or(default, |limit| limit.value)
     }
 
     /// Whether the source is HLSL.
@@ -202,6 +215,34 @@ ir_enum! {
         Register { register: String, space: u32 },
         /// The resource that has this `name`, or is in the register of that name.
         Named { name: String },
+    }
+}
+
+ir_record! {
+    /// Where `GL_EXT_vulkan_glsl_relaxed` puts what OpenGL has outside blocks.
+    #[derive(Clone, Debug, PartialEq, Eq)]
+    pub struct RelaxedRules {
+        /// The name of the block of uniforms. The default is `gl_DefaultUniformBlock`.
+        pub uniform_block: Option<String> = None,
+        /// Its descriptor set.
+        pub uniform_set: u32 = 0,
+        /// Its binding. By default that is automatic, or else 0.
+        pub uniform_binding: Option<u32> = None,
+        /// What a block of counters is called, before their binding. The default is `gl_AtomicCounterBlock`.
+        pub counter_block: Option<String> = None,
+        /// Their descriptor set.
+        pub counter_set: u32 = 0,
+    }
+}
+
+ir_record! {
+    /// A limit of the implementation.
+    #[derive(Clone, Debug, PartialEq, Eq)]
+    pub struct Limit {
+        /// Its name in glslang's configuration files, such as `MaxDrawBuffers`.
+        pub name: String = String::new(),
+        /// Its value.
+        pub value: i64 = 0,
     }
 }
 

@@ -151,6 +151,15 @@ impl SourceMap {
         Some((file, offset as usize..end.min(file.text.len())))
     }
 
+    /// A key that sorts spans as the preprocessor met them: where each file on the way was included, then the span.
+    pub fn position(&self, span: Span) -> Vec<u32> {
+        let includer = |&span: &Span| Some(self.text(span)?.0.included_from).filter(|&it| it != Span::NONE);
+        let mut starts: Vec<_> =
+            std::iter::successors(Some(span), includer).map(|it| self.outermost(it).start).collect();
+        starts.reverse();
+        starts
+    }
+
     /// Where `span` starts.
     pub fn locate(&self, span: Span) -> Option<Location<'_>> {
         match self.region(self.outermost(span))? {

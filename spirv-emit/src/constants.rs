@@ -78,6 +78,7 @@ impl Emitter<'_> {
             }
             ConstKind::Composite(_) if constants.is_specializable(constant) => Op::SpecConstantComposite,
             ConstKind::Composite(_) => Op::ConstantComposite,
+            ConstKind::Operation { op: Op::ConstantSizeOfEXT, .. } => Op::ConstantSizeOfEXT,
             ConstKind::Operation { op, .. } => {
                 words.push(opcode(op));
                 Op::SpecConstantOp

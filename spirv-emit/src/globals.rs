@@ -1,7 +1,7 @@
 //! Global variables.
 
 use nanoshade_ir::Op;
-use nanoshade_ir::spv::Decoration;
+use nanoshade_ir::spv::{Decoration, StorageClass};
 use nanoshade_ir::ssa::{Global, GlobalId};
 
 use crate::section::Words;
@@ -39,9 +39,13 @@ impl Emitter<'_> {
 
     fn write_global(&mut self, Global { variable, pointer }: &Global) -> Id {
         let (ty, id) = (self.ty(*pointer), self.fresh_id());
-        let mut words = Words::from_slice(&[ty, id, variable.class.0]);
+        let (op, class) = match variable.class {
+            StorageClass::UntypedConstant => (Op::UntypedVariableKHR, StorageClass::UniformConstant),
+            class => (Op::Variable, class),
+        };
+        let mut words = Words::from_slice(&[ty, id, class.0]);
         words.extend(variable.initializer.map(|value| self.constant(value)));
-        self.declarations.write(Op::Variable, &words);
+        self.declarations.write(op, &words);
         self.name(&[id], variable.name);
         self.decorate(&[id], &variable.decorations);
         if !variable.decorations.has(Decoration::RestrictPointer) {

@@ -202,6 +202,18 @@ impl Emitter<'_> {
             Op::AtomicFMinEXT | Op::AtomicFMaxEXT => {
                 return self.infer_for_float_atomic(inst, ATOMIC_MIN_MAX);
             }
+            Op::InterpolateAtCentroid | Op::InterpolateAtSample | Op::InterpolateAtOffset
+                if inst.ty.scalar() == Some(Scalar::F16) =>
+            {
+                self.require(Capability::InterpolationFunction);
+                self.requirements.extension(&["SPV_AMD_gpu_shader_half_float"]);
+            }
+            Op::AtomicExchange if !inst.ty.is_scalar() => self.require(Capability::AtomicFloat16VectorNV),
+            Op::CooperativeMatrixLoadKHR | Op::CooperativeMatrixStoreKHR => {
+                let layout = operands[if inst.op == Op::CooperativeMatrixLoadKHR { 1 } else { 2 }].as_const();
+                let is_blocked = layout.and_then(|layout| self.cx.constants.integer(layout)) > Some(1);
+                self.require_if(is_blocked, Capability::CooperativeMatrixLayoutsARM);
+            }
             Op::CooperativeMatrixLoadTensorNV => {
                 let mask = operands.iter().rev().find_map(|operand| operand.as_literal()).unwrap_or(0);
                 self.require_if(mask & DECODE != 0, Capability::CooperativeMatrixBlockLoadsNV);

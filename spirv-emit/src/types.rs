@@ -105,6 +105,12 @@ impl Emitter<'_> {
             TypeKind::Pointer { class: StorageClass::PhysicalStorageBuffer, pointee } => {
                 return Declared { id: self.physical_pointer(pointee), scalars: Scalars::of(&[Scalar::U64]) };
             }
+            TypeKind::Pointer { class: StorageClass::UntypedConstant, .. } => {
+                self.untyped_pointer(StorageClass::UniformConstant)
+            }
+            TypeKind::Pointer { class: StorageClass::UntypedImage, .. } => {
+                self.untyped_pointer(StorageClass::Image)
+            }
             TypeKind::Pointer { class, pointee } => {
                 self.requirements.add(class.requirement());
                 let operands = [class.0, self.ty(pointee)];
@@ -119,6 +125,7 @@ impl Emitter<'_> {
             TypeKind::Parametric { op, scalar, parameters } => {
                 return self.parametric(ty, op, scalar, parameters);
             }
+            TypeKind::Opaque { op: Op::TypeHeapArray, parameters } => self.heap_array(parameters),
             TypeKind::Opaque { op, parameters } => return self.opaque(op, parameters),
             TypeKind::Void | TypeKind::Error => self.new_type(Op::TypeVoid, &[]),
         };
@@ -230,6 +237,18 @@ impl Emitter<'_> {
         let declared = self.declared(pointee);
         self.store_in(StorageClass::PhysicalStorageBuffer, declared.scalars);
         declared.id
+    }
+
+    fn untyped_pointer(&mut self, class: StorageClass) -> Id {
+        self.requirements.add(Op::TypeUntypedPointerKHR.requirement());
+        self.shared_type(Op::TypeUntypedPointerKHR, &[class.0])
+    }
+
+    fn heap_array(&mut self, parameters: Const) -> Id {
+        let [element, stride] = [0, 1].map(|index| self.constant(self.cx.constants.parts(parameters)[index]));
+        let id = self.new_type(Op::TypeRuntimeArray, &[element]);
+        self.decorations.write(Op::DecorateId, &[id, Decoration::ArrayStrideIdEXT.0, stride]);
+        id
     }
 
     fn image(&mut self, image: Image) -> Id {

@@ -5,14 +5,13 @@ use std::io::Read;
 use std::path::PathBuf;
 
 use nanoshade_ir::Level;
-use nanoshade_ir::options::{Shift, Version};
+use nanoshade_ir::options::{Limit, Shift, Version};
 
 use super::debugging::Debugging;
+use super::messages::{Messages, error_count};
 use super::run::{self, Dispatch};
 use super::{Personality, Result, output};
-use crate::{
-    Compilation, Compiler, FileIncludes, Message, Options, Pipeline, Severity, SourceFile, Stage, Step,
-};
+use crate::{Compilation, Compiler, FileIncludes, Options, Pipeline, SourceFile, Stage, Step};
 
 #[derive(Default)]
 pub struct Command {
@@ -36,8 +35,7 @@ pub struct Command {
     pub names_outputs_after_inputs: bool,
     /// Whether the inputs make one pipeline, in which those of a stage are linked and the stages must agree.
     pub links_inputs: bool,
-    pub hides_warnings: bool,
-    pub fails_on_warnings: bool,
+    pub messages: Messages,
     pub debugging: Debugging,
     pub dispatch: Dispatch,
 }
@@ -104,7 +102,7 @@ impl Command {
     /// The inputs, in the groups that each make one module.
     fn stages(&self, personality: &Personality) -> Result<Vec<Vec<&str>>> {
         let mut stages = Vec::<(Option<Stage>, Vec<&str>)>::new();
-        for input in &self.inputs {
+        for input in self.inputs.iter().filter(|input| !is_limits_file(input)) {
             let is_linked =
                 self.links_inputs && self.inputs.len() > 1 && self.product != Product::Preprocessed;
             let options = is_linked.then(|| (personality.options_for)(self, input)).transpose()?;
@@ -123,8 +121,11 @@ impl Command {
         let check = |files: &Vec<&str>| {
             let (file, linked) =
                 (read(files[0])?, files[1..].iter().map(|name| read(name)).collect::<Result<_>>()?);
-            let mut compiler =
-                Compiler { includes: &includes, stop_after: Some("check"), ..Compiler::default() };
+            let mut compiler = Compiler {
+                includes: &includes,
+                stop_after: Some("gather-loose-uniforms"),
+                ..Compiler::default()
+            };
             Ok(compiler.link(file, linked, (personality.options_for)(self, files[0])?))
         };
         let mut compilations = stages.iter().map(check).collect::<Result<Vec<_>>>()?;
@@ -162,6 +163,9 @@ impl Command {
         }
         let mut options = (personality.options_for)(self, input)?;
         options.spirv = self.spirv.unwrap_or(options.spirv);
+        for file in self.inputs.iter().filter(|input| is_limits_file(input)) {
+            options.limits.extend(limits(&read(file)?)?);
+        }
         let shifts = self.stage_shifts.iter().filter(|(stage, _)| stage.is_none() || *stage == options.stage);
         options.shifts.extend(shifts.map(|&(_, shift)| shift));
         if self.echoes_inputs && self.product != Product::Preprocessed {
@@ -172,13 +176,9 @@ impl Command {
 
     /// Prints the messages, and returns whether none was an error.
     fn report(&self, personality: &Personality, input: &str, compilation: &Compilation) -> bool {
-        let is_shown = |message: &Message| message.severity == Severity::Error || !self.hides_warnings;
-        let mut messages: Vec<_> = compilation.messages().filter(is_shown).collect();
-        if self.fails_on_warnings {
-            messages.iter_mut().for_each(|message| message.severity = Severity::Error);
-        }
+        let messages = self.messages.of(compilation);
         if !messages.is_empty() {
-            output::to_stderr(&(personality.report)(compilation, &messages, input));
+            output::to_stderr(&(personality.report)(self, compilation, &messages, input));
         }
         error_count(&messages) == 0
     }
@@ -197,6 +197,20 @@ impl Command {
     }
 }
 
+fn is_limits_file(input: &str) -> bool {
+    input.ends_with(".conf")
+}
+
+/// The pairs of a name and a number in one of glslang's configuration files.
+fn limits(file: &SourceFile) -> Result<Vec<Limit>> {
+    let words: Vec<_> = file.text.split_whitespace().collect();
+    let limit = |pair: &[&str]| match pair {
+        &[name, value] if let Ok(value) = value.parse() => Ok(Limit { name: name.to_owned(), value }),
+        _ => Err(format!("{}: `{}` needs a number after it", file.name, pair[0])),
+    };
+    words.chunks(2).map(limit).collect()
+}
+
 pub fn read(input: &str) -> Result<SourceFile> {
     let mut bytes = Vec::new();
     let (name, read) = match input {
@@ -205,13 +219,4 @@ pub fn read(input: &str) -> Result<SourceFile> {
     };
     let bytes = read.map_err(|error| format!("cannot read {input}: {error}"))?;
     Ok(SourceFile { name: name.into(), text: crate::decode(&bytes) })
-}
-
-pub fn error_count(messages: &[Message]) -> usize {
-    messages.iter().filter(|message| message.severity == Severity::Error).count()
-}
-
-/// `error` or `warning`.
-pub fn severity_word(message: &Message) -> &'static str {
-    if message.severity == Severity::Error { "error" } else { "warning" }
 }

@@ -4,9 +4,10 @@ use nanoshade_ir::options::{
     Bindable, BufferLayout, Language, Optimization, Rebinding, ResourceKind, Shift, Version,
 };
 
-use super::command::{Command, Product, severity_word};
+use super::command::{Command, Product};
 use super::flags::Flag::{Operands, Switch, Value};
 use super::flags::{self, Args, Flag, set};
+use super::messages::severity_word;
 use super::{Personality, Result, native};
 use crate::{Compilation, Message, Options, Stage};
 
@@ -43,8 +44,8 @@ static FLAGS: &[Flag] = &[
     Switch("-O1 -O2 -O3", |c| c.options.optimization = Optimization::Speed),
     Switch("-fspv-preserve-bindings", |c| c.options.keeps_unused_bindings = true),
     Switch("-fspv-preserve-interface", |c| c.options.keeps_unused_inputs = true),
-    Switch("-no-warnings", |c| c.hides_warnings = true),
-    Switch("-WX", |c| c.fails_on_warnings = true),
+    Switch("-no-warnings", |c| c.messages.hides_warnings = true),
+    Switch("-WX", |c| c.messages.fails_on_warnings = true),
     Operands("-fvk-b-shift", |c, args| shift(c, args, ResourceKind::UniformBuffer)),
     Operands("-fvk-s-shift", |c, args| shift(c, args, ResourceKind::Sampler)),
     Operands("-fvk-t-shift", |c, args| shift(c, args, ResourceKind::Texture)),
@@ -186,7 +187,7 @@ fn options_for(command: &Command, _: &str) -> Result<Options> {
     Ok(options)
 }
 
-fn report(_: &Compilation, messages: &[Message], _: &str) -> String {
+fn report(_: &Command, _: &Compilation, messages: &[Message], _: &str) -> String {
     let line = |message: &Message| {
         let place = message.location.map(|at| format!("{}:{}:{}: ", at.file, at.line, at.column));
         format!("{}{}: {}\n", place.unwrap_or_default(), severity_word(message), message.text)

@@ -136,3 +136,7 @@ pub fn target_env(command: &mut Command, name: &str) -> Result {
     (command.options.api, command.options.spirv) = (api, Version::new(1, minor));
     Ok(())
 }
+
+pub fn relax(command: &mut Command) {
+    command.options.relaxed.get_or_insert_default();
+}

@@ -5,9 +5,10 @@ use nanoshade_ir::options::{Abi, Api, Bindable, Language, Optimization, Rebindin
 use nanoshade_ir::spv::StorageClass;
 use nanoshade_ir::{Pass, Run};
 
-use super::command::{Command, Product, error_count, severity_word};
+use super::command::{Command, Product};
 use super::flags::Flag::{Operands, Switch, Value};
 use super::flags::{self, Args, Flag, set};
+use super::messages::{error_count, severity_word};
 use super::{Personality, Result, native};
 use crate::{Compilation, Message, Options, Stage};
 
@@ -32,6 +33,19 @@ static FLAGS: &[Flag] = &[
         target(c, c.options.api);
         flags::target_env(c, name)
     }),
+    Switch("-R", flags::relax),
+    Operands("--sdub --set-default-uniform-block", |c, args| {
+        let rules = c.options.relaxed.get_or_insert_default();
+        rules.uniform_block = Some(flags::operand(args)?);
+        rules.uniform_set = flags::number(&flags::operand(args)?)?;
+        set(&mut rules.uniform_binding, flags::number(&flags::operand(args)?)?)
+    }),
+    Operands("--sacb --set-atomic-counter-block", |c, args| {
+        let rules = c.options.relaxed.get_or_insert_default();
+        rules.counter_block = Some(flags::operand(args)?);
+        rules.counter_set = flags::number(&flags::operand(args)?)?;
+        Ok(())
+    }),
     Switch("-E", |c| c.product = Product::Preprocessed),
     Switch("-D", |c| c.options.language = Language::Hlsl),
     Value("-D --D --define-macro", |c, definition| flags::define(c, definition, "")),
@@ -51,8 +65,10 @@ static FLAGS: &[Flag] = &[
     Switch("-Od", |c| c.options.optimization = Optimization::Default),
     Switch("-O", |c| c.options.optimization = Optimization::Speed),
     Switch("-Os", |c| c.options.optimization = Optimization::Size),
-    Switch("-w --suppress-warnings", |c| c.hides_warnings = true),
+    Switch("-w --suppress-warnings", |c| c.messages.hides_warnings = true),
     Switch("-l --validate-io", |c| c.links_inputs = true),
+    Switch("--error-column", |c| c.messages.has_columns = true),
+    Switch("--nan-clamp", |c| c.options.nan_clamp = true),
     Switch("--quiet", |c| c.echoes_inputs = false),
     Switch("--aml --auto-map-locations", |c| c.options.auto_locations = true),
     Switch("--amb --auto-map-binding --auto-map-bindings", |c| c.options.auto_bindings = true),
@@ -95,6 +111,8 @@ static FLAGS: &[Flag] = &[
     Switch("-v --version", native::version),
     // Every error is reported, every file is checked as a whole stage, and messages are always the readable ones.
     Switch("-C -t --enhanced-msgs", flags::nothing),
+    // `discard` always terminates, and sets and bindings have no limit but their 32 bits.
+    Switch("--discard-is-terminate --relax-set-binding-limits", flags::nothing),
 ];
 
 /// `--flatten-uniform-arrays` is taken for GLSL where there is nothing to flatten, and refused elsewhere.
@@ -180,9 +198,8 @@ fn options_for(command: &Command, input: &str) -> Result<Options> {
     if options.stage.is_none() {
         return Err(format!("the name {input} does not say which stage it is; give -S"));
     }
-    // Only SPIR-V demands bindings and locations.
-    options.auto_bindings |= !options.targets_spirv;
-    options.auto_locations |= !options.targets_spirv;
+    options.is_whole_stage = command.links_inputs;
+
     Ok(options)
 }
 
@@ -195,11 +212,14 @@ pub fn with_token(message: &Message) -> String {
     format!("'{token}' : {}", message.text)
 }
 
-fn report(_: &Compilation, messages: &[Message], _: &str) -> String {
+fn report(command: &Command, _: &Compilation, messages: &[Message], _: &str) -> String {
     let mut text = String::new();
     for message in messages {
         let severity = severity_word(message).to_uppercase();
         text += &match message.location {
+            Some(at) if command.messages.has_columns => {
+                format!("{severity}: {}:{}:{}: {}\n", at.file, at.line, at.column, with_token(message))
+            }
             Some(at) => format!("{severity}: {}:{}: {}\n", at.file, at.line, with_token(message)),
             None => format!("{severity}: {}\n", message.text),
         };

@@ -4,10 +4,11 @@ use std::path::Path;
 
 use nanoshade_ir::options::{Optimization, ResourceKind};
 
-use super::command::{Command, Product, error_count, severity_word};
+use super::command::{Command, Product};
 use super::flags::Flag::{Operands, Switch, Value};
 use super::flags::{self, Flag, set};
 use super::glslang::{self, shift};
+use super::messages::{error_count, severity_word};
 use super::{Personality, native};
 use crate::{Compilation, Message, Options};
 
@@ -41,8 +42,9 @@ static FLAGS: &[Flag] = &[
     Switch("-O", |c| c.options.optimization = Optimization::Speed),
     Switch("-Os", |c| c.options.optimization = Optimization::Size),
     Switch("-fpreserve-bindings", |c| c.options.keeps_unused_bindings = true),
-    Switch("-w", |c| c.hides_warnings = true),
-    Switch("-Werror", |c| c.fails_on_warnings = true),
+    Switch("-w", |c| c.messages.hides_warnings = true),
+    Switch("-Werror", |c| c.messages.fails_on_warnings = true),
+    Switch("-fnan-clamp", |c| c.options.nan_clamp = true),
     Switch("-fauto-map-locations", |c| c.options.auto_locations = true),
     Switch("-fauto-bind-uniforms", |c| c.options.auto_bindings = true),
     Switch("-fhlsl-16bit-types", |c| c.options.hlsl.native_16bit_types = true),
@@ -69,7 +71,7 @@ fn default_output(command: &Command, input: &str, _: &Options) -> String {
     format!("{}.{}", stem.display(), if command.product == Product::Assembly { "spvasm" } else { "spv" })
 }
 
-fn report(_: &Compilation, messages: &[Message], input: &str) -> String {
+fn report(_: &Command, _: &Compilation, messages: &[Message], input: &str) -> String {
     let mut text = String::new();
     for message in messages {
         let severity = severity_word(message);

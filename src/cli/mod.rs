@@ -8,6 +8,7 @@ mod dxc;
 mod flags;
 mod glslang;
 mod glslc;
+mod messages;
 mod native;
 mod output;
 mod run;
@@ -33,7 +34,7 @@ struct Personality {
     /// Where an input's module goes when no flag says.
     default_output: fn(&Command, &str, &Options) -> String,
     /// What it writes to stderr about one compile.
-    report: fn(&Compilation, &[Message], &str) -> String,
+    report: fn(&Command, &Compilation, &[Message], &str) -> String,
     /// What it writes to stderr about a fault of the command line.
     complain: fn(&str) -> String,
     /// Its exit status after a failed compile.
@@ -46,7 +47,7 @@ pub fn main(pipeline: Pipeline) -> ExitCode {
     let program = args.next().unwrap_or_default();
     let by_link = Path::new(&program)
         .file_stem()
-        .filter(|&stem| stem != "run")
+        .filter(|&stem| stem != "check" && stem != "run")
         .and_then(|stem| personality(stem.to_str()?));
     let by_subcommand = || personality(args.peek()?.to_str()?).inspect(|_| _ = args.next());
     let personality = by_link.or_else(by_subcommand).unwrap_or(&native::PERSONALITY);
@@ -68,6 +69,7 @@ fn personality(name: &str) -> Option<&'static Personality> {
         "glslang" | "glslangValidator" => Some(&glslang::PERSONALITY),
         "glslc" => Some(&glslc::PERSONALITY),
         "dxc" => Some(&dxc::PERSONALITY),
+        "check" => Some(&native::CHECK),
         "run" => Some(&native::RUN),
         _ => None,
     }

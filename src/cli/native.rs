@@ -1,14 +1,12 @@
 //! nanoshade's own command line.
 
-use std::io::IsTerminal;
-
 use nanoshade_ir::options::{Abi, Language, Optimization};
 
 use super::command::{Command, Product};
 use super::flags::Flag::{Switch, Value};
 use super::flags::{self, Flag, set};
-use super::{Personality, Result};
-use crate::{Compilation, Message, Options};
+use super::{Personality, Result, messages};
+use crate::Options;
 
 pub static PERSONALITY: Personality = Personality {
     defaults: flags::nothing,
@@ -18,9 +16,15 @@ pub static PERSONALITY: Personality = Personality {
         Product::Module if input != "-" => format!("{input}.spv"),
         _ => "-".into(),
     },
-    report,
+    report: messages::report,
     complain: |fault| format!("error: {fault}\n"),
     failure_status: 1,
+};
+
+/// `nanoshade check`.
+pub static CHECK: Personality = Personality {
+    defaults: |command| (command.product, command.options.targets_spirv) = (Product::Nothing, false),
+    ..PERSONALITY
 };
 
 /// `nanoshade run`.
@@ -31,6 +35,7 @@ const HELP: &str = "\
 Compiles GLSL and HLSL to SPIR-V.
 
 Usage: nanoshade [OPTIONS] FILE...
+       nanoshade check [OPTIONS] FILE...     only say whether it is legal: for OpenGL, or for a --target-env
        nanoshade run [OPTIONS] FILE          run a compute shader on the CPU, and print its buffers
        nanoshade glslang|glslc|dxc ARGS      take that tool's flags, and answer as it does
 
@@ -49,6 +54,11 @@ A file's name gives its language and stage: a.frag, a.comp.glsl, a.vert.hlsl. A 
   -E                      print the preprocessed source
   -S                      print SPIR-V assembly
   -w, -Werror             hide warnings, or fail on them
+  -Wno-NAME               hide the warning that has this name in brackets
+      --message-format F  human (the default), short or json
+      --link              make one module of the GLSL files of each stage, and check across the stages
+      --relaxed           take OpenGL's loose uniforms, atomic counters and gl_VertexID for Vulkan
+      --nan-clamp         make min, max and clamp give the operand that is not NaN
       --auto-bindings     give a binding to each GLSL resource that has none
       --auto-locations    give a location to each GLSL input and output that has none
       --hlsl-abi NAME     whose bindings, locations and packing HLSL gets: dxc (the default) or glslang
@@ -83,17 +93,24 @@ static FLAGS: &[Flag] = &[
     Value("--stage", flags::stage),
     Value("--entry", |c, name| set(&mut c.options.entry_point, name)),
     Value("--language", language),
-    Value("--target-env", flags::target_env),
+    Value("--target-env", |c, name| {
+        c.options.targets_spirv = true;
+        flags::target_env(c, name)
+    }),
     Value("-D", |c, definition| flags::define(c, definition, "1")),
     Value("-U", flags::undefine),
     Value("-I", flags::include_folder),
     Switch("-O", |c| c.options.optimization = Optimization::Speed),
     Switch("-Os", |c| c.options.optimization = Optimization::Size),
     Switch("--keep-bindings", |c| c.options.keeps_unused_bindings = true),
+    Switch("--link", |c| c.links_inputs = true),
     Switch("-E", |c| c.product = Product::Preprocessed),
     Switch("-S", |c| c.product = Product::Assembly),
-    Switch("-w", |c| c.hides_warnings = true),
-    Switch("-Werror", |c| c.fails_on_warnings = true),
+    Switch("-w", |c| c.messages.hides_warnings = true),
+    Value("-W", messages::warning),
+    Value("--message-format", messages::format),
+    Switch("--relaxed", flags::relax),
+    Switch("--nan-clamp", |c| c.options.nan_clamp = true),
     Switch("--auto-bindings", |c| c.options.auto_bindings = true),
     Switch("--auto-locations", |c| c.options.auto_locations = true),
     Value("--hlsl-abi", abi),
@@ -162,6 +179,7 @@ pub fn options_by_name(command: &Command, input: &str) -> Options {
 
 fn options_for(command: &Command, input: &str) -> Result<Options> {
     let mut options = options_by_name(command, input);
+    options.targets_spirv |= options.is_hlsl();
     if options.is_hlsl() {
         if options.stage.is_none() && options.entry_point.is_some() {
             return Err(format!(
@@ -171,9 +189,4 @@ fn options_for(command: &Command, input: &str) -> Result<Options> {
         (options.auto_bindings, options.auto_locations) = (true, true);
     }
     Ok(options)
-}
-
-fn report(compilation: &Compilation, messages: &[Message], _: &str) -> String {
-    let has_color = std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
-    messages.iter().map(|&message| compilation.render(message, has_color)).collect()
 }

@@ -50,7 +50,7 @@ impl<L: Language> Checker<'_, L> {
         if let Some(known) =
             self.b.module.as_const(index).and_then(|index| self.b.cx.constants.integer(index))
         {
-            if known < 0 || known >= self.b.cx.part_count(ty).unwrap_or(u32::MAX).into() {
+            if known < 0 || self.b.cx.part_count(ty).is_some_and(|count| known >= count.into()) {
                 return self.fail(format!("index {known} is out of range for `{}`", self.type_name(ty)));
             }
             if let Ok(known @ ..=Const::MAX_LITERAL) = u32::try_from(known) {

@@ -69,8 +69,7 @@ impl<L: Language> Checker<'_, L> {
         if entity.is_some() {
             self.error_about(name, "is not a value");
         } else {
-            let known: Vec<_> = self.scopes.iter().map(|(name, _)| name).collect();
-            self.unknown(name, "is not declared", &known);
+            self.undeclared(name);
             self.scopes.bind(name, Entity::Error, self.b.span);
         }
         self.b.error()
@@ -175,11 +174,15 @@ impl<L: Language> Checker<'_, L> {
         } else if L::conversion(self, from, ty).is_some() {
             L::convert(self, value, ty)
         } else {
-            self.fail(format!(
-                "cannot convert `{}` to `{}` implicitly",
-                self.type_name(from),
-                self.type_name(ty)
-            ))
+            let name = self.type_name(ty);
+            let help = from.shape().zip(ty.shape()).map(|(given, wanted)| match given.count() {
+                count if count == 1 || count >= wanted.count() => format!("convert it with `{name}(...)`"),
+                _ => format!("give the missing components too, with `{name}(..., ...)`"),
+            });
+            self.error(format!("cannot convert `{}` to `{name}` implicitly", self.type_name(from)))
+                .help
+                .extend(help);
+            self.b.error()
         }
     }
 

@@ -130,6 +130,11 @@ pub trait Language: Sized {
         c.b.module[function].parameters.len()
     }
 
+    /// What to write in place of a name that does not exist here.
+    fn advice(_: Symbol) -> Option<&'static str> {
+        None
+    }
+
     /// How it writes `ty`.
     fn type_name(c: &Checker<Self>, ty: Type) -> String;
 

@@ -3,7 +3,7 @@
 use nanoshade_ir::typed::ExprId;
 use nanoshade_ir::{Diagnostic, Span, Symbol, Type};
 
-use super::{Checker, Language};
+use super::{Checker, Entity, Language};
 use crate::gate::Condition;
 use crate::table::Table;
 
@@ -69,7 +69,28 @@ impl<L: Language> Checker<'_, L> {
         let nearest = known.iter().filter(|&&other| other != name).min_by_key(|other| distance(other));
         let is_near = |other: &&Symbol| distance(other) <= self.text(name).len() / 3;
         let help = nearest.filter(is_near).map(|&other| format!("did you mean `{}`?", self.text(other)));
+        let help = L::advice(name).map(String::from).or(help);
         self.error_about(name, predicate).help.extend(help);
+    }
+
+    /// Reports a name that no scope has. It may be a member of a variable that one has.
+    #[cold]
+    pub fn undeclared(&mut self, name: Symbol) {
+        let types = &self.b.cx.types;
+        let has_member =
+            |ty| types.as_struct(ty).is_some_and(|id| types[id].members.iter().any(|each| each.name == name));
+        let owner = self
+            .scopes
+            .iter()
+            .find(|&(_, entity)| matches!(entity, Entity::Variable(id) if has_member(self.b.module[id].ty)));
+        match owner.map(|(owner, _)| format!("did you mean `{}.{}`?", self.text(owner), self.text(name))) {
+            Some(help) => _ = self.error_about(name, "is not declared").help(help),
+            None => self.unknown(
+                name,
+                "is not declared",
+                &self.scopes.iter().map(|(name, _)| name).collect::<Vec<_>>(),
+            ),
+        }
     }
 
     /// The names of a table that exist here.
@@ -103,7 +124,9 @@ impl<L: Language> Checker<'_, L> {
             return Some(row);
         }
         let (gate, row) = rows().min_by_key(|(gate, _)| !self.dialect.is_concerned(gate))?;
-        self.require(gate, &format!("`{}`", self.text(name)));
+        self.error_about(name, &self.dialect.explain(self.b.cx, gate))
+            .help
+            .extend(L::advice(name).map(String::from));
         Some(row)
     }
 }

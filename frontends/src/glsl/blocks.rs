@@ -1,18 +1,18 @@
 //! Interface blocks (4.3.9).
 
 use nanoshade_ir::spv::{Decoration, StorageClass};
-use nanoshade_ir::{Contents, List, Member, Packing, Span, Struct, Symbol, Variable, hir};
+use nanoshade_ir::{Contents, List, Member, Packing, Span, Struct, Symbol, Type, TypeKind, Variable, hir};
 
 use super::qualifiers::{Qualifiers, Setting, Sites};
+use super::variables::is_query;
 use super::{Checker, GlslEntity, features};
 use crate::check::Entity;
 
 /// What a block says of all its members.
-const INHERITED: [Decoration; 11] = [
+const INHERITED: [Decoration; 10] = [
     Decoration::CoherentWithin,
     Decoration::NonPrivate,
     Decoration::Nontemporal,
-    Decoration::PerViewNV,
     Decoration::NonWritable,
     Decoration::NonReadable,
     Decoration::Coherent,
@@ -123,13 +123,25 @@ impl Checker<'_> {
         let (span, count, mut has_implicit_size) = (self.b.span, members.len(), false);
         for (index, Member { name, ty, decorations, span }) in members.iter_mut().enumerate() {
             self.b.span = *span;
+            decorations.inherit(&block.decorations, |kind| kind == Decoration::PerViewNV);
+            *ty = self.with_view_count(*ty, decorations);
             let contents = self.b.cx.types.contents(*ty);
             let has_majorness = MAJORNESS.iter().any(|&kind| decorations.has(kind));
             let takes_majorness = contents.contains(Contents::MATRIX) && !has_majorness;
             decorations.inherit(&block.decorations, |kind| {
                 INHERITED.contains(&kind) || (takes_majorness && MAJORNESS.contains(&kind))
             });
-            if contents.contains(Contents::HANDLE) {
+            if class.is_stage_io() {
+                self.check_varying_qualifiers(*name, *ty, decorations);
+            }
+            let contradicts = |&kind: &Decoration| {
+                block.decorations.number(kind).zip(decorations.number(kind)).is_some_and(|(a, b)| a != b)
+            };
+            if [Decoration::XfbBuffer, Decoration::Stream].iter().any(contradicts) {
+                self.error_about(*name, "cannot have another stream or buffer than its block");
+            } else if self.holds_matrix_or_query(*ty) {
+                self.error_about(*name, "has a type that cannot be in a block");
+            } else if contents.contains(Contents::HANDLE) {
                 self.error_about(*name, "holds a sampler or an image, and so cannot be in a block");
             } else if !decorations.number(Decoration::Align).is_none_or(u32::is_power_of_two) {
                 self.error_about(*name, "has an `align` that is not a power of 2");
@@ -152,10 +164,18 @@ impl Checker<'_> {
         has_implicit_size
     }
 
+    fn holds_matrix_or_query(&self, ty: Type) -> bool {
+        let ty = self.b.cx.types.innermost(ty);
+        match self.b.cx.types.kind(ty) {
+            TypeKind::Parametric { .. } => self.b.cx.long_vector_length(ty).is_none(),
+            kind => is_query(kind),
+        }
+    }
+
     fn block_instance(&mut self, mut variable: Variable, instance: Option<&hir::Declarator>) {
         let block = variable.ty;
         if let Some(instance) = instance {
-            (variable.name, variable.span, self.b.span) = (instance.name, instance.span, instance.span);
+            variable.name = instance.name;
             variable.ty = self.with_dimensions(block, &self.hir[instance.dimensions]);
         }
         if variable.class.is_stage_io() {

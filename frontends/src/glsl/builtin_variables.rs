@@ -18,6 +18,9 @@ enum Builtin {
     Variable(StorageClass, Description),
     /// An array of the block with this name, one for each vertex or primitive.
     Blocks(StorageClass, Symbol),
+    /// A uniform of the struct with this name, or an array of this many.
+    State(Symbol, u32),
+    /// A constant. If it is a limit, options can change it.
     Constant(Scalar, i64),
     Constants([i32; 3]),
     WorkgroupSize,
@@ -35,7 +38,6 @@ struct Description {
     element: Type,
     /// `Some(0)` for an array without a size.
     length: Option<u32>,
-    /// Without one, it is the output at location 0.
     builtin: Option<BuiltIn>,
     decoration: Option<Decoration>,
     /// Whether it is an array of the rest, with an element for each view.
@@ -72,13 +74,24 @@ mod prelude {
         element: Type::vector(F32, 4),
         length: None,
         builtin: None,
-        decoration: None,
+        decoration: Some(Decoration::Location),
         is_per_view: false,
         is_relaxed: false,
     };
 
+    pub const UNIFORM: StorageClass = StorageClass::UniformConstant;
+    pub const VEC4: Type = Type::vector(F32, 4);
+
+    pub const fn square(size: u8) -> Type {
+        Type::numeric(F32, Shape::Matrix { columns: size, rows: size })
+    }
+
+    pub const fn plain(element: Type) -> Description {
+        Description { element, decoration: None, ..COLOR }
+    }
+
     pub const fn vector(scalar: Scalar, size: u8, builtin: BuiltIn) -> Description {
-        Description { element: Type::vector(scalar, size), builtin: Some(builtin), ..COLOR }
+        Description { element: Type::vector(scalar, size), builtin: Some(builtin), ..plain(VEC4) }
     }
 
     pub const fn scalar(scalar: Scalar, builtin: BuiltIn) -> Description {
@@ -89,7 +102,7 @@ mod prelude {
         Description {
             element: Type::numeric(F32, Shape::Matrix { columns, rows }),
             builtin: Some(builtin),
-            ..COLOR
+            ..plain(VEC4)
         }
     }
 }
@@ -114,7 +127,10 @@ impl Checker<'_> {
         let variable = match self.lang.builtins.get(&name) {
             Some(&(variable, _)) => variable,
             None => match *self.look_up(&VARIABLES, name)? {
-                Builtin::Constant(scalar, value) => return Some(self.scalar(scalar, value as u64)),
+                Builtin::Constant(scalar, value) => {
+                    let value = self.b.cx.options.limit(&self.text(name)["gl_".len()..], value);
+                    return Some(self.scalar(scalar, value as u64));
+                }
                 Builtin::Constants(values) => {
                     let parts = values.map(|value| self.scalar(Scalar::I32, value as u64));
                     return Some(self.b.construct(Type::vector(Scalar::I32, 3), &parts));
@@ -125,6 +141,7 @@ impl Checker<'_> {
                     return Some(self.call_builtin(Glsl::functions(), function, &[]));
                 }
                 Builtin::Statement(op) => return Some(self.b.op(op, Type::VOID, &[])),
+                _ if !self.is_builtin(name) => return Some(self.b.error()),
                 builtin => self.builtin_variable(name, builtin)?,
             },
         };
@@ -140,6 +157,17 @@ impl Checker<'_> {
     fn builtin_variable(&mut self, name: Symbol, builtin: Builtin) -> Option<VariableId> {
         let (class, (ty, decorations)) = match builtin {
             Builtin::Variable(class, description) => (class, self.described(description)),
+            Builtin::State(name, length) => {
+                let members = self.builtin_members(name);
+                let state = self.b.cx.types.add_struct(Struct { name, members, ..Struct::default() });
+                (
+                    StorageClass::UniformConstant,
+                    (
+                        if length == 0 { state } else { self.b.cx.array_of(state, length) },
+                        Decorations::default(),
+                    ),
+                )
+            }
             Builtin::Blocks(class, block) => {
                 let members = self.builtin_members(block);
                 (class, self.builtin_blocks(block, members))
@@ -156,16 +184,21 @@ impl Checker<'_> {
         Description { element, length, builtin, decoration, is_per_view, is_relaxed }: Description,
     ) -> (Type, Decorations) {
         let mut decorations = Decorations::default();
-        match builtin {
-            Some(builtin) => decorations.set_number(Decoration::BuiltIn, builtin.0),
-            None => decorations.set_number(Decoration::Location, 0),
+        builtin.into_iter().for_each(|builtin| decorations.set_number(Decoration::BuiltIn, builtin.0));
+        match decoration {
+            Some(Decoration::Location) => decorations.set_number(Decoration::Location, 0),
+            Some(decoration) => decorations.add(decoration),
+            None => {}
         }
-        decoration.into_iter().for_each(|decoration| decorations.add(decoration));
         if is_relaxed {
             self.apply_precision(Some(true), element, &mut decorations);
         }
         let ty = match length {
             None => element,
+            Some(0) if builtin == Some(BuiltIn::SampleMask) && self.dialect.is_es() => self
+                .b
+                .cx
+                .array_of(element, (self.b.cx.options.limit("MaxSamples", 4) as u32).div_ceil(32).max(1)),
             Some(0) => self.b.cx.types.array(element, None),
             Some(length) => self.b.cx.array_of(element, length),
         };
@@ -217,7 +250,7 @@ impl Checker<'_> {
     /// Takes `declared` as a redeclaration of a builtin (7.1), if there is one of its name.
     pub(super) fn redeclare_builtin(&mut self, declared: &Variable) -> bool {
         let is_candidate = self.function.is_none() && self.is_builtin(declared.name);
-        let Some((id, _)) = is_candidate.then(|| self.redeclarable(declared.name)).flatten() else {
+        let Some((id, is_used)) = is_candidate.then(|| self.redeclarable(declared.name)).flatten() else {
             return false;
         };
         let builtin = &self.b.module[id];
@@ -225,6 +258,13 @@ impl Checker<'_> {
             || !self.completes(declared.ty, builtin.ty) && declared.ty != builtin.ty
         {
             self.error_about(declared.name, "cannot be redeclared with another type or storage");
+        } else if is_used
+            && !declared
+                .decorations
+                .iter()
+                .all(|each| each.kind.is_internal() || builtin.decorations.has(each.kind))
+        {
+            self.error_about(declared.name, "cannot be given new qualifiers after it is used");
         } else {
             self.b.module[id].decorations.inherit(&declared.decorations, |_| true);
             self.b.module.note_declaration(self.b.cx, id);
@@ -245,6 +285,11 @@ impl Checker<'_> {
         let Some(class) = qualifiers.class.filter(|class| class.is_stage_io() && !builtin.is_empty()) else {
             return self.check_not_reserved(name, span);
         };
+        self.check(
+            !self.lang.block_names.contains(&(name, class)),
+            "a builtin block can be redeclared just once",
+        );
+        self.lang.block_names.push((name, class));
         let mut next_offset = qualifiers.decorations.number(Decoration::Offset);
         members.retain_mut(|member| {
             self.b.span = member.span;
@@ -264,6 +309,7 @@ impl Checker<'_> {
                 member.decorations.inherit(&self.lang.defaults.output, |_| true);
             }
             member.decorations.inherit(&original.decorations, |_| true);
+            member.ty = self.with_view_count(member.ty, &member.decorations);
             let fits = member.ty == original.ty || self.completes(member.ty, original.ty);
             self.check(fits, "a builtin member cannot be redeclared with another type")
         });
@@ -274,12 +320,13 @@ impl Checker<'_> {
             }
             return;
         };
-        self.b.span = instance.span;
+        self.b.span = span;
         match self.redeclarable(instance.name) {
             Some((id, false)) if self.b.module[id].class == class && instance.dimensions.len() == 1 => {
                 let (blocks, _) = self.builtin_blocks(name, members);
                 self.b.module[id].ty =
                     self.with_dimensions(self.b.cx.types.innermost(blocks), &self.hir[instance.dimensions]);
+                self.b.module[id].ty = self.with_vertex_count(&self.b.module[id].clone());
                 self.b.module.note_declaration(self.b.cx, id);
             }
             Some((_, true)) => _ = self.error_about(instance.name, "cannot be redeclared after it is used"),

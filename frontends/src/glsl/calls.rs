@@ -27,10 +27,22 @@ impl Checker<'_> {
         }
     }
 
+    /// `(ty) value` (`GL_NV_explicit_typecast`).
+    pub(super) fn cast(&mut self, ty: hir::ExprId, value: hir::ExprId) -> ExprId {
+        self.require(&features::CASTS, "a cast, unlike a constructor such as `float(x)`,");
+        let ty = self.resolve_type(ty);
+        let can_cast = ty.shape().is_some() || self.is_reference(ty) || ty == Type::ERROR;
+        self.with_operands([value], |c, [value]| match can_cast {
+            true => c.construct(ty, &[value]),
+            false => c.fail(format!("nothing can be cast to `{}`", c.type_name(ty))),
+        })
+    }
+
     /// `base.length()` (5.5 to 5.7), the only method.
     fn method(&mut self, base: ExprId, name: Symbol, arguments: List<hir::ExprId>) -> ExprId {
         let ty = self.b.ty(base);
-        if name != sym::length || !arguments.is_empty() {
+        let is_wide = name == sym::length64 && self.require(&features::WIDE_INDICES, "`length64()`");
+        if name != sym::length && name != sym::length64 || !arguments.is_empty() {
             return self.fail("the only method is `length()`");
         }
         let length = match (self.b.cx.types.as_array(ty), self.b.cx.part_count(ty)) {
@@ -38,7 +50,9 @@ impl Checker<'_> {
                 self.require(&features::ARRAY_VALUES, "`length()`");
                 self.b.constant(length)
             }
-            (Some((_, None)), _) => self.runtime_length(base),
+            (Some((_, None)), _) => {
+                self.runtime_length(base, Type::of(if is_wide { Scalar::U64 } else { Scalar::U32 }))
+            }
             _ if let TypeKind::Parametric { op, .. } = self.b.cx.types.kind(ty) => {
                 self.parametric_length(ty, op)
             }
@@ -48,10 +62,10 @@ impl Checker<'_> {
             }
             _ => self.fail(format!("`{}` has no `length()`", self.type_name(ty))),
         };
-        self.b.convert(length, Type::I32)
+        self.b.convert(length, Type::of(if is_wide { Scalar::I64 } else { Scalar::I32 }))
     }
 
-    fn runtime_length(&mut self, array: ExprId) -> ExprId {
+    fn runtime_length(&mut self, array: ExprId, ty: Type) -> ExprId {
         match self.b.module.as_load(array).map(|place| self.b.module[place].kind) {
             Some(PlaceKind::Member { base, field })
                 if matches!(
@@ -60,7 +74,7 @@ impl Checker<'_> {
                 ) =>
             {
                 let operands = [self.b.address(base), self.b.literal(field.index)];
-                self.b.op(Op::ArrayLength, Type::U32, &operands)
+                self.b.op(Op::ArrayLength, ty, &operands)
             }
             _ => self.fail("this array has no size yet, and so no `length()`"),
         }

@@ -51,12 +51,23 @@ impl Checker<'_> {
         match result {
             Some(value) => self.b.as_value(value),
             None => {
-                let types: Vec<_> = types.iter().map(|&ty| self.type_name(ty)).collect();
-                self.fail(format!(
+                let names: Vec<_> = types.iter().map(|&ty| self.type_name(ty)).collect();
+                let given = types.iter().map(|ty| Some(u32::from(ty.shape()?.count()))).sum::<Option<u32>>();
+                let help = match (ty.shape().zip(given), self.b.cx.types.kind(ty)) {
+                    (Some((shape, given)), _) => {
+                        Some(format!("it has {} components, and these have {given}", shape.count()))
+                    }
+                    (_, TypeKind::Image { .. }) => Some("to sample, call `texture`".to_owned()),
+                    _ => None,
+                };
+                self.error(format!(
                     "`{}` cannot be constructed from ({})",
                     self.type_name(ty),
-                    types.join(", ")
+                    names.join(", ")
                 ))
+                .help
+                .extend(help);
+                self.b.error()
             }
         }
     }

@@ -16,6 +16,9 @@ impl Checker<'_> {
     }
 
     pub(super) fn float_literal(&mut self, value: f64, suffix: Option<Scalar>) -> ExprId {
+        if suffix == Some(Scalar::F32) {
+            self.require(&features::FLOAT_SUFFIX, "the suffix `f`");
+        }
         let scalar = self.literal_type(suffix, Scalar::F32);
         self.scalar(scalar, scalar.encode(value))
     }

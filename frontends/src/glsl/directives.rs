@@ -2,7 +2,8 @@
 
 use nanoshade_ir::hir::{Behavior, Directive};
 
-use nanoshade_ir::spv::Capability;
+use nanoshade_ir::options::Version;
+use nanoshade_ir::spv::{Capability, ExecutionMode};
 
 use super::Checker;
 use crate::Extension;
@@ -12,6 +13,14 @@ impl Checker<'_> {
         match directive {
             Directive::Extension { name, behavior } => match Extension::named(name) {
                 Some(extension) => {
+                    let needs_spirv_14 =
+                        extension == Extension::EXT_mesh_shader && behavior != Behavior::Disable;
+                    if needs_spirv_14
+                        && (self.b.cx.options.spirv < Version::new(1, 4) || !self.b.cx.options.targets_spirv)
+                    {
+                        self.error_about(name, "needs SPIR-V 1.4")
+                            .help("give `--target-env vulkan1.2` or later");
+                    }
                     self.set_extension(extension, behavior != Behavior::Disable);
                     let listed = &mut self.b.module.metadata.source_extensions;
                     listed.extend((behavior != Behavior::Disable && !listed.contains(&name)).then_some(name));
@@ -24,10 +33,9 @@ impl Checker<'_> {
                 "STDGL invariant ( all )" => self.lang.layout.is_invariant = true,
                 "use_vulkan_memory_model" => self.need(Capability::VulkanMemoryModel),
                 "use_variable_pointers" => self.need(Capability::VariablePointers),
-                "use_storage_buffer" => {
-                    let name = self.b.cx.symbols.intern("SPV_KHR_storage_buffer_storage_class");
-                    self.need_extension(name);
-                }
+                "use_storage_buffer" => self.use_storage_buffers(),
+                "shader_64bit_indexing" => self.lang.layout.modes.add(ExecutionMode::Shader64BitIndexingEXT),
+                "promote_uint32_indices" => self.lang.promotes_indices = true,
                 _ => {}
             },
         }

@@ -8,6 +8,13 @@ use crate::gate::Condition;
 pub const ALWAYS: Condition = Condition::since(110, 100, &[]);
 pub const ARRAYS_OF_ARRAYS: Condition = Condition::since(430, 310, &[E::ARB_arrays_of_arrays]);
 pub const ARRAY_VALUES: Condition = Condition::since(120, 300, &[]);
+pub const ANY_QUALIFIER_ORDER: Condition = Condition::since(420, 310, &[E::ARB_shading_language_420pack]);
+pub const CASTS: Condition = Condition::since(0, 0, &[E::NV_explicit_typecast]);
+pub const DOUBLE_ATTRIBUTES: Condition =
+    Condition::since(410, 0, &[E::ARB_vertex_attrib_64bit, E::NV_gpu_shader5]);
+pub const DYNAMIC_RESOURCE_INDICES: Condition =
+    Condition::since(400, 320, &[E::ARB_gpu_shader5, E::EXT_gpu_shader5, E::OES_gpu_shader5]);
+pub const FLOAT_SUFFIX: Condition = Condition::since(120, 300, &[]);
 pub const IMPLICIT_CONVERSIONS: Condition =
     Condition::since(120, 0, &[E::EXT_shader_implicit_conversions, E::EXT_shader_explicit_arithmetic_types]);
 pub const INTEGER_OPERATORS: Condition = Condition::since(130, 300, &[]);
@@ -16,6 +23,7 @@ pub const INT_TO_UINT: Condition = Condition::since(
     0,
     &[E::ARB_gpu_shader5, E::EXT_shader_implicit_conversions, E::EXT_shader_explicit_arithmetic_types],
 );
+pub const INVARIANT_OUTPUTS_ONLY: Condition = Condition::since(420, 300, &[]);
 pub const IO_BLOCKS: Condition =
     Condition::since(150, 320, &[E::EXT_shader_io_blocks, E::OES_shader_io_blocks]);
 pub const MATRIX_CONVERSIONS: Condition = Condition::since(0, 0, &[E::NV_cooperative_matrix2]);
@@ -25,12 +33,15 @@ pub const NULL_INITIALIZERS: Condition = Condition::since(0, 0, &[E::EXT_null_in
 pub const OPTIONAL_ATTACHMENT_INDEX: Condition =
     Condition::since(0, 0, &[E::EXT_optional_input_attachment_index]);
 pub const REFERENCE_ARITHMETIC: Condition = Condition::since(0, 0, &[E::EXT_buffer_reference2]);
+pub const RUNTIME_DESCRIPTOR_ARRAYS: Condition = Condition::since(0, 0, &[E::EXT_nonuniform_qualifier]);
 pub const SHADING_LANGUAGE_420: Condition = Condition::since(420, 0, &[E::ARB_shading_language_420pack]);
 pub const SPIRV_INTRINSICS: Condition = Condition::since(0, 0, &[E::EXT_spirv_intrinsics]);
 pub const UNIFORM_BLOCKS: Condition = Condition::since(140, 300, &[E::ARB_uniform_buffer_object]);
 pub const UNSIZED_UNIFORM_ARRAYS: Condition = Condition::since(0, 0, &[E::EXT_uniform_buffer_unsized_array]);
 pub const VARIABLE_OFFSETS: Condition =
     Condition::since(0, 0, &[E::EXT_texture_offset_non_const, E::NV_gpu_shader5]);
+pub const VARYING_STRUCTS: Condition = Condition::since(150, 300, &[]);
+pub const WIDE_INDICES: Condition = Condition::since(0, 0, &[E::EXT_shader_64bit_indexing]);
 
 /// What it takes to compute with `scalar`, and to write its literals.
 pub fn arithmetic(scalar: Scalar) -> &'static Condition {

@@ -43,6 +43,9 @@ impl Checker<'_> {
             {
                 checked.mode = Mode::InOut;
             }
+            if is_instruction && checked.mode == Mode::Reference && !qualifiers.is(Setting::ByReference) {
+                checked.mode = Mode::In;
+            }
             function.parameters.push(checked);
         }
         self.function_attributes(list);

@@ -97,7 +97,11 @@ impl Checker<'_> {
         let mut later_ty = later.ty;
         if let (Some(own), Some(other)) = (self.block_of(&earlier), self.block_of(later)) {
             let (first, mut second) = (self.b.cx.types[own].clone(), self.b.cx.types[other].clone());
-            agree((earlier.name == Symbol::EMPTY) == (later.name == Symbol::EMPTY), "instance name")?;
+            agree(
+                earlier.class.is_stage_io()
+                    || (earlier.name == Symbol::EMPTY) == (later.name == Symbol::EMPTY),
+                "instance name",
+            )?;
             agree((first.name, first.packing) == (second.name, second.packing), "name or layout")?;
             agree(first.members.len() == second.members.len(), "number of members")?;
             for (first, second) in first.members.iter().zip(&mut second.members) {

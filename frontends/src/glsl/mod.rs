@@ -10,6 +10,8 @@ mod directives;
 mod features;
 mod functions;
 mod generics;
+mod heaps;
+mod indexing;
 mod initializers;
 mod intrinsics;
 mod linking;
@@ -30,7 +32,7 @@ use nanoshade_ir::{BinaryOp, ConstKind, Context, List, Scalar, Span, Symbol, Typ
 use crate::check::builtin::Functions;
 use crate::check::{self, Entity, Hints, Language, Operation, Rank};
 use crate::gate::{Dialect, Extensions, Targets};
-use crate::table::include_table;
+use crate::table::{Table, include_table};
 
 type Checker<'a> = check::Checker<'a, Glsl>;
 
@@ -48,6 +50,8 @@ pub struct Glsl {
     counter_offsets: rustc_hash::FxHashMap<Option<u32>, u32>,
     /// Whether an array has been given its size after it was declared, and so perhaps after it was used.
     has_resized: bool,
+    /// Whether a pragma has asked for unsigned indices to have their full range.
+    promotes_indices: bool,
 }
 
 /// What only GLSL binds names to.
@@ -72,6 +76,9 @@ pub fn check(cx: &mut Context, hir: &hir::Module) -> typed::Module {
         profile: hir.version.profile,
         stage: Some(stage),
         target: match (cx.options.targets_spirv, cx.options.api) {
+            (true, Api::Vulkan) if cx.options.relaxed.is_some() => {
+                Targets::SPIRV | Targets::VULKAN | Targets::RELAXED
+            }
             (true, Api::Vulkan) => Targets::SPIRV | Targets::VULKAN,
             (true, Api::Opengl) => Targets::SPIRV | Targets::OPENGL,
             (false, _) => Targets::TEXT | Targets::OPENGL,
@@ -104,6 +111,11 @@ impl Language for Glsl {
         use crate::check::builtin::prelude::*;
         static FUNCTIONS: Functions = include_table!("glsl_functions");
         &FUNCTIONS
+    }
+
+    fn advice(name: Symbol) -> Option<&'static str> {
+        static ADVICE: Table<&str> = include_table!("glsl_advice");
+        ADVICE.get(name).first().map(|&(_, advice)| advice)
     }
 
     fn type_name(c: &Checker, ty: Type) -> String {
@@ -144,6 +156,7 @@ impl Language for Glsl {
     fn other_expr(c: &mut Checker, expr: hir::ExprId) -> ExprId {
         match c.hir[expr].kind {
             HirExpr::Call { callee, arguments } => c.call_expr(callee, arguments),
+            HirExpr::Cast { ty, value } => c.cast(ty, value),
             HirExpr::Bool { value } => c.scalar(Scalar::Bool, value.into()),
             HirExpr::Int { value, scalar } => c.integer_literal(value, scalar),
             HirExpr::Float { value, scalar } => c.float_literal(value, scalar),
@@ -177,7 +190,17 @@ impl Language for Glsl {
     fn condition(c: &mut Checker, value: ExprId) -> ExprId {
         match c.b.ty(value) {
             Type::BOOL => value,
-            _ => c.fail(format!("a condition must be a `bool`, but this is a `{}`", c.type_of(value))),
+            ty => {
+                let is_vector = ty.scalar() == Some(Scalar::Bool);
+                c.error(format!("a condition must be a `bool`, but this is a `{}`", c.type_name(ty))).help(
+                    if is_vector {
+                        "reduce it with `any` or `all`"
+                    } else {
+                        "compare it with something, as in `x != 0`"
+                    },
+                );
+                c.b.error()
+            }
         }
     }
 
@@ -214,6 +237,8 @@ impl Language for Glsl {
 
     fn index(c: &mut Checker, base: ExprId, index: ExprId) -> ExprId {
         if !c.is_reference(c.b.ty(base)) {
+            c.check_index(base, index);
+            let index = c.promoted_index(base, index);
             return c.index(base, index);
         }
         c.reference_arithmetic(BinaryOp::Add, base, index)

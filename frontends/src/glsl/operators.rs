@@ -54,7 +54,16 @@ impl Checker<'_> {
                 self.typing(operator, left_ty, right_ty).map(|typing| self.apply_typing(typing, left, right))
             }
         };
-        result.unwrap_or_else(|| self.bad_operands(operator.spelling(), left, right))
+        result.unwrap_or_else(|| {
+            let message = format!(
+                "`{}` cannot take `{}` and `{}`",
+                operator.spelling(),
+                self.type_name(left_ty),
+                self.type_name(right_ty)
+            );
+            self.error(message).help.extend(advice(operator, left_ty, right_ty).map(String::from));
+            self.b.error()
+        })
     }
 
     fn apply_typing(&mut self, typing: Typing, left: ExprId, right: ExprId) -> ExprId {
@@ -177,6 +186,13 @@ impl Checker<'_> {
             .filter(|&ty| ty != Type::VOID && !self.b.cx.types.contents(ty).contains(Contents::HANDLE))?;
         self.b.cx.leaf_count(ty)?;
         let (left, right) = (self.b.convert(left, ty), self.b.convert(right, ty));
+        if self.b.cx.types.as_array(ty).is_some() {
+            self.require(&features::ARRAY_VALUES, "a comparison of arrays");
+        }
+        self.check(
+            !self.is_reference(ty),
+            "references cannot be compared: convert them to `uint64_t` or `uvec2` first",
+        );
         let is_aggregate = ty.shape().is_none() || ty.is_matrix();
         Some(match is_aggregate && !self.are_constant(&[left, right]) {
             true => self.b.expr(ExprKind::Equal { left, right, negated }, Type::BOOL),
@@ -203,6 +219,24 @@ impl Checker<'_> {
             None => self.bad_operands("?:", then, otherwise),
         }
     }
+}
+
+/// What to change where an operator cannot take its operands.
+fn advice(operator: BinaryOp, left: Type, right: Type) -> Option<&'static str> {
+    let ((left, left_shape), (right, right_shape)) = (left.as_numeric()?, right.as_numeric()?);
+    let are_scalars = [left_shape, right_shape].map(|shape| shape == Shape::Scalar);
+    Some(match operator {
+        BinaryOp::Remainder if left.is_float() || right.is_float() => "for floats, call `mod`",
+        _ if operator.is_logical() => "both must be a `bool`",
+        _ if left_shape != right_shape && are_scalars == [false; 2] => {
+            "make the sizes agree, with a swizzle such as `v.xyz` or a constructor such as `vec4(v, 1.0)`"
+        }
+        _ if operator.is_comparison() && are_scalars != [true; 2] => {
+            "compare vectors of one size with `lessThan`, `equal` and the like"
+        }
+        _ if left != right => "convert one with a constructor, such as `float(x)`",
+        _ => return None,
+    })
 }
 
 /// The op and the shape of a floating-point product that is not componentwise.

@@ -41,7 +41,7 @@ impl Checker<'_> {
         match self.b.cx.types.kind(class) {
             _ if class == Type::I32 => Some(is_fragment),
             _ if class == Type::F32 => (!is_fragment).then_some(false),
-            TypeKind::SampledImage { image } => [Dim::Dim2D, Dim::DimCube]
+            TypeKind::SampledImage { image } => [Dim::Dim2D, Dim::DimCube, Dim::DimExternal]
                 .map(|dim| Image { dim, ..Image::default() })
                 .contains(&image)
                 .then_some(true),
@@ -92,8 +92,9 @@ impl Checker<'_> {
 
     /// `precision qualifier ty;`
     pub(super) fn default_precision(&mut self, qualifier: Symbol, ty: hir::ExprId) {
-        let (is_relaxed, ty) = (self.precision_word(qualifier), self.resolve_type(ty));
-        if self.precision_class(ty) == Some(ty) {
+        let (is_relaxed, is_counter, ty) =
+            (self.precision_word(qualifier), self.is_atomic_counter(ty), self.resolve_type(ty));
+        if self.precision_class(ty) == Some(ty) || ty == Type::U32 && is_counter {
             self.scopes.bind(
                 sym::precision,
                 Entity::Language(GlslEntity::DefaultPrecision(ty, is_relaxed)),

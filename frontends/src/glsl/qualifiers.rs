@@ -4,7 +4,7 @@ use nanoshade_ir::hir::{self, QualifierKind};
 use nanoshade_ir::spv::{Capability, Decoration, ExecutionMode, ImageFormat, Scope, StorageClass};
 use nanoshade_ir::{Annotations, Decorations, List, Operand, Packing, Scalar, Symbol};
 
-use super::Checker;
+use super::{Checker, features};
 use crate::check::Instruction;
 use crate::table::{Table, include_table};
 
@@ -231,7 +231,30 @@ impl Checker<'_> {
             }
         }
         self.b.span = span;
+        if list.len() > 1 && !self.dialect.allows(&features::ANY_QUALIFIER_ORDER) {
+            self.check_order(list);
+        }
         qualifiers
+    }
+
+    /// Older versions want `precise`, `invariant`, interpolation, `centroid`, storage and precision in that order.
+    fn check_order(&mut self, list: List<hir::Qualifier>) {
+        let rank = |qualifier: &hir::Qualifier| {
+            let QualifierKind::Word { name } = qualifier.kind else { return None };
+            Some(match WORDS.get(name).first()?.1.0 {
+                Effect::Flag(Decoration::Precise) => 0,
+                Effect::Flag(Decoration::Invariant) => 1,
+                Effect::Flag(Decoration::Flat | Decoration::Smooth | Decoration::NoPerspective) => 2,
+                Effect::Flag(Decoration::Centroid | Decoration::Sample | Decoration::Patch)
+                | Effect::Is(Setting::Const) => 3,
+                Effect::Storage(_) | Effect::Is(Setting::InOut) => 4,
+                Effect::Precision(_) => 5,
+                _ => return None,
+            })
+        };
+        if !self.hir[list].iter().filter_map(rank).is_sorted() {
+            self.require(&features::ANY_QUALIFIER_ORDER, "this order of qualifiers");
+        }
     }
 
     fn apply(
@@ -282,6 +305,9 @@ impl Checker<'_> {
                 to.decorations.set_number(Decoration::CoherentWithin, scope.0);
             }
             Effect::Flag(decoration) => to.decorate(decoration),
+            Effect::Number(Decoration::DescriptorSet) if !self.dialect.is_vulkan() => {
+                _ = self.check(operands == [Operand::Number(0)], "only Vulkan has a `set` other than 0")
+            }
             Effect::Number(decoration) => to.decorations.set(decoration, operands),
             Effect::Mode(mode) | Effect::ModeNumber(mode) => to.modes.set(mode, operands),
             Effect::Is(setting) | Effect::Has(setting) => to.settings.set(setting, operands),

@@ -51,9 +51,39 @@ const REQUIRED: [(Stage, &[Mode], &str); 8] = [
     (Stage::Mesh, &[Mode::OutputPrimitivesEXT], "layout(max_primitives = ...) out;"),
 ];
 
+/// The limit on each axis of a compute shader's workgroup, with its default.
+const WORKGROUP_LIMITS: [(&str, i64); 3] = [
+    ("MaxComputeWorkGroupSizeX", 1024),
+    ("MaxComputeWorkGroupSizeY", 1024),
+    ("MaxComputeWorkGroupSizeZ", 64),
+];
+
+/// Likewise for the number of vertices that a stage gives.
+const VERTEX_LIMITS: [(Stage, (&str, i64)); 2] =
+    [(Stage::Geometry, ("MaxGeometryOutputVertices", 256)), (Stage::TessControl, ("MaxPatchVertices", 32))];
+
 impl Checker<'_> {
+    fn check_limits(&mut self, qualifiers: &Qualifiers) {
+        let stage = self.dialect.stage;
+        let sizes = (0..3)
+            .map(|axis| qualifiers.settings.number(Setting::LocalSize(axis)))
+            .zip(WORKGROUP_LIMITS)
+            .filter(|_| stage == Some(Stage::Compute));
+        let vertices = VERTEX_LIMITS
+            .into_iter()
+            .filter(|row| Some(row.0) == stage)
+            .map(|(_, limit)| (qualifiers.modes.number(Mode::OutputVertices), limit));
+        for (value, (name, default)) in sizes.chain(vertices) {
+            let most = self.b.cx.options.limit(name, default);
+            if let Some(value) = value.filter(|&value| i64::from(value) > most) {
+                self.error(format!("{value} is above the limit `{name}`, {most}"));
+            }
+        }
+    }
+
     /// `layout(...) in;` or `layout(...) out;`
     pub(super) fn stage_layout(&mut self, qualifiers: &Qualifiers) {
+        self.check_limits(qualifiers);
         self.add_modes(&qualifiers.modes);
         for decoration in qualifiers.decorations.iter() {
             self.lang.defaults.output.set(decoration.kind, &decoration.operands);
@@ -155,7 +185,11 @@ impl Checker<'_> {
     pub(super) fn finish_stage(&mut self, stage: Stage) {
         self.b.span = Span::NONE;
         let mut modes = std::mem::take(&mut self.lang.layout.modes);
-        for (_, group, example) in REQUIRED.iter().filter(|(required_of, ..)| *required_of == stage) {
+        // What is missing after an error may be missing because of it.
+        let is_checked = self.b.cx.options.is_whole_stage && self.b.cx.diagnostics.error_count() == 0;
+        for (_, group, example) in
+            REQUIRED.iter().filter(|(required_of, ..)| is_checked && *required_of == stage)
+        {
             if !group.iter().any(|&mode| modes.has(mode)) {
                 self.error(format!(
                     "a {} shader must declare a layout such as `{example}`",
@@ -221,7 +255,7 @@ impl Checker<'_> {
             }
         }
         let Some(function) = self.lang.layout.main else {
-            self.error("Missing entry point: each stage requires a `void main()`");
+            self.check(!is_checked, "Missing entry point: each stage requires a `void main()`");
             return;
         };
         let cx = &mut *self.b.cx;

@@ -1,9 +1,9 @@
 //! What can pass between stages (4.3.4, 4.3.6).
 
 use nanoshade_ir::spv::{BuiltIn, Decoration, ExecutionMode, StorageClass};
-use nanoshade_ir::{Contents, Decorations, Stage, Type, Variable};
+use nanoshade_ir::{Contents, Decorations, Scalar, Shape, Stage, Symbol, Type, Variable};
 
-use super::Checker;
+use super::{Checker, features};
 
 const INTERPOLATION: [Decoration; 4] =
     [Decoration::Flat, Decoration::NoPerspective, Decoration::Centroid, Decoration::Sample];
@@ -37,7 +37,12 @@ impl Checker<'_> {
     pub(super) fn stage_variable(&mut self, variable: &mut Variable) {
         let (types, is_input) = (&self.b.cx.types, variable.class == StorageClass::Input);
         let (contents, innermost) = (types.contents(variable.ty), types.innermost(variable.ty));
-        let is_struct = types.as_struct(innermost).is_some();
+        let definition = types.as_struct(innermost).map(|id| &types[id]);
+        let (is_struct, members) =
+            (definition.is_some(), definition.map_or(&[][..], |definition| &definition.members));
+        let is_plain_struct =
+            definition.is_some_and(|definition| !definition.decorations.has(Decoration::Block));
+        let has_located_members = members.iter().any(|member| member.decorations.has(Decoration::Location));
         let is_interpolated = INTERPOLATION.iter().any(|&decoration| variable.decorations.has(decoration));
         let problem = match (self.dialect.stage, is_input) {
             _ if contents.contains(Contents::BOOL) && !variable.decorations.has(Decoration::BuiltIn) => {
@@ -55,6 +60,49 @@ impl Checker<'_> {
             (Some(Stage::Fragment), true) if self.needs_flat(variable.ty, &variable.decorations) => {
                 "holds integers or doubles, and so must be `flat`"
             }
+            (Some(Stage::Vertex), true) if self.dialect.is_es() && innermost != variable.ty => {
+                "cannot be an array in GLSL ES"
+            }
+            (Some(Stage::Vertex), true)
+                if innermost.scalar() == Some(Scalar::F64)
+                    && !self.dialect.allows(&features::DOUBLE_ATTRIBUTES) =>
+            {
+                "holds doubles, which needs `#version 410` or `#extension GL_ARB_vertex_attrib_64bit : require`"
+            }
+            (Some(Stage::Vertex), false) | (Some(Stage::Fragment), true)
+                if is_plain_struct && !self.dialect.allows(&features::VARYING_STRUCTS) =>
+            {
+                "cannot be a struct in this version"
+            }
+            (Some(Stage::Vertex), false) | (Some(Stage::Fragment), true)
+                if is_plain_struct && self.dialect.is_es() && types.depth(variable.ty) > 1 =>
+            {
+                "cannot nest arrays and structs in GLSL ES"
+            }
+            (_, true)
+                if variable.decorations.has(Decoration::Invariant)
+                    && (self.dialect.stage == Some(Stage::Vertex)
+                        || self.dialect.allows(&features::INVARIANT_OUTPUTS_ONLY)) =>
+            {
+                "is an input, and so cannot be `invariant`"
+            }
+            _ if variable.decorations.number(Decoration::Index) > Some(1) => {
+                "has an `index` other than 0 or 1"
+            }
+            _ if has_located_members
+                && types.depth(variable.ty) - types.depth(innermost)
+                    > self.is_per_vertex(variable).into() =>
+            {
+                "is an array of blocks, whose members cannot have locations"
+            }
+            _ if members
+                .iter()
+                .map(|member| member.ty)
+                .chain([innermost])
+                .any(|ty| self.is_reference(types.innermost(ty))) =>
+            {
+                "holds a reference, which cannot pass between stages: convert it to a `uvec2`"
+            }
             _ if self.is_per_vertex(variable) && types.as_array(variable.ty).is_none() => {
                 "has a value for each vertex, and so must be an array"
             }
@@ -63,11 +111,12 @@ impl Checker<'_> {
         if !problem.is_empty() {
             self.error_about(variable.name, problem);
         }
+        self.check_varying_qualifiers(variable.name, variable.ty, &variable.decorations);
         if !is_input {
             variable.decorations.inherit(&self.lang.defaults.output, |_| true);
         }
         variable.ty = self.with_vertex_count(variable);
-        if let Some((element, length)) = self.b.cx.types.as_array(variable.ty) {
+        if let Some((element, length)) = self.b.cx.types.as_array(variable.ty).filter(|_| !is_struct) {
             let element = self.with_view_count(element, &variable.decorations);
             variable.ty = self.b.cx.types.array(element, length);
         }
@@ -76,11 +125,56 @@ impl Checker<'_> {
     /// `ty` with a size, if it is an array with an element for each view.
     pub(super) fn with_view_count(&mut self, ty: Type, decorations: &Decorations) -> Type {
         match self.b.cx.types.as_array(ty) {
-            Some((element, None)) if decorations.has(Decoration::PerViewNV) => {
+            _ if !decorations.has(Decoration::PerViewNV) => ty,
+            Some((element, _)) if self.b.cx.part_count(ty).is_none_or(|count| count == MAX_MESH_VIEWS) => {
+                let is_sized = !self.b.cx.types.contents(element).contains(Contents::UNSIZED);
+                self.check(
+                    is_sized || decorations.has(Decoration::BuiltIn),
+                    "only the sizes for vertices and for views can be left out",
+                );
                 self.b.cx.array_of(element, MAX_MESH_VIEWS)
             }
-            _ => ty,
+            _ => {
+                self.error("`perviewNV` needs an array of `gl_MaxMeshViewCountNV` elements");
+                ty
+            }
         }
+    }
+
+    /// The rules that hold for an input or an output and for a member of a block of them alike.
+    pub(super) fn check_varying_qualifiers(&mut self, name: Symbol, ty: Type, decorations: &Decorations) {
+        let count = |kinds: &[Decoration]| kinds.iter().filter(|&&kind| decorations.has(kind)).count();
+        let interpolations = count(&[Decoration::Flat, Decoration::Smooth, Decoration::NoPerspective]);
+        let width = self
+            .b
+            .cx
+            .types
+            .innermost(ty)
+            .as_numeric()
+            .filter(|(_, shape)| !matches!(shape, Shape::Matrix { .. }));
+        let problem = match (decorations.number(Decoration::Component), width) {
+            _ if interpolations > 1 => "can have just one of `flat`, `smooth` and `noperspective`",
+            _ if count(&[Decoration::Centroid, Decoration::Sample, Decoration::Patch]) > 1 => {
+                "can have just one of `centroid`, `sample` and `patch`"
+            }
+            _ if interpolations > 0 && decorations.has(Decoration::Patch) => {
+                "is for a whole patch, and so is not interpolated"
+            }
+            (Some(_), None) => "has a `component`, and so must be a scalar or a vector",
+            (Some(first), Some((scalar, shape))) => {
+                match (scalar.bits().div_ceil(32), u32::from(shape.count())) {
+                    (words, count) if first + words * count > 4 => {
+                        "does not fit in the 4 components of a location"
+                    }
+                    (words, _) if first % words != 0 => {
+                        "holds doubles, and so must start at an even `component`"
+                    }
+                    _ => return,
+                }
+            }
+            (None, _) => return,
+        };
+        self.error_about(name, problem);
     }
 
     fn needs_flat(&self, ty: Type, decorations: &Decorations) -> bool {
@@ -103,7 +197,7 @@ impl Checker<'_> {
     }
 
     /// Whether a variable's outermost dimension counts vertices or primitives.
-    fn is_per_vertex(&self, variable: &Variable) -> bool {
+    pub(super) fn is_per_vertex(&self, variable: &Variable) -> bool {
         let has = |decoration| variable.decorations.has(decoration);
         let is_array_or_user =
             !has(Decoration::BuiltIn) || variable.builtin().is_some_and(|builtin| INDICES.contains(&builtin));

@@ -10,8 +10,8 @@ use rustc_hash::FxHashMap;
 
 use super::generics::Family;
 use super::qualifiers::{Qualifiers, Sites};
-use super::{Checker, features};
-use crate::check::Entity;
+use super::{Checker, Glsl, features};
+use crate::check::{Entity, Language};
 use crate::sym;
 use crate::table::{Table, include_table};
 
@@ -52,16 +52,22 @@ impl Checker<'_> {
         KEYWORDS.get(name).iter().any(|(gate, _)| self.dialect.allows(gate))
     }
 
+    /// Whether `name` is a type here, or would be with some extension and is no function instead, as `texture2D` is.
+    fn is_meant_as_type(&self, name: Symbol) -> bool {
+        !KEYWORDS.get(name).is_empty()
+            && (self.is_type_keyword(name) || Glsl::functions().signatures.get(name).is_empty())
+    }
+
     /// Whether an expression is a type rather than a value or a function.
     pub(super) fn names_type(&self, mut expr: hir::ExprId) -> bool {
         loop {
             match self.hir[expr].kind {
                 Hir::Index { base, .. } | Hir::Generic { base, .. } => expr = base,
                 Hir::Name { name } => {
-                    return self
-                        .scopes
-                        .get(name)
-                        .map_or(!KEYWORDS.get(name).is_empty(), |entity| matches!(entity, Entity::Type(_)));
+                    return self.scopes.get(name).map_or_else(
+                        || self.is_meant_as_type(name),
+                        |entity| matches!(entity, Entity::Type(_)),
+                    );
                 }
                 Hir::Call { callee, .. } => {
                     return matches!(self.hir[callee].kind, Hir::Name { name: sym::spirv_type });
@@ -250,7 +256,7 @@ impl Checker<'_> {
         self.check(declarator.initializer.is_none(), "a member cannot have an initializer");
         let ty = if self.check(ty != Type::VOID, "a member cannot be `void`") { ty } else { Type::ERROR };
         self.apply_precision(qualifiers.is_relaxed, ty, &mut decorations);
-        let ty = self.with_view_count(ty, &decorations);
+
         Member { name: declarator.name, ty, decorations, span: declarator.span }
     }
 

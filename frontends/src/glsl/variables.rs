@@ -1,14 +1,17 @@
 //! Declarations of variables and constants (4.3).
 
 use nanoshade_ir::hir::{self, ExprKind as Hir, QualifierKind};
-use nanoshade_ir::spv::{Decoration, Dim, StorageClass};
+use nanoshade_ir::spv::{Decoration, Dim, ImageFormat, StorageClass};
 use nanoshade_ir::typed::{ExprId, ExprKind, PlaceKind, VariableId};
-use nanoshade_ir::{ConstKind, Contents, Forms, List, Op, Span, Symbol, Type, TypeKind, Variable};
+use nanoshade_ir::{ConstKind, Contents, Forms, Image, List, Op, Span, Symbol, Type, TypeKind, Variable};
 
 use super::qualifiers::{Qualifiers, Setting, Sites};
 use super::{Checker, GlslEntity, features};
 use crate::check::Entity;
-use crate::sym;
+use crate::table::{Table, include_table};
+use crate::{Extension, sym};
+
+static RESERVED: Table<()> = include_table!("glsl_reserved");
 
 /// Whether a type is a ray query or a hit object, which can only be passed by reference.
 pub fn is_query(kind: TypeKind) -> bool {
@@ -31,6 +34,7 @@ impl Checker<'_> {
                 "starts with `gl_`, which is reserved"
             }
             _ if self.is_type_keyword(name) || self.is_qualifier(name) => "is a keyword",
+            _ if RESERVED.get(name).iter().any(|(gate, _)| self.dialect.allows(gate)) => "is a reserved word",
             _ => return,
         };
         self.b.span = span;
@@ -174,7 +178,11 @@ impl Checker<'_> {
             StorageClass::Function if is_query(innermost) => variable.class = StorageClass::Private,
             StorageClass::Uniform => {
                 variable.class = StorageClass::UniformConstant;
-                if self.dialect.is_vulkan() && (!is_handle || matches!(innermost, TypeKind::Struct { .. })) {
+                let is_gathered = !is_handle && self.b.cx.options.relaxed.is_some();
+                if self.dialect.is_vulkan()
+                    && !is_gathered
+                    && (!is_handle || matches!(innermost, TypeKind::Struct { .. }))
+                {
                     self.error_about(
                         name,
                         "is a uniform outside a block, which Vulkan allows only for samplers and the like",
@@ -194,7 +202,9 @@ impl Checker<'_> {
         let is_image = matches!(innermost, TypeKind::Image { image } if image.storage);
         let is_subpass = matches!(innermost, TypeKind::Image { image } if image.dim == Dim::DimSubpassData);
         let has = |decoration| variable.decorations.has(decoration);
-        let needs_index = is_subpass && !self.dialect.allows(&features::OPTIONAL_ATTACHMENT_INDEX);
+        let needs_index = is_subpass
+            && (contents.contains(Contents::UNSIZED)
+                || !self.dialect.allows(&features::OPTIONAL_ATTACHMENT_INDEX));
         let is_image = is_image || matches!(innermost, TypeKind::Opaque { .. });
         if has(Decoration::InputAttachmentIndex) && !is_subpass
             || needs_index && !has(Decoration::InputAttachmentIndex)
@@ -209,12 +219,45 @@ impl Checker<'_> {
         if variable.class == StorageClass::AtomicCounter {
             self.place_counter(variable);
         }
+        self.check_image(variable, innermost);
         self.mark_unsized(variable);
+    }
+
+    fn check_image(&mut self, variable: &Variable, kind: TypeKind) {
+        let TypeKind::Image { image: Image { storage: true, format, dim, .. } } = kind else { return };
+        let has = |decoration| variable.decorations.has(decoration);
+        let is_single = [ImageFormat::R32f, ImageFormat::R32i, ImageFormat::R32ui].contains(&format);
+        let problem = match dim {
+            Dim::DimSubpassData if self.dialect.enabled.contains(Extension::EXT_shader_tile_image) => {
+                "cannot be used together with tile images"
+            }
+            Dim::DimSubpassData | Dim::DimTileImageDataEXT => return,
+            _ if format == ImageFormat::Unknown
+                && !has(Decoration::NonReadable)
+                && !self.dialect.enabled.contains(Extension::EXT_shader_image_load_formatted) =>
+            {
+                "has no format, and so must be `writeonly`, unless `GL_EXT_shader_image_load_formatted` is enabled"
+            }
+            _ if self.dialect.is_es()
+                && !is_single
+                && !has(Decoration::NonReadable)
+                && !has(Decoration::NonWritable)
+                && variable.class.is_resource() =>
+            {
+                "must be `readonly` or `writeonly` with this format"
+            }
+            _ => return,
+        };
+        self.error_about(variable.name, problem);
     }
 
     /// Gives an atomic counter the offset after the last one of its binding, unless it has its own (4.4.6).
     fn place_counter(&mut self, counter: &mut Variable) {
         let binding = counter.decorations.number(Decoration::Binding);
+        self.check(
+            binding.is_some() || self.b.cx.options.targets_spirv,
+            "an atomic counter needs a `binding`",
+        );
         let next = self.lang.counter_offsets.entry(binding).or_default();
         let offset = counter.decorations.number(Decoration::Offset).unwrap_or(*next);
         *next = offset.saturating_add(4 * self.b.cx.leaf_count(counter.ty).unwrap_or(1) as u32);
@@ -224,11 +267,19 @@ impl Checker<'_> {
 
     /// An array declared without a size takes it from its uses.
     pub(super) fn mark_unsized(&mut self, variable: &mut Variable) {
-        if let Some((element, length)) = self.b.cx.types.as_array(variable.ty) {
+        if !self.is_in_heap(variable)
+            && let Some((element, length)) = self.b.cx.types.as_array(variable.ty)
+        {
             let is_inner_unsized =
                 self.b.cx.types.as_array(element).is_some_and(|(_, inner)| inner.is_none());
             self.check(!is_inner_unsized, "only the outermost size of an array can be left out");
             if length.is_none() {
+                let may_lack_size = !self.dialect.is_es()
+                    || variable.name != Symbol::EMPTY && self.is_builtin(variable.name)
+                    || self.is_per_vertex(variable)
+                    || variable.class.is_resource()
+                        && self.dialect.allows(&features::RUNTIME_DESCRIPTOR_ARRAYS);
+                self.check(may_lack_size, "an array needs a size in GLSL ES");
                 variable.decorations.add(Decoration::Implicit);
             }
         }

@@ -280,7 +280,9 @@ impl<G: Grammar> Parser<'_, G> {
         let is_character = self.cx.symbols[first.text].starts_with('\'');
         while self.is(TokenKind::Quoted) {
             let quoted: Symbol = self.bump().text;
-            literal::unescape(&self.cx.symbols[quoted], &mut text);
+            if literal::unescape(&self.cx.symbols[quoted], &mut text).is_none() && !G::IS_HLSL {
+                self.cx.error(first.span, "this string has an escape that means nothing");
+            }
         }
         let kind = match *text.as_bytes() {
             _ if !is_character => ExprKind::String { text: self.cx.symbols.intern(&text) },

@@ -64,8 +64,8 @@ fn float(text: &str, is_hlsl: bool) -> Option<ExprKind> {
     Some(ExprKind::Float { value: digits.parse().ok()?, scalar })
 }
 
-/// Appends what a token in quotes stands for.
-pub fn unescape(quoted: &str, text: &mut String) {
+/// Appends what a token in quotes stands for, unless it has an escape that means nothing.
+pub fn unescape(quoted: &str, text: &mut String) -> Option<()> {
     let mut characters = quoted[1..quoted.len() - 1].chars().peekable();
     while let Some(character) = characters.next() {
         if character != '\\' {
@@ -76,8 +76,9 @@ pub fn unescape(quoted: &str, text: &mut String) {
         let (radix, most) = if is_hexadecimal { (16, 7) } else { (8, 3) };
         let digits = std::iter::from_fn(|| characters.next_if(|it| it.is_digit(radix))?.to_digit(radix));
         let code = digits.take(most).reduce(|code, digit| code * radix + digit);
-        text.extend(code.and_then(char::from_u32).or_else(|| {
-            characters.next().map(|escaped| match escaped {
+        text.push(match code {
+            Some(code) => char::from_u32(code)?,
+            None => match characters.next().filter(|_| !is_hexadecimal)? {
                 'a' => '\x07',
                 'b' => '\x08',
                 'f' => '\x0c',
@@ -85,8 +86,10 @@ pub fn unescape(quoted: &str, text: &mut String) {
                 'r' => '\r',
                 't' => '\t',
                 'v' => '\x0b',
-                _ => escaped,
-            })
-        }));
+                escaped @ ('\'' | '"' | '?' | '\\') => escaped,
+                _ => return None,
+            },
+        });
     }
+    Some(())
 }

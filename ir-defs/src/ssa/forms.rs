@@ -2,8 +2,8 @@
 
 use super::{BlockId, Function, GlobalId, Inst, InstId, Module, Terminator, Value, ValueKind};
 use crate::options::Version;
-use crate::spv::{ImageOperands, StorageClass};
-use crate::{Contents, Context, Forms, Op, Properties, Scalar, Shape, Type, TypeKind};
+use crate::spv::{Decoration, ImageOperands, StorageClass};
+use crate::{ConstKind, Contents, Context, Forms, Op, Properties, Scalar, Shape, Type, TypeKind};
 
 fn only_if(condition: bool, forms: Forms) -> Forms {
     if condition { forms } else { Forms::empty() }
@@ -121,7 +121,15 @@ impl Module {
                         None | Some(StorageClass::UniformConstant | StorageClass::PhysicalStorageBuffer)
                     ) && !matches!(function.definition(argument), Some((Op::Variable | Op::Parameter, _)))
                 };
-                only_if(function[inst.operands].iter().any(cannot_pass), Forms::AddressArgument)
+                let is_in_heap = |&argument: &Value| {
+                    let base =
+                        function.definition(argument).and_then(|(_, operands)| operands.first()?.as_global());
+                    base.is_some_and(|base| self.globals[base].variable.decorations.has(Decoration::InHeap))
+                };
+                only_if(
+                    function[inst.operands].iter().any(|each| cannot_pass(each) || is_in_heap(each)),
+                    Forms::AddressArgument,
+                )
             }
             Op::NonUniform => Forms::NonUniformMark,
             Op::CounterAdd => Forms::UntracedCounter,
@@ -156,9 +164,10 @@ impl Module {
         let of_operand = |operand: &Value| match operand.kind() {
             ValueKind::Function(_) => Forms::Call,
             // What is left of a resource that was never set.
-            ValueKind::Const(constant) => {
-                only_if(has_handle(cx, cx.constants.ty(constant)), Forms::LooseHandle)
-            }
+            ValueKind::Const(constant) => only_if(
+                has_handle(cx, cx.constants.ty(constant)) && cx.constants.kind(constant) != ConstKind::Type,
+                Forms::LooseHandle,
+            ),
             _ => Forms::empty(),
         };
         let is_wide_select = inst.op == Op::Select

@@ -30,6 +30,7 @@ written_as_rust_does! {
     u8: "a small number" "{}",
     u32: "a number" "{}",
     u64: "a number" "{}",
+    i64: "a number" "{}",
     f64: "a number" "{:?}",
     String: "text" "{}",
     Version: "a version" "{}",

@@ -108,7 +108,10 @@ impl Module {
             }
             let needs_set = cx.options.api == Api::Vulkan && !has(Decoration::DescriptorSet);
             let is_unbound = needs_set || !has(Decoration::Binding);
-            return only_if(is_unbound && !has(Decoration::BuiltIn), Forms::UnboundResource);
+            return only_if(
+                is_unbound && !has(Decoration::BuiltIn) && !has(Decoration::InHeap),
+                Forms::UnboundResource,
+            );
         } else if !global.class.is_stage_io() {
             return Forms::empty();
         } else if members().any(|member| member.decorations.has(Decoration::BuiltIn)) && is_block {

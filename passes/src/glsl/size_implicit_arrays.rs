@@ -9,7 +9,7 @@
 use nanoshade_ir::spv::{Decoration, StorageClass};
 use nanoshade_ir::typed::{ExprKind, Module, Node, PlaceKind, VariableId};
 use nanoshade_ir::{Contents, Context, Forms, Pass, Run, Span, Type};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The pass.
 pub const PASS: Pass =
@@ -52,11 +52,21 @@ fn run(cx: &mut Context, module: &mut Module) {
 }
 
 fn indices_used(cx: &mut Context, module: &Module) -> FxHashMap<Array, Size> {
-    let mut sizes = FxHashMap::default();
+    let (mut sizes, mut offsets) = (FxHashMap::default(), FxHashSet::default());
     for node in module.roots().flat_map(|root| module.walk(root)) {
         match node {
+            // Where a cooperative matrix starts in an array is an argument in the source, and not an index.
+            Node::Expr(expr)
+                if let ExprKind::Op { op, operands } = module[expr].kind
+                    && op.name().starts_with("CooperativeMatrix")
+                    && let Some(&first) = module[operands].first()
+                    && let ExprKind::Address { place } = module[first].kind =>
+            {
+                _ = offsets.insert(place)
+            }
             Node::Place(place)
-                if let PlaceKind::Index { base, index } = module[place].kind
+                if !offsets.contains(&place)
+                    && let PlaceKind::Index { base, index } = module[place].kind
                     && let Some((_, None)) = cx.types.as_array(module[base].ty)
                     && let Some(variable) = module.root_variable(base) =>
             {
@@ -67,7 +77,9 @@ fn indices_used(cx: &mut Context, module: &Module) -> FxHashMap<Array, Size> {
                 };
                 let size = sizes.entry((variable, member, module[base].ty)).or_insert(Size::AtLeast(1));
                 *size = match (*size, module.as_const(index).and_then(|index| cx.constants.integer(index))) {
-                    (Size::AtLeast(least), Some(index)) => Size::AtLeast(least.max(index as u32 + 1)),
+                    (Size::AtLeast(least), Some(index)) => {
+                        Size::AtLeast(least.max(u32::try_from(index).unwrap_or(u32::MAX).saturating_add(1)))
+                    }
                     (Size::AtLeast(_), None) => Size::Unknown(module[index].span),
                     (unknown, _) => unknown,
                 };

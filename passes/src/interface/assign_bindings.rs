@@ -53,6 +53,7 @@ fn run(cx: &mut Context, module: &mut Module) {
 fn is_descriptor(cx: &Context, module: &Module, variable: &Variable) -> bool {
     variable.class.is_resource()
         && variable.builtin().is_none()
+        && !variable.decorations.has(Decoration::InHeap)
         && !module.global_forms(cx, variable).contains(Forms::LooseUniform)
 }
 

@@ -9,7 +9,7 @@
 
 use nanoshade_ir::spv::{Decoration, StorageClass};
 use nanoshade_ir::typed::{Module, VariableId};
-use nanoshade_ir::{Context, Forms, Pass, Run, Stage, Variable, layout};
+use nanoshade_ir::{Context, Forms, Pass, Run, Stage, layout};
 
 use super::slots::Slots;
 use super::stage_io::{self, Side};
@@ -49,19 +49,16 @@ fn is_unlocated(cx: &Context, module: &Module, id: VariableId) -> bool {
 }
 
 fn assign(cx: &Context, module: &mut Module, side: &Side) {
-    let count = |cx: &Context, variable: &Variable| layout::locations(cx, side.located_type(cx, variable));
     let mut slots = Slots::default();
-    for variable in side.variables.iter().map(|&id| &module[id]) {
-        if let Some(location) = variable.decorations.number(Decoration::Location) {
-            slots.reserve(location, count(cx, variable));
-        }
+    for run in side.variables.iter().flat_map(|&id| side.runs(cx, &module[id])) {
+        slots.reserve(run.start, run.end - run.start);
     }
     let mut next = 0;
     for &id in &side.variables {
         if !is_unlocated(cx, module, id) {
             continue;
         }
-        let count = count(cx, &module[id]);
+        let count = layout::locations(cx, side.located_type(cx, &module[id]));
         let location = slots.allocate(next, count);
         module[id].decorations.set_number(Decoration::Location, location);
         next = location.saturating_add(count);

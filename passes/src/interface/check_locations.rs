@@ -8,7 +8,7 @@
 use nanoshade_ir::options::Api;
 use nanoshade_ir::spv::{Decoration, StorageClass};
 use nanoshade_ir::typed::Module;
-use nanoshade_ir::{Context, Decorations, Pass, Run, Scalar, Shape, Span, Stage, Type, Variable, layout};
+use nanoshade_ir::{Context, Pass, Run, Scalar, Shape, Span, Stage, Variable};
 use smallvec::SmallVec;
 
 use super::stage_io::{self, Side};
@@ -18,6 +18,15 @@ pub const PASS: Pass =
     Pass::new("check-locations", "Refuses stage variables whose locations overlap.", Run::Typed(run));
 
 const ALL_COMPONENTS: u32 = 0b1111;
+
+/// What all that share a location must agree on, besides their scalar.
+const INTERPOLATION: [Decoration; 5] = [
+    Decoration::Flat,
+    Decoration::NoPerspective,
+    Decoration::Centroid,
+    Decoration::Sample,
+    Decoration::Patch,
+];
 
 /// The same components of a run of locations.
 #[derive(Clone, Copy)]
@@ -30,6 +39,7 @@ struct Claim {
     end: u32,
     components: u32,
     scalar: Option<Scalar>,
+    interpolation: [bool; INTERPOLATION.len()],
     span: Span,
 }
 
@@ -48,12 +58,7 @@ fn run(cx: &mut Context, module: &mut Module) {
 }
 
 fn claim_variable(cx: &Context, side: &Side, variable: &Variable, claims: &mut Claims) {
-    let ty = side.located_type(cx, variable);
-    let mut next = variable.decorations.number(Decoration::Location);
-    let mut claim = |ty: Type, decorations: &Decorations, span| {
-        let Some(start) = decorations.number(Decoration::Location).or(next) else { return };
-        let end = start.saturating_add(layout::locations(cx, ty));
-        next = Some(end);
+    for stage_io::Run { start, end, ty, decorations, span } in side.runs(cx, variable) {
         let innermost = cx.types.innermost(ty);
         let (index, scalar) = (decorations.number(Decoration::Index).unwrap_or(0), innermost.scalar());
         let components = match innermost.as_numeric() {
@@ -63,24 +68,15 @@ fn claim_variable(cx: &Context, side: &Side, variable: &Variable, claims: &mut C
             }
             _ => ALL_COMPONENTS,
         };
-        let mut claim = Claim { order: claims.len(), index, start, end, components, scalar, span };
+        let interpolation = INTERPOLATION.map(|kind| decorations.has(kind));
+        let mut claim =
+            Claim { order: claims.len(), index, start, end, components, scalar, interpolation, span };
         // A long vector of doubles spills into its second location.
         if components > ALL_COMPONENTS && innermost == ty {
             claim.end = start.saturating_add(1);
             claims.push(Claim { start: claim.end, end, components: components >> 4, ..claim });
         }
         claims.push(claim);
-    };
-    match cx
-        .types
-        .as_struct(ty)
-        .map(|id| &cx.types[id])
-        .filter(|each| each.decorations.has(Decoration::Block))
-    {
-        Some(block) => {
-            block.members.iter().for_each(|member| claim(member.ty, &member.decorations, member.span))
-        }
-        None => claim(ty, &variable.decorations, variable.span),
     }
 }
 
@@ -90,7 +86,9 @@ fn report_overlaps(cx: &mut Context, mut claims: Claims) {
     let mut open = Claims::new();
     for claim in claims {
         open.retain(|other| other.index == claim.index && other.end > claim.start);
-        let kind = |claim: &Claim| claim.scalar.map(|scalar| (scalar.is_float(), scalar.bits()));
+        let kind = |claim: &Claim| {
+            (claim.scalar.map(|scalar| (scalar.is_float(), scalar.bits())), claim.interpolation)
+        };
         match open
             .iter()
             .find(|other| other.components & claim.components != 0 || kind(other) != kind(&claim))
@@ -98,8 +96,14 @@ fn report_overlaps(cx: &mut Context, mut claims: Claims) {
             Some(other) => {
                 let [earlier, later] =
                     if other.order < claim.order { [other, &claim] } else { [&claim, other] };
-                cx.error(later.span, format!("overlapping use of location {}", claim.start))
-                    .label(earlier.span, "it is also used here");
+                let message = match other.components & claim.components {
+                    0 => format!(
+                        "all that share location {} must have one type of component and one interpolation",
+                        claim.start
+                    ),
+                    _ => format!("overlapping use of location {}", claim.start),
+                };
+                cx.error(later.span, message).label(earlier.span, "it is also used here");
             }
             None => open.push(claim),
         }

@@ -13,7 +13,7 @@ use nanoshade_ir::{Context, Forms, Pass, Run, Type, TypeKind, Variable};
 pub const PASS: Pass =
     Pass::new("require-layouts", "Refuses GLSL that lacks a location or a binding.", Run::Typed(run))
         .triggered_by(Forms::UnlocatedIo.union(Forms::UnboundResource).union(Forms::LooseUniform))
-        .only_if(|options| !options.is_hlsl());
+        .only_if(|options| !options.is_hlsl() && options.targets_spirv);
 
 fn run(cx: &mut Context, module: &mut Module) {
     for variable in module.globals.iter().map(|&id| &module[id]).filter(|each| each.ty != Type::ERROR) {

@@ -2,7 +2,7 @@
 
 use nanoshade_ir::spv::{Decoration, StorageClass};
 use nanoshade_ir::typed::{Module, VariableId};
-use nanoshade_ir::{Context, Stage, Type, Variable};
+use nanoshade_ir::{Context, Decorations, Span, Stage, Type, Variable, layout};
 use smallvec::SmallVec;
 
 use super::liveness;
@@ -47,4 +47,37 @@ impl Side {
         };
         if is_arrayed { element } else { variable.ty }
     }
+
+    /// The runs of locations that `variable` declares: one, or for a block one for each member.
+    pub fn runs<'a>(
+        &self,
+        cx: &'a Context,
+        variable: &'a Variable,
+    ) -> impl Iterator<Item = Run<'a>> + use<'a> {
+        let ty = self.located_type(cx, variable);
+        let block =
+            cx.types.as_struct(ty).map(|id| &cx.types[id]).filter(|it| it.decorations.has(Decoration::Block));
+        let members =
+            block.into_iter().flat_map(|block| &block.members).map(|it| (it.ty, &it.decorations, it.span));
+        let mut next = variable.decorations.number(Decoration::Location);
+        members.chain(block.is_none().then_some((ty, &variable.decorations, variable.span))).filter_map(
+            move |(ty, decorations, span)| {
+                // Each view has the same locations.
+                let ty =
+                    cx.types.part(ty, 0).filter(|_| decorations.has(Decoration::PerViewNV)).unwrap_or(ty);
+                let start = decorations.number(Decoration::Location).or(next)?;
+                let end = *next.insert(start.saturating_add(layout::locations(cx, ty)));
+                Some(Run { start, end, ty, decorations, span })
+            },
+        )
+    }
+}
+
+/// The locations of a variable, or of a member of a block.
+pub(super) struct Run<'a> {
+    pub start: u32,
+    pub end: u32,
+    pub ty: Type,
+    pub decorations: &'a Decorations,
+    pub span: Span,
 }

@@ -1,5 +1,6 @@
 //! The passes that leave only what SPIR-V can say.
 
+pub mod address_heaps;
 pub mod align_references;
 pub mod apply_memory_model;
 pub mod expand_products;

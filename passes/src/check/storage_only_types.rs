@@ -1,0 +1,129 @@
+//! Keeps arithmetic away from the types that a GLSL shader may only store and convert: the 8- and 16-bit ones
+//! without an extension for their arithmetic, `bfloat16_t`, and the 8-bit floats.
+//!
+//! ```text
+//! #extension GL_EXT_shader_16bit_storage : require
+//! buffer.half * buffer.half   =>   error: this needs GL_EXT_shader_explicit_arithmetic_types_float16
+//! ```
+
+use nanoshade_ir::spv::StorageClass;
+use nanoshade_ir::typed::{ExprKind, Module};
+use nanoshade_ir::{Context, Op, Pass, Properties, Run, Scalar, Type, TypeKind};
+
+use super::has_extension;
+
+/// The pass.
+pub const PASS: Pass = Pass::new(
+    "check-storage-only-types",
+    "Refuses arithmetic on types that are only for storage.",
+    Run::Typed(run),
+)
+.only_if(|options| !options.is_hlsl());
+
+/// Each family of scalars with its name in the extensions, and a vendor's extension that has its arithmetic.
+const FAMILIES: [(&[Scalar], &str, &str); 3] = [
+    (&[Scalar::I8, Scalar::U8], "int8", "GL_NV_gpu_shader5"),
+    (&[Scalar::I16, Scalar::U16], "int16", "GL_AMD_gpu_shader_int16"),
+    (&[Scalar::F16], "float16", "GL_AMD_gpu_shader_half_float"),
+];
+
+const CONVERSIONS: [Op; 8] = [
+    Op::FConvert,
+    Op::SConvert,
+    Op::UConvert,
+    Op::ConvertFToS,
+    Op::ConvertFToU,
+    Op::ConvertSToF,
+    Op::ConvertUToF,
+    Op::Bitcast,
+];
+
+fn run(cx: &mut Context, module: &mut Module) {
+    let has = |name: &str| has_extension(cx, module, name);
+    let mut restricted = Vec::new();
+    if has("GL_EXT_shader_16bit_storage") || has("GL_EXT_shader_8bit_storage") {
+        for (scalars, suffix, vendors) in FAMILIES {
+            let own = format!("GL_EXT_shader_explicit_arithmetic_types_{suffix}");
+            let others = [
+                "GL_EXT_shader_explicit_arithmetic_types",
+                "GL_NV_gpu_shader5",
+                vendors,
+                &format!("GL_EXT_shader_subgroup_extended_types_{suffix}"),
+            ];
+            if !has(&own) && !others.into_iter().any(has) {
+                restricted.push((
+                    scalars,
+                    format!("this use of a type that is only for storage needs `#extension {own} : require`"),
+                ));
+            }
+        }
+    }
+    let has_exotic_floats =
+        ["GL_EXT_bfloat16", "GL_EXT_float_e4m3", "GL_EXT_float_e5m2"].into_iter().any(has);
+    for (scalars, complaint) in restricted {
+        check_storage_only(cx, module, scalars, &complaint);
+    }
+    if has_exotic_floats {
+        check_exotic_floats(cx, module);
+    }
+}
+
+fn holds(cx: &Context, ty: Type, scalars: &[Scalar]) -> bool {
+    match cx.types.kind(cx.types.innermost(ty)) {
+        TypeKind::Numeric { scalar, .. } => scalars.contains(&scalar),
+        TypeKind::Struct { id } => cx.types[id].members.iter().any(|member| holds(cx, member.ty, scalars)),
+        _ => false,
+    }
+}
+
+fn check_storage_only(cx: &mut Context, module: &Module, scalars: &[Scalar], complaint: &str) {
+    let is_small = |ty| holds(cx, ty, scalars);
+    let is_misplaced = |class: StorageClass| !class.is_laid_out() && !class.is_stage_io();
+    let variables = module
+        .variables
+        .values()
+        .filter(|each| is_misplaced(each.class) && is_small(each.ty))
+        .map(|each| each.span);
+    let functions = module.functions.values().filter(|each| is_small(each.result)).map(|each| each.span);
+    let exprs = module.exprs.values().filter(|expr| match expr.kind {
+        ExprKind::Op { op, .. } if CONVERSIONS.contains(&op) || op == Op::CompositeExtract => false,
+        ExprKind::Op { operands, .. } => {
+            is_small(expr.ty) || module[operands].iter().any(|&operand| is_small(module[operand].ty))
+        }
+        ExprKind::Swizzle { .. } | ExprKind::Update { .. } => is_small(expr.ty),
+        ExprKind::Equal { left, .. } => is_small(module[left].ty),
+        ExprKind::Assign { .. } => is_small(expr.ty) && expr.ty.shape().is_none(),
+        _ => false,
+    });
+    let mut spans: Vec<_> = variables.chain(functions).chain(exprs.map(|expr| expr.span)).collect();
+    spans.sort_by_key(|span| span.start);
+    spans.dedup();
+    spans.into_iter().for_each(|span| _ = cx.error(span, complaint));
+}
+
+fn check_exotic_floats(cx: &mut Context, module: &Module) {
+    const EXOTIC: &[Scalar] = &[Scalar::BF16, Scalar::E4M3, Scalar::E5M2];
+    for variable in module.variables.values().filter(|variable| variable.class.is_stage_io()) {
+        if holds(cx, variable.ty, EXOTIC) {
+            cx.error(variable.span, "`bfloat16_t` and the 8-bit floats cannot pass between stages");
+        }
+    }
+    for expr in module.exprs.values() {
+        let (op, operand) = match expr.kind {
+            ExprKind::Op { op, operands } if !operands.is_empty() => (op, module[module[operands][0]].ty),
+            ExprKind::Update { op, domain, .. } => (op, domain),
+            _ => continue,
+        };
+        let computes =
+            op.is(Properties::COMPONENTWISE) || op == Op::VectorTimesScalar || op == Op::MatrixTimesScalar;
+        if computes
+            && !CONVERSIONS.contains(&op)
+            && cx.types.scalar_of(operand).is_some_and(|scalar| EXOTIC.contains(&scalar))
+        {
+            cx.error(
+                expr.span,
+                "there is no arithmetic on `bfloat16_t` or the 8-bit floats: convert to `float` first",
+            );
+        }
+    }
+}
