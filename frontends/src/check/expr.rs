@@ -69,7 +69,7 @@ impl<L: Language> Checker<'_, L> {
         if entity.is_some() {
             self.error_about(name, "is not a value");
         } else {
-            self.undeclared(name);
+            self.undeclared_variable(name);
             self.scopes.bind(name, Entity::Error, self.b.span);
         }
         self.b.error()

@@ -75,7 +75,7 @@ impl<L: Language> Checker<'_, L> {
 
     /// Reports a name that no scope has. It may be a member of a variable that one has.
     #[cold]
-    pub fn undeclared(&mut self, name: Symbol) {
+    pub fn undeclared_variable(&mut self, name: Symbol) {
         let types = &self.b.cx.types;
         let has_member =
             |ty| types.as_struct(ty).is_some_and(|id| types[id].members.iter().any(|each| each.name == name));
