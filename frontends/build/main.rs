@@ -22,7 +22,15 @@ const KEYED_TABLES: &[&str] = &[
     "glsl/layouts",
     "glsl/members",
     "glsl/qualifiers",
-"glsl/advice","glsl/reserved","glsl/types","glsl/variables","hlsl/attributes","hlsl/constants","hlsl/qualifiers","hlsl/types","hlsl/vulkan",
+    "glsl/advice",
+    "glsl/reserved",
+    "glsl/types",
+    "glsl/variables",
+    "hlsl/attributes",
+    "hlsl/constants",
+    "hlsl/qualifiers",
+    "hlsl/types",
+    "hlsl/vulkan",
 ];
 
 /// Tables whose rows are the signature and the recipe of a function.

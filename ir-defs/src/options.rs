@@ -44,6 +44,8 @@ ir_record! {
         pub auto_bindings: bool = false,
         /// Whether GLSL that was written for OpenGL may be compiled for Vulkan, and how.
         pub relaxed: Option<RelaxedRules> = None,
+        /// Whether a vector in a GLSL block needs only its scalar's alignment, as in HLSL.
+        pub hlsl_offsets: bool = false,
         /// Whether `min`, `max` and `clamp` give the other operand when one is NaN.
         pub nan_clamp: bool = false,
         /// Whether the source is a whole stage, and so must have `main` and all that it calls.

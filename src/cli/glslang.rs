@@ -79,7 +79,8 @@ static FLAGS: &[Flag] = &[
     Switch("--iy --invert-y", |c| c.options.hlsl.invert_y = true),
     Switch("--nsf --no-storage-format", |c| c.options.hlsl.unknown_image_formats = true),
     Switch("-fhlsl_functionality1", |c| c.options.hlsl.reflect = true),
-    Switch("--ku --keep-uncalled --hlsl-offsets", flags::nothing),
+    Switch("--ku --keep-uncalled", flags::nothing),
+    Switch("--hlsl-offsets", |c| c.options.hlsl_offsets = true),
     Operands("--rsb --resource-set-binding --resource-set-bindings", resource_sets),
     Switch("--hlsl-iomap --hlsl-iomapper --hlsl-iomapping", |c| {
         c.options.hlsl.shifts_by_register_class = true

@@ -106,7 +106,12 @@ impl Checker<'_> {
         qualifiers.packing = qualifiers
             .packing
             .or(defaults.packing.filter(|_| class != StorageClass::PushConstant))
-            .or(Some(packing));
+            .or(Some(packing))
+            .map(|packing| match packing {
+                Packing::Std140 if self.b.cx.options.hlsl_offsets => Packing::RelaxedStd140,
+                Packing::Std430 if self.b.cx.options.hlsl_offsets => Packing::RelaxedStd430,
+                _ => packing,
+            });
         if !MAJORNESS.iter().any(|&kind| qualifiers.decorations.has(kind)) {
             qualifiers.decorations.inherit(&defaults.decorations, |_| true);
         }

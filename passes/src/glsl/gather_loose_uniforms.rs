@@ -7,7 +7,7 @@
 
 use nanoshade_ir::options::{Api, RelaxedRules};
 use nanoshade_ir::spv::{Decoration, StorageClass};
-use nanoshade_ir::typed::{Builder, Module, PlaceKind, VariableId};
+use nanoshade_ir::typed::{Builder, ExprKind, Module, PlaceKind, VariableId};
 use nanoshade_ir::{Context, Forms, Member, Packing, Pass, Run, Struct, Symbol, Variable};
 use rustc_hash::FxHashMap;
 
@@ -15,6 +15,7 @@ use rustc_hash::FxHashMap;
 pub const PASS: Pass =
     Pass::new("gather-loose-uniforms", "Puts OpenGL's uniforms and counters in blocks.", Run::Typed(run))
         .introduces(Forms::UnboundResource.union(Forms::ImplicitArraySize))
+        .changes_meaning()
         .only_if(|options| options.relaxed.is_some() && options.api == Api::Vulkan);
 
 #[derive(Clone, Copy, PartialEq)]
@@ -56,7 +57,11 @@ fn run(cx: &mut Context, module: &mut Module) {
             b.module[place].kind = b.module[member].kind;
         }
     }
-    module.refresh_types(cx);
+    for expr in b.module.expr_ids() {
+        if let ExprKind::Address { place } = b.module[expr].kind {
+            b.module[expr].ty = b.cx.types.pointer(b.module.class_of(b.cx, place), b.module[place].ty);
+        }
+    }
 }
 
 fn declare(b: &mut Builder, rules: &RelaxedRules, block: Block, variables: &[VariableId]) -> VariableId {

@@ -10,6 +10,7 @@ use nanoshade_ir::{Context, Op, Pass, Run};
 /// The pass.
 pub const PASS: Pass =
     Pass::new("prefer-numbers", "Makes `min`, `max` and `clamp` pass over NaN.", Run::Typed(run))
+        .changes_meaning()
         .only_if(|options| options.nan_clamp);
 
 const OPS: [(Op, Op); 3] = [(Op::FMin, Op::NMin), (Op::FMax, Op::NMax), (Op::FClamp, Op::NClamp)];

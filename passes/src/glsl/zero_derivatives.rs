@@ -11,6 +11,7 @@ use nanoshade_ir::{Context, Pass, Run, Stage};
 /// The pass.
 pub const PASS: Pass =
     Pass::new("zero-derivatives", "Gives 0 for a derivative in ungrouped compute.", Run::Typed(run))
+        .changes_meaning()
         .only_if(|options| options.stage == Some(Stage::Compute) && !options.is_hlsl());
 
 fn run(cx: &mut Context, module: &mut Module) {

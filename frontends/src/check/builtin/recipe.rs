@@ -244,16 +244,17 @@ impl<L: Language> Expansion<'_, '_, L> {
         let (ty, operands) = (ty.map_or(self.result, |pattern| self.ty(pattern)), self.operands(count));
         let Some(Output { member, slot }) = output else { return self.c.b.op(op, ty, &operands) };
 
-let (wanted, mut steps) = (self.types[usize::from(slot)], Steps::new());
-// An exponent has 32 bits, whatever it is assigned to.
-let other = if op == Op::FrexpStruct { self.c.b.cx.types.with_scalar(wanted, Scalar::I32) } else { wanted };
-let pair = if member == 0 { self.c.pair(other, ty) } else { self.c.pair(ty, other) };
-let both = self.c.b.op(op, pair, &operands);
-let both = self.c.b.share(both, &mut steps);
-let [value, output] = [1 - member, member].map(|index| self.c.b.part(both, index.into()));
-let output = self.c.b.convert(output, wanted);
-steps.push(self.assign(slot, output));
-self.c.b.sequence(steps, value)
+        let (wanted, mut steps) = (self.types[usize::from(slot)], Steps::new());
+        // An exponent has 32 bits, whatever it is assigned to.
+        let other =
+            if op == Op::FrexpStruct { self.c.b.cx.types.with_scalar(wanted, Scalar::I32) } else { wanted };
+        let pair = if member == 0 { self.c.pair(other, ty) } else { self.c.pair(ty, other) };
+        let both = self.c.b.op(op, pair, &operands);
+        let both = self.c.b.share(both, &mut steps);
+        let [value, output] = [1 - member, member].map(|index| self.c.b.part(both, index.into()));
+        let output = self.c.b.convert(output, wanted);
+        steps.push(self.assign(slot, output));
+        self.c.b.sequence(steps, value)
     }
 
     /// The next two nodes, in the scalar of the one that is no constant and the shape of the larger.
