@@ -6,7 +6,8 @@ use std::{env, fs};
 
 use nanoshade::debug::{Explorer, Oracle, Verdict};
 use nanoshade::ir::ssa::{Edit, Module, Terminator};
-use nanoshade::ir::{Context, Forms, Op, Pass, Run, typed};
+use nanoshade::ir::{Context, Forms, Level, Op, Pass, Run, typed};
+use nanoshade::options::{Abi, Language, Version};
 use nanoshade::{Compilation, Compiler, Options, Pipeline, SourceFile, Stage, Step};
 
 const SHADER: &str = "#version 450
@@ -121,6 +122,56 @@ fn the_explorer_keeps_shader_text_as_text() {
             && page.contains(r#""name":"expand-compound-assignments""#)
     );
     assert_eq!(page.matches("</script>").count(), 1);
+}
+
+#[test]
+fn hlsl_goes_on_from_every_dump_to_the_same_module() {
+    let shaders = [
+        (
+            Stage::Geometry,
+            "int3 steps;
+            struct Vertex { float4 position : SV_Position; float2 uv : UV; };
+            [maxvertexcount(1)] void main(line Vertex ends[2], inout PointStream<Vertex> points) {
+                ends[1].uv.x += dot(steps, steps);
+                points.Append(ends[1]);
+            }",
+        ),
+        (
+            Stage::Mesh,
+            "struct Vertex { float4 position : SV_Position; };
+            [outputtopology(\"line\")] [numthreads(1, 1, 1)]
+            void main(out indices uint2 ends[1], out vertices Vertex corners[2]) {
+                SetMeshOutputCounts(2, 1);
+                corners[1].position.x = 1;
+            }
+            void unused(out indices uint2 ends[1], out vertices Vertex corners[2]) { main(ends, corners); }",
+        ),
+    ];
+    for (stage, text) in shaders {
+        let mut options = Options {
+            language: Language::Hlsl,
+            stage: Some(stage),
+            spirv: Version::new(1, 4),
+            ..Options::default()
+        };
+        (options.hlsl.abi, options.auto_bindings, options.auto_locations) = (Abi::Glslang, true, true);
+        let (mut dumps, mut oracle) = (Vec::new(), Oracle::default());
+        let mut observer = |step: Step| {
+            oracle.observe(&step);
+            if (Level::Hir..=Level::Ssa).contains(&step.program.level()) {
+                dumps.push(nanoshade::parse_dump(&step.dump()).unwrap());
+            }
+        };
+        let compilation =
+            Compiler { verifies_each: true, observer: Some(&mut observer), ..Compiler::default() }
+                .compile(SourceFile { name: "a.hlsl".into(), text: text.into() }, options);
+        assert_eq!(compilation.messages().next().map(|message| message.text), None);
+        let module = compilation.words().map(<[u32]>::to_vec);
+        assert_eq!(oracle.verdict().to_string(), "same");
+        dumps
+            .into_iter()
+            .for_each(|dump| assert!(Compiler::default().resume(dump).words() == module.as_deref()));
+    }
 }
 
 #[test]

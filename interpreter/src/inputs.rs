@@ -36,7 +36,11 @@ impl Key {
     }
 
     pub fn of(cx: &Context, variable: &Variable) -> Key {
-        Key::default().named(cx, variable.name, &variable.decorations)
+        // The ray payloads of a library's entry points often share a name.
+        let is_named_apart =
+            variable.class.is_stage_io() || variable.class.is_resource() || variable.class.is_laid_out();
+        let root = if is_named_apart { Key::default() } else { Key::new((variable.class, variable.span)) };
+        root.named(cx, variable.name, &variable.decorations)
     }
 
     pub fn index(self, index: usize) -> Key {

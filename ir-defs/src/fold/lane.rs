@@ -174,7 +174,7 @@ fn integer_binary(op: Op, a: Lane, b: Lane) -> Option<u64> {
     Some(match op {
         Op::IAdd => x.wrapping_add(y),
         Op::ISub => x.wrapping_sub(y),
-        Op::IMul => x.wrapping_mul(y),
+        Op::IMul | Op::VectorTimesScalar | Op::MatrixTimesScalar => x.wrapping_mul(y),
         Op::UDiv => x.checked_div(y).unwrap_or(u64::MAX),
         Op::SDiv if y == 0 => a.scalar.truncate(u64::MAX) >> 1,
         Op::SDiv => signed_x.wrapping_div(signed_y) as u64,

@@ -29,10 +29,12 @@ pub(super) fn evaluate(op: Op, ty: Type, inputs: &[Numbers]) -> Option<Numbers> 
             let row = |index| matrix.bits().iter().skip(index).step_by(rows.into()).copied();
             Numbers::from_bits(ty, (0..rows.into()).flat_map(row))
         }
-        (Op::MatrixTimesMatrix, [left, right]) => {
+        (Op::Dot | Op::VectorTimesMatrix, [left, right]) => product(ty, left, right, left.shape.count()),
+        (Op::MatrixTimesVector | Op::MatrixTimesMatrix, [left, right]) => {
             let Shape::Matrix { columns, .. } = left.shape else { return None };
-            Numbers::from_floats(ty, product(&left.floats(), &right.floats(), columns.into())?)
+            product(ty, left, right, columns)
         }
+        (Op::OuterProduct, [left, right]) => product(ty, left, right, 1),
         (_, [value]) if let Some(&(.., field)) = PACKINGS.iter().find(|row| row.0 == op) => {
             let fields = value.floats().into_iter().map(|component| pack(field, component));
             bitcast(&Numbers::from_bits(fields_of_word(field), fields)?, ty)
@@ -105,7 +107,6 @@ fn algebra(op: Op, inputs: &[Floats]) -> Option<Floats> {
     let length = |v: &[f64]| libm::sqrt(dot(v, v));
     let one = |value: f64| Floats::from_slice(&[value]);
     Some(match (op, inputs) {
-        (Op::Dot, [a, b]) => one(dot(a, b)),
         (Op::Length, [v]) => one(length(v)),
         (Op::Distance, [a, b]) => one(length(&minus(a, b))),
         (Op::Normalize, [v]) => v.iter().map(|x| x / length(v)).collect(),
@@ -121,9 +122,6 @@ fn algebra(op: Op, inputs: &[Floats]) -> Option<Floats> {
                 k => minus(&scale(i, eta), &scale(n, eta * cosine + libm::sqrt(k))),
             }
         }
-        (Op::OuterProduct, [a, b]) => product(a, b, 1)?,
-        (Op::VectorTimesMatrix, [v, m]) => product(v, m, v.len())?,
-        (Op::MatrixTimesVector, [m, v]) => product(m, v, v.len())?,
         (Op::Determinant, [m]) => one(determinant(square(m)?)),
         (Op::MatrixInverse, [m]) => {
             let (size, whole) = (m.len().isqrt(), determinant(square(m)?));
@@ -138,11 +136,19 @@ fn dot(a: &[f64], b: &[f64]) -> f64 {
 }
 
 /// The product of a matrix of `inner` columns and one of `inner` rows.
-fn product(left: &[f64], right: &[f64], inner: usize) -> Option<Floats> {
+fn product(ty: Type, left: &Numbers, right: &Numbers, inner: u8) -> Option<Numbers> {
+    let (scalar, inner, left) = (left.scalar, usize::from(inner), left.bits());
     let rows = Some(left.len() / inner).filter(|_| left.len().is_multiple_of(inner))?;
-    let entry =
-        |row, column: &[f64]| dot(&left[row..].iter().step_by(rows).copied().collect::<Floats>(), column);
-    Some(right.chunks(inner).flat_map(|column| (0..rows).map(move |row| entry(row, column))).collect())
+    let entry = |row, column: &[u64]| {
+        let pairs = left[row..].iter().step_by(rows).zip(column);
+        if scalar.is_float() {
+            scalar.encode(pairs.map(|(&a, &b)| scalar.to_f64(a) * scalar.to_f64(b)).sum())
+        } else {
+            pairs.fold(0u64, |sum, (&a, &b)| sum.wrapping_add(a.wrapping_mul(b)))
+        }
+    };
+    let entries = right.bits().chunks(inner).flat_map(|column| (0..rows).map(move |row| entry(row, column)));
+    Numbers::from_bits(ty, entries).filter(|result| result.scalar == scalar && scalar != Scalar::Bool)
 }
 
 fn square(matrix: &[f64]) -> Option<&[f64]> {

@@ -8,6 +8,12 @@ use crate::{Member, Scalar, Shape, Struct, StructId, Symbol, Type, TypeKind, lim
 const DERIVED: [&str; 9] =
     ["Error", "Void", "Array", "Image", "SampledImage", "Sampler", "Pointer", "Parametric", "Opaque"];
 
+/// What starts the names of other things than structs.
+const SIGILS: [char; 5] = ['$', '&', '%', '^', '\''];
+
+/// Goes before the name of a struct, such as `$Global`, that starts with one of those.
+const ESCAPE: &str = "~";
+
 /// Whether a struct of this name would be mistaken for another type.
 pub(super) fn is_reserved(name: &str) -> bool {
     numeric_type(name).is_some() || DERIVED.iter().any(|variant| is_head(name, variant))
@@ -74,15 +80,15 @@ impl<M: Ir> Field<M> for StructId {
     fn read(r: &mut Reader<M>) -> Result<Self> {
         let name = r.peek().ok_or_else(|| r.expected("a struct"))?;
         let index = r.mention(name, |r| r.cx.types.declare_struct().as_u32());
-        r.parse("a struct", |_| {
-            (!name.starts_with(['$', '&', '%', '^', '\''])).then(|| StructId::from_u32(index))
-        })
+        r.parse("a struct", |_| (!name.starts_with(SIGILS)).then(|| StructId::from_u32(index)))
     }
 }
 
 impl<M: Ir> Writer<'_, M> {
     fn struct_name(&mut self, id: StructId) -> String {
-        self.name("", id.index(), &self.cx.symbols[self.cx.types[id].name]).0
+        let name = &self.cx.symbols[self.cx.types[id].name];
+        let escape = if name.starts_with(SIGILS) || name.starts_with(ESCAPE) { ESCAPE } else { "" };
+        self.name("", id.index(), &[escape, name].concat()).0
     }
 
     /// Makes sure that the text defines a struct, and returns its name.
@@ -119,7 +125,7 @@ impl<M: Ir> Reader<'_, M> {
                 let id = StructId::read(r)?;
                 let members = r.many(Self::member)?;
                 r.define(name, |_| id.as_u32())?;
-                let name = r.source_name("", name);
+                let name = r.source_name(ESCAPE, name);
                 r.cx.types.define_struct(id, Struct { name, members, decorations, packing, span });
                 Ok(())
             })

@@ -7,11 +7,12 @@
 //! - Nodes form a tree, except that a constant, a temporary, and a place made only of those, may have several
 //!   parents. [`Builder::share`] and [`Builder::stabilize`] make such nodes.
 //! - The arenas span the module and keep nodes that nothing refers to any more. A pass that only rewrites may
-//!   scan an arena; one that reports or counts must [`walk`](Module::walk).
+//!   scan an arena, where a builder puts children before their parents; one that reports or counts must [`walk`](Module::walk).
 
 mod builder;
 mod convert;
 mod forms;
+mod reorder;
 mod text;
 mod typing;
 mod verify;

@@ -49,6 +49,7 @@ impl Ir for Module {
     }
 
     fn finish(&mut self, cx: &Context) {
+        self.reorder();
         self.forms = self.node_forms(cx);
     }
 }

@@ -32,6 +32,9 @@ fn run(cx: &mut Context, module: &mut Module) {
             }
         }
     }
+    if inputs.is_empty() {
+        return;
+    }
     for &id in &inputs {
         let global = &mut module.globals[id];
         global.variable.ty = cx.array_of(global.variable.ty, 3);

@@ -24,6 +24,7 @@ pub const PASS: Pass = super::pass(
 )
 .needs_absent(Forms::ImplicitThis)
 .removes(Forms::EntryParameter)
+.introduces(Forms::TransformFeedback)
 .introduces(Forms::Call.union(Forms::IoStruct).union(Forms::Semantic).union(Forms::LooseUniform))
 .introduces(Forms::UnlocatedIo.union(Forms::IntegerInputNotFlat).union(Forms::UnboundResource))
 .changes_meaning()
@@ -108,13 +109,11 @@ fn use_mesh_outputs(b: &mut Builder, entry: usize) {
         {
             let parameters = module[function].parameters.iter().enumerate();
             found.extend(
-                parameters
-                    .filter_map(|(index, each)| Some((call, function, index, output_for(each.variable)?))),
+                parameters.filter_map(|(index, each)| Some((function, index, output_for(each.variable)?))),
             );
         }
     });
-    for (call, function, index, output) in found {
-        let ExprKind::Call { arguments, .. } = b.module[call].kind else { continue };
+    for (function, index, output) in found {
         let parameter = &mut b.module.functions[function].parameters[index];
         parameter.mode = Mode::In;
         for place in b.module.places.values_mut() {
@@ -123,7 +122,14 @@ fn use_mesh_outputs(b: &mut Builder, entry: usize) {
             }
         }
         let dummy = b.cx.constants.undefined(b.module[output].ty);
-        b.module.expr_lists[arguments][index] = b.constant(dummy);
+        // Calls that are never reached must still fit the function.
+        for call in b.module.expr_ids() {
+            if let ExprKind::Call { function: callee, arguments } = b.module[call].kind
+                && callee == function
+            {
+                b.module.expr_lists[arguments][index] = b.constant(dummy);
+            }
+        }
     }
 }
 
