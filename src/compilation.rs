@@ -2,7 +2,7 @@
 
 use nanoshade_ir::source::Location;
 use nanoshade_ir::{Context, Diagnostic, Program, Severity, Span, text};
-use rspirv::binary::Disassemble;
+use nanoshade_spirv_emit::{Style, disassemble};
 
 /// A compile that has gone as far as it could, or was asked to.
 pub struct Compilation<'a> {
@@ -87,11 +87,9 @@ pub(crate) fn program_text(cx: &Context, program: &Program) -> String {
     match program {
         Program::Source(source) => source.file.text.to_string(),
         Program::Tokens(tokens) => tokens.to_text(cx),
-        Program::Spirv(words) => match rspirv::dr::load_words(words) {
-            Ok(module) => module.disassemble() + "\n",
-            // An instruction newer than rspirv's grammar can still be given as numbers.
-            Err(_) => words.iter().map(|word| format!("!{word:#010x}\n")).collect(),
-        },
+        Program::Spirv(words) => {
+            disassemble(words, Style::Assembly).unwrap_or_else(|fault| format!("; {fault}\n"))
+        }
         _ => text::print(cx, program).unwrap_or_default(),
     }
 }

@@ -94,6 +94,7 @@ impl Stack<'_> {
                 self.callers.push((std::mem::replace(&mut self.frame, frame), id));
                 return Ok(Flow::Next);
             }
+            (Op::DebugValue, _) => return Ok(Flow::Next),
             (Op::Variable, &[initializer]) => Pointer::holding(self.value(machine, initializer)?),
             (Op::Variable, _) => {
                 let (_, held) = machine.cx.types.as_pointer(ty).ok_or(Reason::NotRunnable)?;

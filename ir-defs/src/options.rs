@@ -34,6 +34,10 @@ ir_record! {
         pub implicit_includes: bool = true,
         /// How hard to optimise.
         pub optimization: Optimization = Optimization::Default,
+        /// How much the module says of its source.
+        pub debug_info: DebugInfo = DebugInfo::Names,
+        /// Whether it holds the text of the source too.
+        pub embeds_source: bool = false,
         /// Whether the optimiser keeps the resources that no code uses.
         pub keeps_unused_bindings: bool = false,
         /// Likewise, the stage inputs. Outputs always stay.
@@ -291,6 +295,21 @@ ir_enum! {
         Speed,
         /// For the size of the module.
         Size,
+    }
+}
+
+ir_enum! {
+    /// How much a module says of its source. Each level has all that those before it have.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+    pub enum DebugInfo {
+        /// Nothing.
+        Stripped,
+        /// The language, and the names of variables, structs and functions.
+        Names,
+        /// The file and the line of each instruction.
+        Lines,
+        /// Types, scopes, inlined calls and where each variable is, as `NonSemantic.Shader.DebugInfo.100`.
+        Full,
     }
 }
 

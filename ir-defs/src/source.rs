@@ -65,7 +65,18 @@ pub struct Expansion {
     pub call: Span,
 }
 
+/// The lexical scope that some code stands in, and how it came there.
+#[derive(Clone, Copy, Debug)]
+pub struct Frame {
+    /// An index into [`Module::scopes`](crate::ssa::Module::scopes).
+    pub scope: u32,
+    /// The call that it has replaced.
+    pub inlined_at: Option<Span>,
+}
+
 enum Region {
+    /// Another span, with what a debugger needs to know of it. So passes keep that by keeping locations.
+    Scoped(Span, Frame),
     File(Box<File>),
     Expansion(Expansion),
     /// A line that a dump mentions, whose text is not known.
@@ -96,6 +107,28 @@ impl SourceMap {
     /// A span that stands for a whole line of a file whose text is not at hand.
     pub fn add_line(&mut self, file: Arc<str>, line: u32) -> Span {
         self.add(0, Region::Line(file, line)).map_or(Span::NONE, |start| Span { start, end: start })
+    }
+
+    /// A span that stands for `span` in a `frame`.
+    pub fn add_scoped(&mut self, span: Span, frame: Frame) -> Span {
+        let span = self.unscoped(span);
+        self.add(0, Region::Scoped(span, frame)).map_or(span, |start| Span { start, end: start })
+    }
+
+    /// The span that `span` stands for, in whatever frame.
+    pub fn unscoped(&self, span: Span) -> Span {
+        if let Some((_, &Region::Scoped(plain, _))) = self.region(span) { plain } else { span }
+    }
+
+    /// The frame that `span` stands in.
+    pub fn frame(&self, span: Span) -> Option<Frame> {
+        let (_, &Region::Scoped(_, frame)) = self.region(span)? else { return None };
+        Some(frame)
+    }
+
+    /// The calls that the code at `span` has been inlined at, innermost first.
+    pub fn calls_around(&self, span: Span) -> impl Iterator<Item = Span> {
+        std::iter::successors(Some(span), |&span| self.frame(span)?.inlined_at).skip(1)
     }
 
     fn add(&mut self, size: u32, region: Region) -> Option<u32> {
@@ -130,6 +163,7 @@ impl SourceMap {
 
     /// The macro use that produced the text at `span`, and where in the macro's body that text stands.
     pub fn expansion(&self, span: Span) -> Option<(Expansion, Span)> {
+        let span = self.unscoped(span);
         let (offset, &Region::Expansion(expansion)) = self.region(span)? else { return None };
         let start = expansion.body.start + offset;
         Some((expansion, Span { start, end: start + (span.end - span.start) }))
@@ -140,7 +174,7 @@ impl SourceMap {
         while let Some((expansion, _)) = self.expansion(span) {
             span = expansion.call;
         }
-        span
+        self.unscoped(span)
     }
 
     /// The file and the bytes of it that [`outermost`](Self::outermost) covers.
@@ -165,8 +199,15 @@ impl SourceMap {
         match self.region(self.outermost(span))? {
             (offset, Region::File(file)) => Some(file.locate(offset)),
             (_, Region::Line(file, line)) => Some(Location { file, line: *line, column: 1 }),
-            (_, Region::Expansion(_)) => None,
+            (_, Region::Expansion(_) | Region::Scoped(..)) => None,
         }
+    }
+
+    /// Likewise, whatever `#line` says.
+    pub fn locate_physically(&self, span: Span) -> Option<Location<'_>> {
+        let (file, bytes) = self.text(span)?;
+        let (index, line_start) = file.physical_line(bytes.start as u32);
+        Some(Location { file: &file.name, line: index + 1, column: bytes.start as u32 - line_start + 1 })
     }
 }
 

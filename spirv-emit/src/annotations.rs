@@ -1,6 +1,6 @@
 //! Names and decorations.
 
-use nanoshade_ir::options::Version;
+use nanoshade_ir::options::{DebugInfo, Version};
 use nanoshade_ir::spv::{BuiltIn, Decoration, StorageClass};
 use nanoshade_ir::{Annotation, Decorations, Flags, Op, Operand, Symbol, Type};
 
@@ -17,7 +17,7 @@ const FLAGS: [(Flags, Decoration); 4] = [
 impl Emitter<'_> {
     /// Names `target`: an id, or the id of a struct and the index of a member.
     pub fn name(&mut self, target: &[u32], name: Symbol) {
-        if name != Symbol::EMPTY {
+        if name != Symbol::EMPTY && self.cx.options.debug_info != DebugInfo::Stripped {
             let op = if target.len() == 1 { Op::Name } else { Op::MemberName };
             self.names.write_text(op, target, &self.cx.symbols[name]);
         }

@@ -56,7 +56,8 @@ struct Arrival {
 }
 
 impl Emitter<'_> {
-    pub fn blocks(&mut self, function: &Function) {
+    /// Writes the body of the function whose id is `definition`.
+    pub fn blocks(&mut self, function: &Function, definition: Id) {
         self.body.flow.blocks.clear();
         self.body.flow.blocks.resize(function.blocks.len());
         self.body.flow.arrivals.clear();
@@ -68,12 +69,15 @@ impl Emitter<'_> {
                 continue;
             }
             self.start_block(state.label);
-            if id != function.entry {
+            if id == function.entry {
+                self.describe_definition(function, definition);
+            } else {
                 self.phis(function, id);
             }
             for &inst in &block.insts {
                 self.instruction(function, inst);
             }
+            self.locate(block.span);
             if let Some(owner) = state.loop_owner
                 && let Terminator::Loop { continuing, merge, hints, .. } = &function[owner].terminator
             {
@@ -82,6 +86,7 @@ impl Emitter<'_> {
                     let label = self.fresh_id();
                     self.code.write(Op::Branch, &[label]);
                     self.start_block(label);
+                    self.locate(block.span);
                 }
             }
             self.terminator(function, id);
@@ -99,6 +104,7 @@ impl Emitter<'_> {
     fn start_block(&mut self, label: Id) {
         self.code.write(Op::Label, &[label]);
         self.body.flow.label = label;
+        self.debug.start_block();
     }
 
     /// Notes that the current block takes `edge`, and returns the label to branch to.

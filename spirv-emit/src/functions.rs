@@ -18,7 +18,7 @@ pub(crate) struct FunctionState {
 
 /// A function that is or will be written, with what it mentions.
 pub(crate) struct Reached {
-    function: FunctionId,
+    pub function: FunctionId,
     pub globals: SmallVec<[GlobalId; 16]>,
     pub callees: SmallVec<[FunctionId; 4]>,
 }
@@ -72,7 +72,7 @@ impl Emitter<'_> {
             self.mark_aliasing(id, inst.ty);
         }
         let after_first_label = self.code.len() + 2;
-        self.blocks(function);
+        self.blocks(function, id);
         self.code.write(Op::FunctionEnd, &[]);
         if let Some(origins) = &mut self.origins {
             origins.push((self.code.len(), function.span));

@@ -11,8 +11,13 @@ impl<'a> Emitter<'a> {
     pub fn instruction(&mut self, function: &Function, id: InstId) {
         let inst = &function[id];
         let (op, mut operands) = (inst.op, &function[inst.operands]);
+        if op == Op::DebugValue {
+            return self.describe_local(function, id);
+        }
+        self.locate(inst.span);
         if op == Op::Variable {
-            return self.variable(function, id, operands.first().copied());
+            self.variable(function, id, operands.first().copied());
+            return self.describe_local(function, id);
         } else if op == Op::Inline || op == Op::InlineExtended {
             return self.inline(function, id);
         }
@@ -109,7 +114,7 @@ impl<'a> Emitter<'a> {
         self.check_size(variable.span);
     }
 
-    fn instruction_set(&mut self, name: &'a str) -> Id {
+    pub fn instruction_set(&mut self, name: &'a str) -> Id {
         if let Some(&(_, id)) = self.instruction_sets.iter().find(|&&(known, _)| known == name) {
             return id;
         }

@@ -7,11 +7,13 @@
 mod annotations;
 mod constants;
 mod control_flow;
+mod debug;
 mod entry_points;
 mod functions;
 mod globals;
 mod inference;
 mod instructions;
+mod listing;
 mod requirements;
 mod section;
 mod types;
@@ -21,8 +23,10 @@ use nanoshade_ir::spv::Capability;
 use nanoshade_ir::ssa::{FunctionId, GlobalId, Module};
 use nanoshade_ir::{Const, Context, Forms, Op, Pass, Run, Span};
 
+use crate::debug::Debug;
 use crate::functions::{Body, FunctionState, Reached};
 use crate::globals::GlobalState;
+pub use crate::listing::{Malformed, Style, disassemble};
 use crate::requirements::Requirements;
 use crate::section::Section;
 use crate::types::TypeTable;
@@ -100,6 +104,7 @@ struct Emitter<'a> {
     reached: Vec<Reached>,
     instruction_sets: Vec<(&'a str, Id)>,
     body: Body,
+    debug: Debug<'a>,
 
     entry_points: Section,
     modes: Section,
@@ -127,6 +132,7 @@ impl<'a> Emitter<'a> {
             reached: Vec::new(),
             instruction_sets: Vec::new(),
             body: Body::default(),
+            debug: Debug::default(),
             entry_points: Section::with_capacity(32),
             modes: Section::default(),
             sources: Section::with_capacity(32),
@@ -156,8 +162,13 @@ impl<'a> Emitter<'a> {
     /// Fills the sections. Code comes first, so that a global has an id only if something uses it.
     fn contents(&mut self, workgroup_sizes: &[Option<Const>]) {
         let module = self.module;
+        self.source();
         for entry_point in &module.entry_points {
             self.function_id(entry_point.function);
+        }
+        // A cooperative matrix type of a whole workgroup must come after that group's size.
+        for &size in workgroup_sizes.iter().flatten() {
+            self.cx.constants.parts(size).iter().for_each(|&dimension| _ = self.constant(dimension));
         }
         self.functions();
         for &global in &module.interface {
@@ -166,22 +177,9 @@ impl<'a> Emitter<'a> {
         for (entry_point, &workgroup_size) in module.entry_points.iter().zip(workgroup_sizes) {
             self.entry_point(entry_point, workgroup_size);
         }
-        self.source();
+        self.describe_interface();
         if self.sources.has_overflowed() || self.entry_points.has_overflowed() {
             self.oversized.get_or_insert(Span::NONE);
-        }
-    }
-
-    fn source(&mut self) {
-        let metadata = &self.module.metadata;
-        let language = match (self.cx.options.is_hlsl(), metadata.es) {
-            (true, _) => spirv::SourceLanguage::HLSL,
-            (_, true) => spirv::SourceLanguage::ESSL,
-            _ => spirv::SourceLanguage::GLSL,
-        };
-        self.sources.write(Op::Source, &[language as u32, metadata.source_version]);
-        for &extension in &metadata.source_extensions {
-            self.sources.write_text(Op::SourceExtension, &[], &self.cx.symbols[extension]);
         }
     }
 

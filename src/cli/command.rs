@@ -11,7 +11,7 @@ use super::debugging::Debugging;
 use super::messages::{Messages, error_count};
 use super::run::{self, Dispatch};
 use super::{Personality, Result, output};
-use crate::{Compilation, Compiler, FileIncludes, Options, Pipeline, SourceFile, Stage, Step};
+use crate::{Compilation, Compiler, FileIncludes, Options, Pipeline, SourceFile, Stage, Step, Style};
 
 #[derive(Default)]
 pub struct Command {
@@ -21,6 +21,8 @@ pub struct Command {
     pub inputs: Vec<String>,
     pub output: Option<String>,
     pub product: Product,
+    /// How each module is also printed to stdout.
+    pub listing: Option<Style>,
     pub options: Options,
     /// A version of SPIR-V that overrides the one that the API implies.
     pub spirv: Option<Version>,
@@ -80,6 +82,9 @@ impl Command {
             if !(self.report(personality, input, &compilation) && is_sound) {
                 succeeded = false;
             } else if let Some(bytes) = self.product_of(&compilation)? {
+                if let Some((words, style)) = compilation.words().zip(self.listing) {
+                    output::to_stdout(&crate::disassemble(words, style).map_err(|fault| fault.to_string())?);
+                }
                 let path = self.output.clone().unwrap_or_else(|| match self.product {
                     Product::Preprocessed => "-".into(),
                     _ => (personality.default_output)(self, input, &compilation.cx.options),
@@ -212,11 +217,17 @@ fn limits(file: &SourceFile) -> Result<Vec<Limit>> {
 }
 
 pub fn read(input: &str) -> Result<SourceFile> {
+    let name = if input == "-" { "<stdin>" } else { input };
+    Ok(SourceFile { name: name.into(), text: crate::decode(&read_bytes(input)?) })
+}
+
+/// The contents of a file, or of stdin for `-`.
+pub fn read_bytes(input: &str) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    let (name, read) = match input {
-        "-" => ("<stdin>", std::io::stdin().read_to_end(&mut bytes).map(|_| bytes)),
-        _ => (input, std::fs::read(input)),
+    let read = if input == "-" {
+        std::io::stdin().read_to_end(&mut bytes).map(|_| bytes)
+    } else {
+        std::fs::read(input)
     };
-    let bytes = read.map_err(|error| format!("cannot read {input}: {error}"))?;
-    Ok(SourceFile { name: name.into(), text: crate::decode(&bytes) })
+    read.map_err(|error| format!("cannot read {input}: {error}"))
 }

@@ -1,7 +1,7 @@
 //! The command line of `dxc -spirv`.
 
 use nanoshade_ir::options::{
-    Bindable, BufferLayout, Language, Optimization, Rebinding, ResourceKind, Shift, Version,
+    Bindable, BufferLayout, DebugInfo, Language, Optimization, Rebinding, ResourceKind, Shift, Version,
 };
 
 use super::command::{Command, Product};
@@ -18,6 +18,7 @@ pub static PERSONALITY: Personality = Personality {
     default_output: |_, _, _| "-".into(),
     report,
     complain: |fault| format!("dxc failed : {fault}\n"),
+    run: Command::run,
     failure_status: 1,
 };
 
@@ -44,6 +45,8 @@ static FLAGS: &[Flag] = &[
     Switch("-O1 -O2 -O3", |c| c.options.optimization = Optimization::Speed),
     Switch("-fspv-preserve-bindings", |c| c.options.keeps_unused_bindings = true),
     Switch("-fspv-preserve-interface", |c| c.options.keeps_unused_inputs = true),
+    Switch("-Zi", |c| flags::debug_info(c, DebugInfo::Lines, true)),
+    Value("-fspv-debug", debug_info),
     Switch("-no-warnings", |c| c.messages.hides_warnings = true),
     Switch("-WX", |c| c.messages.fails_on_warnings = true),
     Operands("-fvk-b-shift", |c, args| shift(c, args, ResourceKind::UniformBuffer)),
@@ -159,6 +162,18 @@ fn choose<T: Copy>(field: &mut T, word: &str, choices: &[(&str, T)]) -> Result {
 fn bind(command: &mut Command, args: &mut Args, resource: Bindable) -> Result {
     let (binding, set) = (flags::number(&flags::operand(args)?)?, flags::number(&flags::operand(args)?)?);
     command.options.hlsl.bindings.push(Rebinding { resource, set, binding });
+    Ok(())
+}
+
+fn debug_info(command: &mut Command, kind: &str) -> Result {
+    let (level, embeds_source) = match kind {
+        "file" | "line" | "tool" => (DebugInfo::Lines, false),
+        "source" => (DebugInfo::Lines, true),
+        "rich" | "vulkan" => (DebugInfo::Full, false),
+        "rich-with-source" | "vulkan-with-source" => (DebugInfo::Full, true),
+        _ => return Err(format!("`{kind}` is not a kind of debug information")),
+    };
+    flags::debug_info(command, level, embeds_source);
     Ok(())
 }
 

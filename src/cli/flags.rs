@@ -6,7 +6,7 @@ use std::ffi::OsString;
 use std::iter::Peekable;
 
 use nanoshade_ir::hir::GlslVersion;
-use nanoshade_ir::options::{Api, Macro, Version};
+use nanoshade_ir::options::{Api, DebugInfo, Macro, Version};
 
 use super::{Command, Result};
 use crate::Stage;
@@ -139,4 +139,14 @@ pub fn target_env(command: &mut Command, name: &str) -> Result {
 
 pub fn relax(command: &mut Command) {
     command.options.relaxed.get_or_insert_default();
+}
+
+/// Asks for at least this much debug information.
+pub fn debug_info(command: &mut Command, level: DebugInfo, embeds_source: bool) {
+    command.options.debug_info = command.options.debug_info.max(level);
+    command.options.embeds_source |= embeds_source;
+}
+
+pub fn strip(command: &mut Command) {
+    (command.options.debug_info, command.options.embeds_source) = (DebugInfo::Stripped, false);
 }

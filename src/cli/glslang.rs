@@ -1,7 +1,9 @@
 //! glslang's command line.
 
 use nanoshade_ir::hir::{GlslVersion, Profile};
-use nanoshade_ir::options::{Abi, Api, Bindable, Language, Optimization, Rebinding, ResourceKind, Shift};
+use nanoshade_ir::options::{
+    Abi, Api, Bindable, DebugInfo, Language, Optimization, Rebinding, ResourceKind, Shift,
+};
 use nanoshade_ir::spv::StorageClass;
 use nanoshade_ir::{Pass, Run};
 
@@ -10,7 +12,7 @@ use super::flags::Flag::{Operands, Switch, Value};
 use super::flags::{self, Args, Flag, set};
 use super::messages::{error_count, severity_word};
 use super::{Personality, Result, native};
-use crate::{Compilation, Message, Options, Stage};
+use crate::{Compilation, Message, Options, Stage, Style};
 
 pub static PERSONALITY: Personality = Personality {
     defaults,
@@ -19,6 +21,7 @@ pub static PERSONALITY: Personality = Personality {
     default_output: |_, _, options| format!("{}.spv", options.stage.map_or("unknown", Stage::extension)),
     report,
     complain: |fault| format!("glslang: Error: {fault} (use -h for usage)\n"),
+    run: Command::run,
     failure_status: 2,
 };
 
@@ -65,6 +68,15 @@ static FLAGS: &[Flag] = &[
     Switch("-Od", |c| c.options.optimization = Optimization::Default),
     Switch("-O", |c| c.options.optimization = Optimization::Speed),
     Switch("-Os", |c| c.options.optimization = Optimization::Size),
+    Switch("-g", |c| flags::debug_info(c, DebugInfo::Lines, true)),
+    Switch("-gV", |c| flags::debug_info(c, DebugInfo::Full, false)),
+    Switch("-gVS", |c| flags::debug_info(c, DebugInfo::Full, true)),
+    Switch("-g0", flags::strip),
+    Switch("-H", |c| {
+        target(c, c.options.api);
+        c.listing = Some(Style::Readable);
+    }),
+    Switch("--spirv-dis", |c| c.listing = Some(Style::Assembly)),
     Switch("-w --suppress-warnings", |c| c.messages.hides_warnings = true),
     Switch("-l --validate-io", |c| c.links_inputs = true),
     Switch("--error-column", |c| c.messages.has_columns = true),

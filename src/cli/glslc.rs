@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use nanoshade_ir::options::{Optimization, ResourceKind};
+use nanoshade_ir::options::{DebugInfo, Optimization, ResourceKind};
 
 use super::command::{Command, Product};
 use super::flags::Flag::{Operands, Switch, Value};
@@ -23,6 +23,7 @@ pub static PERSONALITY: Personality = Personality {
     default_output,
     report,
     complain: |fault| format!("glslc: error: {fault}\n"),
+    run: Command::run,
     failure_status: 1,
 };
 
@@ -42,6 +43,7 @@ static FLAGS: &[Flag] = &[
     Switch("-O", |c| c.options.optimization = Optimization::Speed),
     Switch("-Os", |c| c.options.optimization = Optimization::Size),
     Switch("-fpreserve-bindings", |c| c.options.keeps_unused_bindings = true),
+    Switch("-g", |c| flags::debug_info(c, DebugInfo::Lines, true)),
     Switch("-w", |c| c.messages.hides_warnings = true),
     Switch("-Werror", |c| c.messages.fails_on_warnings = true),
     Switch("-fhlsl-offsets", |c| c.options.hlsl_offsets = true),

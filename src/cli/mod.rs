@@ -4,6 +4,7 @@
 
 mod command;
 mod debugging;
+mod disassemble;
 mod dxc;
 mod flags;
 mod glslang;
@@ -37,6 +38,8 @@ struct Personality {
     report: fn(&Command, &Compilation, &[Message], &str) -> String,
     /// What it writes to stderr about a fault of the command line.
     complain: fn(&str) -> String,
+    /// Does what the command asks, and returns whether that went well.
+    run: fn(&Command, &Personality) -> Result<bool>,
     /// Its exit status after a failed compile.
     failure_status: u8,
 }
@@ -47,14 +50,16 @@ pub fn main(pipeline: Pipeline) -> ExitCode {
     let program = args.next().unwrap_or_default();
     let by_link = Path::new(&program)
         .file_stem()
-        .filter(|&stem| stem != "check" && stem != "run")
+        .filter(|&stem| stem != "check" && stem != "disassemble" && stem != "run")
         .and_then(|stem| personality(stem.to_str()?));
     let by_subcommand = || personality(args.peek()?.to_str()?).inspect(|_| _ = args.next());
     let personality = by_link.or_else(by_subcommand).unwrap_or(&native::PERSONALITY);
 
     let mut command = Command { pipeline, ..Command::default() };
     (personality.defaults)(&mut command);
-    match flags::parse(personality.flags, args, &mut command).and_then(|()| command.run(personality)) {
+    match flags::parse(personality.flags, args, &mut command)
+        .and_then(|()| (personality.run)(&command, personality))
+    {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => personality.failure_status.into(),
         Err(fault) => {
@@ -69,6 +74,7 @@ fn personality(name: &str) -> Option<&'static Personality> {
         "glslang" | "glslangValidator" => Some(&glslang::PERSONALITY),
         "glslc" => Some(&glslc::PERSONALITY),
         "dxc" => Some(&dxc::PERSONALITY),
+        "disassemble" => Some(&native::DISASSEMBLE),
         "check" => Some(&native::CHECK),
         "run" => Some(&native::RUN),
         _ => None,

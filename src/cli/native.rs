@@ -1,12 +1,12 @@
 //! nanoshade's own command line.
 
-use nanoshade_ir::options::{Abi, Language, Optimization};
+use nanoshade_ir::options::{Abi, DebugInfo, Language, Optimization};
 
 use super::command::{Command, Product};
 use super::flags::Flag::{Switch, Value};
 use super::flags::{self, Flag, set};
 use super::{Personality, Result, messages};
-use crate::Options;
+use crate::{Options, Style};
 
 pub static PERSONALITY: Personality = Personality {
     defaults: flags::nothing,
@@ -18,6 +18,7 @@ pub static PERSONALITY: Personality = Personality {
     },
     report: messages::report,
     complain: |fault| format!("error: {fault}\n"),
+    run: Command::run,
     failure_status: 1,
 };
 
@@ -31,12 +32,24 @@ pub static CHECK: Personality = Personality {
 pub static RUN: Personality =
     Personality { defaults: |command| command.product = Product::Buffers, ..PERSONALITY };
 
+/// `nanoshade disassemble`.
+pub static DISASSEMBLE: Personality = Personality {
+    flags: &[
+        Switch("-H", |c| c.listing = Some(Style::Readable)),
+        Value("-o --output", |c, path| set(&mut c.output, path)),
+        Switch("-h --help", |c| c.answer = Some(HELP.into())),
+    ],
+    run: super::disassemble::run,
+    ..PERSONALITY
+};
+
 const HELP: &str = "\
 Compiles GLSL and HLSL to SPIR-V.
 
 Usage: nanoshade [OPTIONS] FILE...
        nanoshade check [OPTIONS] FILE...     only say whether it is legal: for OpenGL, or for a --target-env
        nanoshade run [OPTIONS] FILE          run a compute shader on the CPU, and print its buffers
+       nanoshade disassemble [-H] FILE       print any SPIR-V module as assembly, or as glslang lists it
        nanoshade glslang|glslc|dxc ARGS      take that tool's flags, and answer as it does
 
 A file's name gives its language and stage: a.frag, a.comp.glsl, a.vert.hlsl. A file a.ir is a dump.
@@ -51,6 +64,8 @@ A file's name gives its language and stage: a.frag, a.comp.glsl, a.vert.hlsl. A 
   -I FOLDER               look here for included files
   -O, -Os                 optimise for speed, or for size
   --keep-bindings         keep the resources that no code uses
+  -g, -g0                 add lines and source text, or strip even the names
+  -gV, -gVS               add all that a debugger needs, without or with the source text
   -E                      print the preprocessed source
   -S                      print SPIR-V assembly
   -w, -Werror             hide warnings, or fail on them
@@ -103,6 +118,10 @@ static FLAGS: &[Flag] = &[
     Switch("-O", |c| c.options.optimization = Optimization::Speed),
     Switch("-Os", |c| c.options.optimization = Optimization::Size),
     Switch("--keep-bindings", |c| c.options.keeps_unused_bindings = true),
+    Switch("-g", |c| flags::debug_info(c, DebugInfo::Lines, true)),
+    Switch("-gV", |c| flags::debug_info(c, DebugInfo::Full, false)),
+    Switch("-gVS", |c| flags::debug_info(c, DebugInfo::Full, true)),
+    Switch("-g0", flags::strip),
     Switch("--link", |c| c.links_inputs = true),
     Switch("-E", |c| c.product = Product::Preprocessed),
     Switch("-S", |c| c.product = Product::Assembly),

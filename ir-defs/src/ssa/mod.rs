@@ -158,6 +158,19 @@ pub struct Module {
     pub functions: PrimaryMap<FunctionId, Function>,
     /// The forms that it may contain.
     pub forms: Forms,
+    /// The lexical scopes of the source, under full debug information. A dump leaves them out.
+    pub scopes: Vec<Scope>,
+}
+
+/// The body of a function of the source, or a block in one.
+#[derive(Clone, Copy, Debug)]
+pub struct Scope {
+    /// The function.
+    pub function: FunctionId,
+    /// The index of the scope around it, if it is a block.
+    pub parent: Option<u32>,
+    /// Where it starts.
+    pub span: Span,
 }
 
 /// A variable outside any function.

@@ -26,6 +26,7 @@ pub const PASS: Pass = super::pass(
 .removes(Forms::EntryParameter)
 .introduces(Forms::TransformFeedback)
 .introduces(Forms::Call.union(Forms::IoStruct).union(Forms::Semantic).union(Forms::LooseUniform))
+.introduces(Forms::TransformFeedback)
 .introduces(Forms::UnlocatedIo.union(Forms::IntegerInputNotFlat).union(Forms::UnboundResource))
 .changes_meaning()
 .always();

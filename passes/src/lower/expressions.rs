@@ -46,7 +46,7 @@ impl Lowerer<'_, '_> {
 
     /// Lowers an expression that has no first operand.
     fn leaf(&mut self, expr: Expr) -> Value {
-        self.b.span = expr.span;
+        self.b.span = self.scoped(expr.span);
         match expr.kind {
             ExprKind::Const { value } => value.into(),
             ExprKind::Temp { temp } => self.shared.temps[temp.0 as usize],
@@ -82,7 +82,7 @@ impl Lowerer<'_, '_> {
 
     /// Lowers the rest of an expression, given the value of its first operand.
     fn finish(&mut self, expr: Expr, first: Value) -> Value {
-        self.b.span = expr.span;
+        self.b.span = self.scoped(expr.span);
         match expr.kind {
             ExprKind::Op { op, operands } => self.apply(expr, op, first, operands.skip(1)),
             ExprKind::Sequence { steps } => {

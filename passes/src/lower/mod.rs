@@ -14,6 +14,7 @@
 
 mod expressions;
 mod places;
+mod scopes;
 mod statements;
 
 use std::mem;
@@ -75,7 +76,7 @@ fn run(cx: &mut Context, mut typed: typed::Module) -> ssa::Module {
         module.entry_points.push(EntryPoint { name, stage, function, modes });
     }
     while let Some((source, id)) = shared.waiting.pop() {
-        module.edit(cx, id, |b| Lowerer::new(b, &typed, &mut shared).function(&typed[source]));
+        module.edit(cx, id, |b| Lowerer::new(b, &typed, &mut shared).function(id, &typed[source]));
     }
     // A `break` or a `continue` is never far.
     module.forms.set(Forms::FarJump, shared.exits_while_continuing);
@@ -134,15 +135,28 @@ struct Lowerer<'a, 'b> {
     break_target: Option<BlockId>,
     continue_target: Option<BlockId>,
     is_continuing: bool,
+    /// The innermost lexical scope, if those are being recorded.
+    scope: Option<u32>,
 }
 
 impl<'a, 'b> Lowerer<'a, 'b> {
     fn new(b: &'a mut Builder<'b>, typed: &'a typed::Module, shared: &'a mut Shared) -> Self {
-        let (reached, break_target, continue_target, is_continuing) = Default::default();
-        Lowerer { b, typed, shared, is_live: true, reached, break_target, continue_target, is_continuing }
+        let (reached, break_target, continue_target, is_continuing, scope) = Default::default();
+        Lowerer {
+            b,
+            typed,
+            shared,
+            is_live: true,
+            reached,
+            break_target,
+            continue_target,
+            is_continuing,
+            scope,
+        }
     }
 
-    fn function(&mut self, function: &typed::Function) {
+    fn function(&mut self, id: FunctionId, function: &typed::Function) {
+        self.open_function(id);
         let expected = (2 * self.typed.exprs.len() / self.typed.functions.len()).min(256);
         self.b.function.insts.reserve(expected);
         self.b.function.lists = ListPool::with_capacity(4 * expected);
@@ -154,7 +168,7 @@ impl<'a, 'b> Lowerer<'a, 'b> {
             } else {
                 self.b.cx.types.pointer(variable.class, variable.ty)
             };
-            self.b.span = variable.span;
+            self.b.span = self.scoped(variable.span);
             let parameter = self.b.add_parameter(self.b.block, ty);
             self.describe(parameter, variable);
             if mode == Mode::In {
@@ -164,7 +178,7 @@ impl<'a, 'b> Lowerer<'a, 'b> {
                 self.shared.addresses.insert(id, parameter.into());
             }
         }
-        function.body.iter().for_each(|&body| self.stmt(body));
+        function.body.iter().for_each(|&body| self.contents(body));
         let value = (function.result != Type::VOID).then(|| self.b.undefined(function.result));
         self.end(Terminator::Return { value });
     }
@@ -182,8 +196,9 @@ impl<'a, 'b> Lowerer<'a, 'b> {
     }
 
     fn describe(&mut self, id: InstId, variable: &Variable) {
+        let span = self.scoped(variable.span);
         let inst = &mut self.b.function[id];
-        (inst.name, inst.span) = (variable.name, variable.span);
+        (inst.name, inst.span) = (variable.name, span);
         inst.flags.set(Flags::RelaxedPrecision, variable.decorations.has(Decoration::RelaxedPrecision));
     }
 

@@ -15,14 +15,11 @@ impl Lowerer<'_, '_> {
         if !self.is_live {
             return;
         }
-        self.b.span = self.typed[id].span;
+        self.b.span = self.scoped(self.typed[id].span);
         match self.typed[id].kind {
             StmtKind::Do { expr } => _ = self.expr(expr),
-            StmtKind::Block { body } | StmtKind::Case { body, .. } => {
-                for &stmt in &self.typed[body] {
-                    self.stmt(stmt);
-                }
-            }
+            StmtKind::Block { .. } => self.in_block(|this| this.contents(id)),
+            StmtKind::Case { .. } => self.contents(id),
             StmtKind::If { .. } => self.if_chain(id),
             StmtKind::Loop { condition, step, body, ref hints } => {
                 self.repeat(condition, body, step, None, hints)
@@ -41,13 +38,23 @@ impl Lowerer<'_, '_> {
         }
     }
 
+    /// The statements of a block or a case, in the current scope.
+    pub(super) fn contents(&mut self, id: StmtId) {
+        match self.typed[id].kind {
+            StmtKind::Block { body } | StmtKind::Case { body, .. } => {
+                self.typed[body].iter().for_each(|&stmt| self.stmt(stmt));
+            }
+            _ => self.stmt(id),
+        }
+    }
+
     /// An `if`, and each `else if` that follows it.
     fn if_chain(&mut self, first: StmtId) {
         let (mut next, mut merges) = (Some(first), SmallVec::<[BlockId; 4]>::new());
         while let Some(id) = next
             && let StmtKind::If { condition, then, otherwise, hint } = self.typed[id].kind
         {
-            self.b.span = self.typed[id].span;
+            self.b.span = self.scoped(self.typed[id].span);
             let condition = self.expr(condition);
             let [then_block, otherwise_block, merge] = self.branch(condition, hint);
             self.enter(then_block);

@@ -11,12 +11,14 @@
 //! is better served by sharing a GLSL function; but not if SPIR-V could not pass its arguments.
 
 use cranelift_entity::EntitySet;
-use nanoshade_ir::options::Optimization;
+use nanoshade_ir::options::{DebugInfo, Optimization};
+use nanoshade_ir::source::{Frame, SourceMap};
 use nanoshade_ir::spv::FunctionControl;
 use nanoshade_ir::ssa::{
-    Builder, Edge, Edit, FunctionId, Inst, InstId, Module, Terminator, Value, Values, Walk,
+    BlockId, Builder, Edge, Edit, Function, FunctionId, Inst, InstId, Module, Terminator, Value, Values, Walk,
 };
-use nanoshade_ir::{Contents, Context, Forms, Op, Pass, Run, Type, limits};
+use nanoshade_ir::{Contents, Context, Forms, Op, Pass, Run, Span, Type, limits};
+use rustc_hash::FxHashMap;
 
 use super::copier::Copier;
 
@@ -127,10 +129,13 @@ impl Inliner {
     fn inline(&mut self, b: &mut Builder, call: InstId, callee: FunctionId) -> Edit {
         let (Inst { ty, flags, .. }, operands) = (b.function[call], b.operands(call));
         let [body, merge] = b.scope();
-        let source = &b.module[callee];
+        let (source, mut site) = (&b.module[callee], CallSite { call: b.span, moved: FxHashMap::default() });
         b.function.insts.reserve(source.insts.len());
         self.copier.bind(source.parameters(), &operands[1..]);
         self.copier.region((source, source.entry), (&mut b.function, body), |function, block| {
+            if b.cx.options.debug_info == DebugInfo::Full {
+                site.relocate(&mut b.cx.sources, function, block);
+            }
             if let Terminator::Return { value } = function[block].terminator {
                 let arguments = Values::from_slice(value.as_slice(), &mut function.lists);
                 function[block].terminator = Terminator::Jump { edge: Edge { target: merge, arguments } };
@@ -138,6 +143,34 @@ impl Inliner {
         });
         (b.block, b.flags) = (merge, flags);
         if ty == Type::VOID { Edit::Delete } else { Edit::Replace(b.add_parameter(merge, ty).into()) }
+    }
+}
+
+/// Tells a debugger that copies stand in for a call.
+struct CallSite {
+    call: Span,
+    /// What the locations in the callee have become.
+    moved: FxHashMap<Span, Span>,
+}
+
+impl CallSite {
+    fn relocate(&mut self, sources: &mut SourceMap, function: &mut Function, block: BlockId) {
+        let block = &mut function.blocks[block];
+        block.span = self.inlined(sources, block.span);
+        for &id in block.parameters.iter().chain(&block.insts) {
+            function.insts[id].span = self.inlined(sources, function.insts[id].span);
+        }
+    }
+
+    /// `span`, with this call around any that it was inlined at before.
+    fn inlined(&mut self, sources: &mut SourceMap, span: Span) -> Span {
+        let chain: Vec<Span> = [span].into_iter().chain(sources.calls_around(span)).collect();
+        chain.into_iter().rfold(self.call, |call, span| {
+            *self.moved.entry(span).or_insert_with(|| match sources.frame(span) {
+                Some(frame) => sources.add_scoped(span, Frame { inlined_at: Some(call), ..frame }),
+                None => call,
+            })
+        })
     }
 }
 

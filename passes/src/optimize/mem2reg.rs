@@ -16,8 +16,9 @@
 use std::ops::Range;
 
 use cranelift_entity::{EntitySet, SecondaryMap};
-use nanoshade_ir::ssa::{BlockId, Builder, Edit, Event, InstId, Module, Terminator, Value, Walk};
-use nanoshade_ir::{Context, Forms, Op, Pass, Run, Symbol, Type};
+use nanoshade_ir::options::DebugInfo;
+use nanoshade_ir::ssa::{BlockId, Builder, Edit, Event, Inst, InstId, Module, Terminator, Value, Walk};
+use nanoshade_ir::{Contents, Context, Flags, Forms, Op, Pass, Run, Symbol, Type};
 use smallvec::SmallVec;
 
 use super::locals::{Local, Locals, has_at_most};
@@ -25,7 +26,9 @@ use super::remove_dead_code;
 
 /// The pass.
 pub const PASS: Pass = Pass::new("mem2reg", "Turns local variables into SSA values.", Run::Ssa(run))
-    .triggered_by(Forms::LocalVariable);
+    .triggered_by(Forms::LocalVariable)
+    // A debugger can show a variable at any time only while it is in memory.
+    .only_if(|options| options.debug_info != DebugInfo::Full || super::is_optimizing(options));
 
 /// A variable that is stored in parts stays in memory if it has more parts than this, at all levels, since
 /// each insert makes a copy of the whole.
@@ -184,7 +187,23 @@ impl Promoter {
             }
             _ => {}
         }
+        if b.cx.options.debug_info == DebugInfo::Full && op != Op::AccessChain {
+            tell_debugger(b, local, *value);
+        }
         Edit::Delete
+    }
+}
+
+/// Leaves a note that `local` now holds `value`.
+fn tell_debugger(b: &mut Builder, local: &Local, value: Value) {
+    let Inst { name, span, .. } = b.function[local.id];
+    if name != Symbol::EMPTY
+        && !b.is_undefined(value)
+        && !b.cx.types.contents(local.ty).contains(Contents::HANDLE)
+    {
+        b.flags = Flags::empty();
+        let note = b.inst(Op::DebugValue, Type::VOID, &[value]);
+        (b.function[note].name, b.function[note].span) = (name, span);
     }
 }
 

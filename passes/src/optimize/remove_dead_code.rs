@@ -209,7 +209,16 @@ fn sweep(b: &mut Builder, live: &EntitySet<InstId>, is_live_construct: impl Fn(B
             b.absorb(block, merge);
             owner = merge;
         }
-        b.rewrite_block(block, |_, id| if live.contains(id) { Edit::Keep } else { Edit::Delete });
+        b.rewrite_block(block, |b, id| match b.function.definition(id.into()) {
+            _ if live.contains(id) => Edit::Keep,
+            Some((Op::DebugValue, &[value])) => {
+                if value.as_inst().is_some_and(|held| !live.contains(held)) {
+                    b.function.operands_mut(id)[0] = b.undefined(b.ty(value));
+                }
+                Edit::Keep
+            }
+            _ => Edit::Delete,
+        });
         if b.function[block].parameters.iter().any(|&id| !live.contains(id)) {
             joins.push(block);
         }

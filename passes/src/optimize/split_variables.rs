@@ -9,9 +9,10 @@
 //! Store %1 9.0                    Store %range 9.0
 //! ```
 
+use nanoshade_ir::options::DebugInfo;
 use nanoshade_ir::spv::Decoration;
 use nanoshade_ir::ssa::{Builder, Edit, InstId, Module, Value};
-use nanoshade_ir::{Contents, Context, Flags, Forms, Op, Pass, Run, Type, TypeKind};
+use nanoshade_ir::{Contents, Context, Flags, Forms, Op, Pass, Run, Symbol, Type, TypeKind};
 
 use super::locals::{Local, Locals, has_at_most};
 
@@ -109,7 +110,8 @@ impl Splitter {
             let is_relaxed =
                 member.is_some_and(|member| member.decorations.has(Decoration::RelaxedPrecision));
             b.flags = if is_relaxed { Flags::RelaxedPrecision } else { whole.flags };
-            let (name, part) = (member.map_or(whole.name, |member| member.name), b.cx.types.part(ty, index));
+            let (name, part) =
+                (piece_name(b.cx, whole.name, member.map(|it| it.name), index), b.cx.types.part(ty, index));
             self.pieces.push(b.variable(name, part.unwrap_or(Type::ERROR), None));
         }
         b.flags = Flags::empty();
@@ -117,6 +119,17 @@ impl Splitter {
         self.firsts[number] = Some(first);
         Edit::Delete
     }
+}
+
+/// What to call part `index` of the variable `whole`. A debugger needs the full path.
+fn piece_name(cx: &mut Context, whole: Symbol, member: Option<Symbol>, index: u32) -> Symbol {
+    let path = match member {
+        _ if cx.options.debug_info != DebugInfo::Full => return member.unwrap_or(whole),
+        _ if whole == Symbol::EMPTY => return whole,
+        Some(member) => format!("{}.{}", &cx.symbols[whole], &cx.symbols[member]),
+        None => format!("{}[{index}]", &cx.symbols[whole]),
+    };
+    cx.symbols.intern(&path)
 }
 
 fn store_parts(b: &mut Builder, pieces: &[Value], whole: Value) {

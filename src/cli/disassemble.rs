@@ -1,0 +1,22 @@
+//! `nanoshade disassemble`.
+
+use super::command::{Command, read_bytes};
+use super::{Personality, Result, output};
+use crate::Style;
+
+/// Prints the one module that the command names.
+pub fn run(command: &Command, _: &Personality) -> Result<bool> {
+    if let Some(answer) = &command.answer {
+        output::to_stdout(answer);
+        return Ok(true);
+    }
+    let [input] = &command.inputs[..] else { return Err("give one module to disassemble".into()) };
+    let bytes = read_bytes(input)?;
+    let (words, []) = bytes.as_chunks() else {
+        return Err(format!("{input}: it ends in the middle of a word"));
+    };
+    let words: Vec<u32> = words.iter().copied().map(u32::from_le_bytes).collect();
+    let text = crate::disassemble(&words, command.listing.unwrap_or(Style::Assembly));
+    let text = text.map_err(|fault| format!("{input}: {fault}"))?;
+    output::write(command.output.as_deref().unwrap_or("-"), text.as_bytes()).map(|()| true)
+}
