@@ -230,8 +230,11 @@ impl<G: Grammar> Parser<'_, G> {
     fn parameter(&mut self) -> Parsed<Parameter> {
         let mark = self.mark();
         G::qualifiers(self)?;
-        let qualifiers = self.finish_qualifiers(mark);
         let ty = G::ty(self)?;
+        if G::IS_HLSL && self.token.text == sym::r#const {
+            self.word_qualifier();
+        }
+        let qualifiers = self.finish_qualifiers(mark);
         let name = self.optional_name();
         Ok(Parameter { qualifiers, ty, declarator: self.declarator(name)?, span: name.span })
     }

@@ -57,8 +57,15 @@ impl<L: Language> Checker<'_, L> {
             let Expansion { c, rest, steps, .. } = &mut expansion;
             rest.iter_mut().for_each(|argument| *argument = c.b.share(*argument, steps));
         }
-        let value = expansion.operand();
-        let steps = expansion.steps;
+        let mut value = expansion.operand();
+        let (mut steps, result) = (expansion.steps, expansion.result);
+        // A row without a result may end with an assignment, or with an op whose result it drops.
+        if result == Type::VOID
+            && !matches!(signature.result, Pattern::Any)
+            && self.b.ty(value).shape().is_some()
+        {
+            steps.push(std::mem::replace(&mut value, self.b.nothing()));
+        }
         self.b.sequence(steps, value)
     }
 
