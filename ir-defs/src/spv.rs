@@ -6,6 +6,7 @@
 
 use std::fmt;
 
+use crate::Scalar;
 use crate::text::{Field, Ir, Reader, Result, Writer};
 
 /// What a module must declare in order to use something: one of the capabilities and one of the extensions.
@@ -94,6 +95,19 @@ impl Decoration {
     /// Whether this is a note between passes, which the emitter leaves out.
     pub fn is_internal(self) -> bool {
         self >= Decoration::Precise
+    }
+}
+
+impl ImageFormat {
+    /// The scalar that an image of this format is read as.
+    pub fn texel(self) -> Scalar {
+        match self.name().unwrap_or_default() {
+            "R64ui" => Scalar::U64,
+            "R64i" => Scalar::I64,
+            name if name.ends_with("ui") => Scalar::U32,
+            name if name.ends_with('i') => Scalar::I32,
+            _ => Scalar::F32,
+        }
     }
 }
 

@@ -49,6 +49,7 @@ static FLAGS: &[Flag] = &[
     Value("-fspv-debug", debug_info),
     Switch("-no-warnings", |c| c.messages.hides_warnings = true),
     Switch("-WX", |c| c.messages.fails_on_warnings = true),
+    Value("-W", super::messages::warning),
     Operands("-fvk-b-shift", |c, args| shift(c, args, ResourceKind::UniformBuffer)),
     Operands("-fvk-s-shift", |c, args| shift(c, args, ResourceKind::Sampler)),
     Operands("-fvk-t-shift", |c, args| shift(c, args, ResourceKind::Texture)),
@@ -98,11 +99,8 @@ static FLAGS: &[Flag] = &[
     ),
     Switch("-all-resources-bound -all_resources_bound -res-may-alias -Ges -Gfa -Gfp", flags::nothing),
     Switch("--version", native::version),
-    // There is no banner and no separate validator, and DXC's warnings of these names do not exist here.
-    Switch(
-        "-nologo -Vd -Wno-effects-syntax -Wno-gnu-static-float-init -Wno-vk-ignored-features",
-        flags::nothing,
-    ),
+    // There is no banner and no separate validator.
+    Switch("-nologo -Vd", flags::nothing),
 ];
 
 fn defaults(command: &mut Command) {

@@ -135,6 +135,11 @@ pub trait Language: Sized {
         None
     }
 
+    /// Whether the variables that a `for` declares stay in sight after it.
+    fn keeps_loop_variables(_: &Checker<Self>) -> bool {
+        false
+    }
+
     /// How it writes `ty`.
     fn type_name(c: &Checker<Self>, ty: Type) -> String;
 

@@ -56,6 +56,12 @@ impl<E: Copy> Scopes<E> {
         self.start = outer.0;
     }
 
+    /// Ends a scope, but leaves its names to the enclosing one, with no place that they are declared at.
+    pub fn merge(&mut self, outer: Outer) {
+        self.bindings[self.start..].iter_mut().for_each(|binding| binding.span = Span::NONE);
+        self.start = outer.0;
+    }
+
     /// Binds `name` in the innermost scope, hiding whatever it meant.
     pub fn bind(&mut self, name: Symbol, entity: Entity<E>, span: Span) {
         if name.index() >= self.innermost.len() {

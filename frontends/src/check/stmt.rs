@@ -163,8 +163,11 @@ impl<L: Language> Checker<'_, L> {
         let condition = condition.map(|condition| self.condition(condition));
         let step = step.map(|step| self.expr(step));
         let body = self.loop_body(body, L::LOOP_BODY_IS_SCOPE);
-        self.scopes.leave(outer);
         self.push(StmtKind::Loop { condition, step, body, hints: hints.loops }, span);
+        if L::keeps_loop_variables(self) {
+            return self.scopes.merge(outer);
+        }
+        self.scopes.leave(outer);
         if self.statements.len() > start + 1 {
             let block = self.b.block(self.statements.drain(start..));
             self.statements.push(block);

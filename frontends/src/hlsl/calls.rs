@@ -108,8 +108,19 @@ impl Checker<'_> {
             [target, ..] if self.text(name).starts_with("Interlocked") && self.writable(target).is_none() => {
                 self.b.error()
             }
+            [target, ..] if self.text(name).starts_with("Interlocked") && self.is_part_of_texel(target) => {
+                self.fail("an atomic operation needs a whole texel of one component")
+            }
             _ => self.call_builtin(Hlsl::functions(), name, arguments),
         }
+    }
+
+    fn is_part_of_texel(&self, value: ExprId) -> bool {
+        let module = &*self.b.module;
+        let is_texel = |kind| matches!(kind, PlaceKind::Texel { .. });
+        module
+            .as_load(value)
+            .is_some_and(|place| is_texel(module.root(place)) && !is_texel(module[place].kind))
     }
 
     /// Applies an intrinsic to each row or component of `whole`, and puts the results together likewise.

@@ -20,6 +20,17 @@ const REQUIRED: [(&[Stage], &str, &[ExecutionMode]); 5] = {
     ]
 };
 
+/// The modes of which an entry point can have only one.
+const EXCLUSIVE: [[ExecutionMode; 3]; 4] = {
+    use ExecutionMode as M;
+    [
+        [M::Triangles, M::Quads, M::Isolines],
+        [M::SpacingEqual, M::SpacingFractionalEven, M::SpacingFractionalOdd],
+        [M::StencilRefUnchangedFrontAMD, M::StencilRefGreaterFrontAMD, M::StencilRefLessFrontAMD],
+        [M::StencilRefUnchangedBackAMD, M::StencilRefGreaterBackAMD, M::StencilRefLessBackAMD],
+    ]
+};
+
 /// Whether a mode that an attribute gives means anything in `stage`.
 fn applies(mode: ExecutionMode, stage: Stage) -> bool {
     use ExecutionMode as M;
@@ -115,6 +126,12 @@ impl Checker<'_> {
             if stages.contains(&stage) && !any_of.iter().any(|&mode| modes.has(mode)) {
                 self.error(format!("a {} shader needs a suitable `[{attribute}(...)]`", stage.description()));
             }
+        }
+        for exclusive in EXCLUSIVE {
+            self.check(
+                exclusive.iter().filter(|&&mode| modes.has(mode)).count() <= 1,
+                "the attributes of this entry point contradict one another",
+            );
         }
         self.add_option_modes(&mut modes);
         attributes

@@ -323,12 +323,7 @@ impl Checker<'_> {
             return coordinate;
         } else if image.storage {
             let place = self.b.place(PlaceKind::Texel { image: texture, coordinate });
-            let texel = self.b.load(place);
-            return if image.seen_as.shape().is_none() && image.seen_as != Type::VOID {
-                self.cast(texel, image.seen_as.into())
-            } else {
-                texel
-            };
+            return self.b.load(place);
         }
         let arguments: &[ExprId] = match () {
             _ if image.multisampled => &[coordinate, level],

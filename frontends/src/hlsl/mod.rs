@@ -128,6 +128,10 @@ impl Language for Hlsl {
         c.lang.functions.required_arguments(function)
     }
 
+    fn keeps_loop_variables(c: &Checker) -> bool {
+        !c.is_version(2021) && !c.follows_glslang()
+    }
+
     fn type_name(c: &Checker, ty: Type) -> String {
         c.spell_type(ty)
     }

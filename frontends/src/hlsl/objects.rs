@@ -150,6 +150,12 @@ impl Checker<'_> {
         let texel = match scalars.first().and_then(|first| first.scalar()).filter(|_| is_uniform) {
             _ if element.ty == Type::ERROR => return element,
             Some(scalar @ (Scalar::I64 | Scalar::U64)) => scalar,
+            _ if element.ty.shape().is_none()
+                && kind != TextureKind::Sampled
+                && image.dim != Dim::DimSubpassData =>
+            {
+                return self.no_type("a texel that can be written must be a scalar or a vector");
+            }
             Some(Scalar::F16 | Scalar::F32) => Scalar::F32,
             Some(scalar) if scalar != Scalar::F64 => Scalar::integer(32, scalar.is_signed()),
             _ => {
@@ -310,24 +316,22 @@ impl Checker<'_> {
         let block = types.as_struct(ty).filter(|&id| types[id].packing.is_some());
         let (Some(id), Some(place)) = (block, self.b.module.as_load(value)) else { return value };
         if let (Symbol::EMPTY, Some(variable)) = (types[id].name, self.b.module.root_variable(place)) {
-            // glslang has one block for all the buffers that are laid out alike.
-            let contents = |block: &Struct| {
-                block.members.first().map(|data| (data.name, data.ty, data.decorations.clone()))
+            // glslang has one block for all the structured buffers that are laid out alike.
+            let meanings = &self.lang.objects.meanings;
+            let contents = |ty: &Type| match meanings.get(ty) {
+                Some(&Object::Buffer { kind, element, order, .. })
+                    if !kind.is_transparent() && !kind.holds_bytes() =>
+                {
+                    Some((kind.is_read_only_storage(), element, order))
+                }
+                _ => None,
             };
-            let blocks = self
-                .lang
-                .objects
-                .meanings
-                .keys()
-                .filter_map(|&other| types.as_struct(other))
-                .map(|other| &types[other]);
-            let twin = blocks
-                .filter(|other| other.name != Symbol::EMPTY && contents(other) == contents(&types[id]))
-                .map(|other| other.name)
-                .next();
-            types[id].name = twin
-                .filter(|_| types.contents(ty).contains(Contents::UNSIZED))
-                .unwrap_or(self.b.module[variable].name);
+            let twins =
+                meanings.keys().filter(|other| contents(&ty).is_some() && contents(other) == contents(&ty));
+            let name = twins
+                .filter_map(|&twin| Some(types[types.as_struct(twin)?].name))
+                .find(|&name| name != Symbol::EMPTY);
+            types[id].name = name.unwrap_or(self.b.module[variable].name);
         }
         self.b.address(place)
     }

@@ -6,7 +6,7 @@ use nanoshade_ir::spv::{
     BuiltIn, Capability, Decoration, ExecutionMode, FunctionControl, ImageFormat, LoopControl,
     SelectionControl, StorageClass,
 };
-use nanoshade_ir::{Annotations, Decorations, List, Operand, Packing, Stage, Symbol};
+use nanoshade_ir::{Annotations, Decorations, List, Operand, Packing, Span, Stage, Symbol};
 
 use super::Checker;
 use super::types::Traits;
@@ -40,6 +40,8 @@ pub struct Qualifiers {
     pub traits: Traits,
     pub decorations: Decorations,
     pub class: Option<StorageClass>,
+    /// Where the attribute that gives `class` stands.
+    pub class_span: Span,
     pub packing: Option<Packing>,
     /// The width of a bit-field.
     pub width: Option<u32>,
@@ -217,7 +219,7 @@ impl Checker<'_> {
             Effect::Nothing => {}
             Effect::Word(word) => to.words |= word,
             Effect::Trait(traits) => to.traits |= traits,
-            Effect::Class(class) => to.class = Some(class),
+            Effect::Class(class) => (to.class, to.class_span) = (Some(class), self.b.span),
             Effect::Packed(packing) => to.packing = Some(packing),
             Effect::Decorate(decoration) => decorations.add(decoration),
             Effect::Primitive(mode) => decorations.set_number(Decoration::InputPrimitive, mode.0),

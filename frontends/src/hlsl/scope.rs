@@ -107,7 +107,10 @@ impl Checker<'_> {
     /// Declares a name in the block or, outside any function, in the current scope.
     pub(super) fn bind_name(&mut self, name: Symbol, entity: Entity, span: Span) {
         let names = &mut self.lang.names;
-        if self.function.is_some() {
+        if let Some((_, Span::NONE)) = self.scopes.get_local(name) {
+            // It was the variable of a loop that is over.
+            self.scopes.bind(name, entity, span);
+        } else if self.function.is_some() {
             self.declare(name, entity, span);
         } else if let Some(&(_, earlier)) = names.entities.get(&(names.current, name)) {
             self.redefinition(name, span, earlier);

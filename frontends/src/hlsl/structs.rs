@@ -183,6 +183,12 @@ impl Checker<'_> {
             declared.initializer.is_none() || self.follows_glslang(),
             "only a `static` member can have an initializer",
         );
+        let is_global_only =
+            declared.qualifiers.class.is_some() || declared.qualifiers.decorations.has(Decoration::Binding);
+        self.check(
+            !is_global_only || self.follows_glslang(),
+            "only a global can have a binding or a storage class",
+        );
         let member = self.member_from(declared);
         let mut bits = width.and_then(|width| self.bit_field(member.ty, width));
         let last = class.bit_fields.last().filter(|&&(index, _)| index as usize + 1 == members.len());

@@ -273,6 +273,13 @@ impl Checker<'_> {
             self.b.cx.warning("ignored-initializer", declared.span, message).help("declare it `static`");
         }
         let (spelled, is_combined) = (declared.spelled, declared.is(Words::COMBINED));
+        let kind = self.as_buffer(self.b.cx.types.innermost(spelled.ty)).map(|(kind, _)| kind);
+        let has_counter = matches!(
+            kind,
+            Some(
+                BufferKind::WritableStructured | BufferKind::AppendStructured | BufferKind::ConsumeStructured
+            )
+        );
         let (class, ty) = self.resource_storage(spelled.ty);
         let mut variable = Variable { ty, ..declared.into_variable(class) };
         let (decorations, types) = (&mut variable.decorations, &self.b.cx.types);
@@ -295,6 +302,14 @@ impl Checker<'_> {
             && image.is_none_or(|image| image.dim != Dim::DimSubpassData)
         {
             problem = Some("has an `input_attachment_index`, but is no subpass input");
+        } else if let (Some(image), Some(format)) = (types.as_image(ty), format)
+            && format != ImageFormat::Unknown
+            && format.texel() != image.texel
+            && !self.follows_glslang()
+        {
+            problem = Some("has a format that does not suit its texels");
+        } else if decorations.has(Decoration::CounterBinding) && !has_counter {
+            problem = Some("has a `counter_binding`, but no counter");
         } else if !is_handle && class == StorageClass::UniformConstant {
             if types.contents(ty).contains(Contents::UNSIZED) {
                 problem = Some("needs a size for its array");
@@ -321,7 +336,15 @@ impl Checker<'_> {
         let element = held.map_or(declared.spelled.ty, |(_, element)| element);
         let is_misplaced =
             self.function.is_some() || declared.qualifiers.decorations.has(Decoration::Binding);
+        let is_second = class == StorageClass::PushConstant
+            && self.b.cx.options.stage.is_some()
+            && self.b.module.globals.iter().any(|&id| self.b.module[id].class == class);
+        self.check(
+            !is_second || self.follows_glslang(),
+            "a shader can have only one block of push constants",
+        );
         if is_misplaced || self.class_scope(element).is_none() {
+            self.b.span = declared.qualifiers.class_span;
             self.error_about(
                 declared.name,
                 "must be a global struct without a binding, to have this attribute",

@@ -132,7 +132,9 @@ impl Module {
         only_if(cx.options.is_hlsl() && block.is_some() && !is_block, Forms::IoStruct)
             | only_if(has(Decoration::Semantic), Forms::Semantic)
             | only_if(
-                is_captured(&global.decorations) || members().any(|member| is_captured(&member.decorations)),
+                !cx.options.is_hlsl()
+                    && (is_captured(&global.decorations)
+                        || members().any(|member| is_captured(&member.decorations))),
                 Forms::TransformFeedback,
             )
             | only_if(!is_located && !has(Decoration::BuiltIn), Forms::UnlocatedIo)

@@ -6,7 +6,7 @@
 
 use nanoshade_ir::spv::{Decoration, ImageFormat};
 use nanoshade_ir::ssa::{Builder, Edit, InstId, Module};
-use nanoshade_ir::{Context, Forms, Image, Op, Pass, Run, Scalar, TypeKind};
+use nanoshade_ir::{Context, Forms, Image, Op, Pass, Run, TypeKind};
 
 /// The pass.
 pub const PASS: Pass =
@@ -20,7 +20,7 @@ fn run(cx: &mut Context, module: &mut Module) {
         if let Some(format) = global.variable.decorations.number(Decoration::Format).map(ImageFormat)
             && let TypeKind::Image { image } = cx.types.kind(cx.types.innermost(global.variable.ty))
         {
-            if texel_of(format) != image.texel {
+            if format.texel() != image.texel {
                 misfits.push(id);
                 continue;
             }
@@ -56,15 +56,4 @@ fn retype(b: &mut Builder, id: InstId) -> Option<()> {
     let new = b.cx.types.with_innermost(old, image);
     b.function[id].ty = b.cx.types.as_pointer(ty).map_or(new, |(class, _)| b.cx.types.pointer(class, new));
     Some(())
-}
-
-/// The scalar that an image of this format is read as.
-fn texel_of(format: ImageFormat) -> Scalar {
-    match format.name().unwrap_or_default() {
-        "R64ui" => Scalar::U64,
-        "R64i" => Scalar::I64,
-        name if name.ends_with("ui") => Scalar::U32,
-        name if name.ends_with('i') => Scalar::I32,
-        _ => Scalar::F32,
-    }
 }

@@ -23,6 +23,14 @@ const GROUPS: &[Stage] = &[Stage::Compute, Stage::Task, Stage::Mesh];
 
 fn run(cx: &mut Context, module: &mut Module) {
     for entry_point in &module.entry_points {
+        let traces_rays = entry_point.stage as u8 >= Stage::RayGeneration as u8;
+        if traces_rays
+            && cx.options.spirv < Version::new(1, 4)
+            && !cx.options.hlsl.names("SPV_NV_ray_tracing")
+        {
+            cx.error(module[entry_point.function].span, "ray tracing needs SPIR-V 1.4, as in Vulkan 1.2");
+            return;
+        }
         let (mut functions, mut next) = (vec![entry_point.function], 0);
         while let Some(function) = functions.get(next).map(|&id| &module[id]) {
             for block in function.walk().map(|block| &function[block]) {

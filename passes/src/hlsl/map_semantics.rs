@@ -104,6 +104,7 @@ impl Mapper<'_> {
             variable.decorations.set_number(Decoration::Location, semantic.index);
         }
         self.b.span = span;
+        self.check_placement(id, stage);
         if let Some(problem) = self.problem(entry, class, semantic, builtin.map(|(builtin, _)| builtin)) {
             self.b.cx.error(
                 span,
@@ -124,6 +125,24 @@ impl Mapper<'_> {
             }
             None => self.keep_located(id),
         }
+    }
+
+    fn check_placement(&mut self, id: VariableId, stage: Stage) {
+        let Variable { ty, class, ref decorations, .. } = self.b.module[id];
+        let is_discrete = self.b.cx.types.innermost(ty).scalar().is_some_and(|scalar| !scalar.is_float());
+        let is_interpolated = INTERPOLATION[1..].iter().any(|&kind| decorations.has(kind));
+        let is_attribute = decorations.has(Decoration::Arrayed) || class == StorageClass::Input;
+        let message = match decorations.number(Decoration::Index) {
+            Some(2..) => "the index of a blend source is 0 or 1",
+            _ if is_discrete && is_interpolated && self.b.cx.options.follows_dxc() => {
+                "an integer or a `bool` cannot be interpolated"
+            }
+            _ if stage == Stage::Mesh && !is_attribute => {
+                "each output of a mesh shader must be `vertices`, `indices` or `primitives`"
+            }
+            _ => return,
+        };
+        self.b.cx.error(self.b.span, message);
     }
 
     fn problem(
@@ -206,9 +225,12 @@ impl Mapper<'_> {
         });
         decorations.set_number(Decoration::BuiltIn, builtin.0);
         let declared = split::own_type(self.b.cx, &self.b.module[id]);
+        let own = self.b.cx.types.innermost(declared).scalar().unwrap_or(Scalar::F32);
+        // An integer builtin may have either sign.
+        let like_own = |scalar: Scalar| if scalar.is_integer() && own == Scalar::I32 { own } else { scalar };
         let demanded = match form {
-            Form::Vector(scalar, size) => Type::vector(scalar, size),
-            Form::Array(scalar, length) => self.b.cx.array_of(Type::of(scalar), length),
+            Form::Vector(scalar, size) => Type::vector(like_own(scalar), size),
+            Form::Array(scalar, length) => self.b.cx.array_of(Type::of(like_own(scalar)), length),
             Form::Distances => return self.distances.push((index, id)),
             Form::Declared => declared,
         };

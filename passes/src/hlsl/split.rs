@@ -148,7 +148,7 @@ fn access(b: &mut Builder, expr: Expr, positions: &ArenaMap<PlaceId, Position>) 
             positions.get(place)?;
             b.cx.error(
                 expr.span,
-                "this part of a stage variable can be set only as a whole, or by constant indices",
+                "this is split into several variables, so the indices that pick a part of it must be constant",
             );
             None
         }

@@ -96,8 +96,8 @@ fn leaf(b: &mut Builder, mut variable: Variable, ty: Type, outer: &mut Counters)
         own.is_some_and(|own| own.is_system_value() && !own.is("SV_Target")) && !b.cx.options.follows_dxc();
     if let Some(text) = outer.semantic.as_mut().filter(|_| !is_kept) {
         decorations.set(Decoration::Semantic, &[Operand::Text(b.cx.symbols.intern(text))]);
-        let Semantic { name, index } = Semantic::parse(text);
-        *text = format!("{name}{}", index.saturating_add(count));
+        let semantic @ Semantic { name, index } = Semantic::parse(text);
+        *text = format!("{name}{}", index.saturating_add(if semantic.is("SV_Target") { count } else { 1 }));
     }
     if let Some(location) = outer.location.as_mut().filter(|_| !decorations.has(Decoration::Location)) {
         decorations.set_number(Decoration::Location, *location);

@@ -58,8 +58,9 @@ impl StageCall<'_, '_> {
         let decorations = &mut variable.decorations;
         match class {
             StorageClass::Input | StorageClass::Output => {
-                decorations
-                    .retain(|kind| !matches!(kind, Decoration::NonWritable | Decoration::PatchConstants));
+                decorations.retain(|kind| {
+                    !matches!(kind, Decoration::NonWritable | Decoration::PatchConstants | Decoration::Offset)
+                });
                 decorations.set_number(Decoration::Entry, self.entry as u32);
             }
             _ => decorations.retain(|kind| !matches!(kind, Decoration::NonWritable | Decoration::Semantic)),
@@ -166,7 +167,8 @@ impl StageCall<'_, '_> {
                 let buffer = self.b.whole(buffer);
                 return Some(self.b.address(buffer));
             }
-            _ if has(Decoration::UniformParameter)
+            // DXC takes no notice of `uniform` on a number.
+            _ if (has(Decoration::UniformParameter) && !self.b.cx.options.follows_dxc())
                 || types.contents(variable.ty).contains(Contents::HANDLE) =>
             {
                 if types.innermost(variable.ty).is_matrix() {

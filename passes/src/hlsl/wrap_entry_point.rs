@@ -114,6 +114,8 @@ fn use_mesh_outputs(b: &mut Builder, entry: usize) {
             );
         }
     });
+    found.sort();
+    found.dedup();
     for (function, index, output) in found {
         let parameter = &mut b.module.functions[function].parameters[index];
         parameter.mode = Mode::In;
@@ -123,7 +125,6 @@ fn use_mesh_outputs(b: &mut Builder, entry: usize) {
             }
         }
         let dummy = b.cx.constants.undefined(b.module[output].ty);
-        // Calls that are never reached must still fit the function.
         for call in b.module.expr_ids() {
             if let ExprKind::Call { function: callee, arguments } = b.module[call].kind
                 && callee == function
