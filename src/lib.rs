@@ -42,6 +42,10 @@ pub use {petgraph, rspirv};
 #[doc = include_str!("../docs/writing-a-pass.md")]
 struct WritingAPass;
 
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
+
 /// Compiles a shader that includes no files. Messages refer to it by `name`.
 pub fn compile(name: &str, text: &str, options: Options) -> Compilation<'static> {
     Compiler::default().compile(SourceFile { name: name.into(), text: text.into() }, options)

@@ -8,6 +8,8 @@ use nanoshade_ir::Level;
 use nanoshade_ir::options::{Limit, Shift, Version};
 
 use super::debugging::Debugging;
+use super::depfile::{self, Depfile};
+use super::encoding::Encoding;
 use super::messages::{Messages, error_count};
 use super::run::{self, Dispatch};
 use super::{Personality, Result, output};
@@ -19,15 +21,21 @@ pub struct Command {
     /// Text to print instead of compiling.
     pub answer: Option<String>,
     pub inputs: Vec<String>,
+    /// Files in the format of glslang's `.conf`.
+    pub limits_files: Vec<String>,
     pub output: Option<String>,
     pub product: Product,
     /// How each module is also printed to stdout.
     pub listing: Option<Style>,
+    pub encoding: Encoding,
+    pub depfile: Depfile,
     pub options: Options,
     /// A version of SPIR-V that overrides the one that the API implies.
     pub spirv: Option<Version>,
     /// Shifts of bindings, each for one stage or for all.
     pub stage_shifts: Vec<(Option<Stage>, Shift)>,
+    /// Likewise, the descriptor set of the resources that name none.
+    pub stage_sets: Vec<(Option<Stage>, u32)>,
     pub include_folders: Vec<PathBuf>,
     /// Whether the folders of the files further up a chain of includes go unsearched.
     pub includes_only_beside_includer: bool,
@@ -48,6 +56,8 @@ pub enum Product {
     /// Only messages.
     Nothing,
     Preprocessed,
+    /// Only the rule of a depfile.
+    Dependencies,
     Assembly,
     /// What its buffers hold once it has run.
     Buffers,
@@ -92,7 +102,10 @@ impl Command {
                 if path != "-" && outputs.iter().any(|(earlier, _)| *earlier == path) {
                     return Err(format!("two inputs would both be written to {path}"));
                 }
-                outputs.push((path, bytes));
+                self.add_rule(&path, &compilation, &mut outputs);
+                if self.product != Product::Dependencies {
+                    outputs.push((path, bytes));
+                }
             }
         }
         if succeeded && self.links_inputs && stages.len() > 1 {
@@ -104,10 +117,26 @@ impl Command {
         Ok(succeeded)
     }
 
+    /// Adds to the `outputs` the rule for the one at `path`, if that is wanted. Several may share a depfile.
+    fn add_rule(&self, path: &str, compilation: &Compilation, outputs: &mut Vec<(String, Vec<u8>)>) {
+        let depfile = match (self.product, self.depfile.path.clone()) {
+            (Product::Dependencies, depfile) => depfile.unwrap_or("-".into()),
+            (_, depfile) if self.depfile.is_wanted => depfile.unwrap_or(format!("{path}.d")),
+            _ => return,
+        };
+        let mut sources = depfile::sources(compilation);
+        sources.extend(self.limits_files.iter().cloned());
+        let rule = depfile::rule(self.depfile.target.as_deref().unwrap_or(path), &sources);
+        match outputs.iter_mut().find(|(known, _)| *known == depfile) {
+            Some((_, rules)) => rules.extend(rule.bytes()),
+            None => outputs.push((depfile, rule.into())),
+        }
+    }
+
     /// The inputs, in the groups that each make one module.
     fn stages(&self, personality: &Personality) -> Result<Vec<Vec<&str>>> {
         let mut stages = Vec::<(Option<Stage>, Vec<&str>)>::new();
-        for input in self.inputs.iter().filter(|input| !is_limits_file(input)) {
+        for input in &self.inputs {
             let is_linked =
                 self.links_inputs && self.inputs.len() > 1 && self.product != Product::Preprocessed;
             let options = is_linked.then(|| (personality.options_for)(self, input)).transpose()?;
@@ -153,7 +182,7 @@ impl Command {
         let mut compiler = Compiler {
             pipeline: match self.product {
                 Product::Nothing => self.pipeline.up_to(Level::Typed),
-                Product::Preprocessed => self.pipeline.up_to(Level::Tokens),
+                Product::Preprocessed | Product::Dependencies => self.pipeline.up_to(Level::Tokens),
                 Product::Buffers => self.pipeline.up_to(Level::Ssa),
                 Product::Assembly | Product::Module => self.pipeline.clone(),
             },
@@ -168,11 +197,13 @@ impl Command {
         }
         let mut options = (personality.options_for)(self, input)?;
         options.spirv = self.spirv.unwrap_or(options.spirv);
-        for file in self.inputs.iter().filter(|input| is_limits_file(input)) {
+        for file in &self.limits_files {
             options.limits.extend(limits(&read(file)?)?);
         }
         let shifts = self.stage_shifts.iter().filter(|(stage, _)| stage.is_none() || *stage == options.stage);
         options.shifts.extend(shifts.map(|&(_, shift)| shift));
+        let set = self.stage_sets.iter().rfind(|(stage, _)| stage.is_none() || *stage == options.stage);
+        options.hlsl.default_set = set.map_or(options.hlsl.default_set, |&(_, set)| set);
         if self.echoes_inputs && self.product != Product::Preprocessed {
             files.iter().for_each(|name| output::to_stdout(&format!("{name}\n")));
         }
@@ -191,19 +222,14 @@ impl Command {
     fn product_of(&self, compilation: &Compilation) -> Result<Option<Vec<u8>>> {
         Ok(match (self.product, compilation.words()) {
             (Product::Nothing, _) => None,
+            (Product::Dependencies, _) => Some(Vec::new()),
             (Product::Buffers, _) => Some(run::run(compilation, &self.dispatch)?.into()),
             (Product::Preprocessed, _) | (Product::Assembly, Some(_)) => Some(compilation.text().into()),
-            (Product::Module, Some(words)) => {
-                Some(words.iter().flat_map(|word| word.to_le_bytes()).collect())
-            }
+            (Product::Module, Some(words)) => Some(self.encoding.encode(words)),
             // The pipeline was cut short.
             (_, None) => self.output.as_ref().map(|_| compilation.dump().into()),
         })
     }
-}
-
-fn is_limits_file(input: &str) -> bool {
-    input.ends_with(".conf")
 }
 
 /// The pairs of a name and a number in one of glslang's configuration files.

@@ -5,8 +5,9 @@ use nanoshade_ir::options::{
 };
 
 use super::command::{Command, Product};
+use super::encoding::{self, Encoding};
 use super::flags::Flag::{Operands, Switch, Value};
-use super::flags::{self, Args, Flag, set};
+use super::flags::{self, Args, Flag, choose, set};
 use super::messages::severity_word;
 use super::{Personality, Result, native};
 use crate::{Compilation, Message, Options, Stage};
@@ -32,6 +33,16 @@ static FLAGS: &[Flag] = &[
     Value("-fspv-entrypoint-name", |c, name| set(&mut c.options.source_entry_point, name)),
     Value("-Fo", |c, path| write(c, path, Product::Module)),
     Value("-Fc", |c, path| write(c, path, Product::Assembly)),
+    Value("-Fh", |c, path| {
+        if c.encoding == Encoding::Binary {
+            c.encoding = Encoding::Bytes("g_main".into());
+        }
+        write(c, path, Product::Module)
+    }),
+    Value("-Vn", |c, name| encoding::identifier(name).map(|name| c.encoding = Encoding::Bytes(name))),
+    Switch("-M", |c| c.product = Product::Dependencies),
+    Switch("-MD", |c| c.depfile.is_wanted = true),
+    Value("-MF", flags::depfile),
     Switch("-P", |c| c.product = Product::Preprocessed),
     Value("-Fi", |c, path| set(&mut c.output, path)),
     Value("-D", |c, definition| flags::define(c, definition, "1")),
@@ -112,8 +123,8 @@ fn defaults(command: &mut Command) {
 }
 
 fn write(command: &mut Command, path: &str, product: Product) -> Result {
-    if command.output.is_some() && command.product != product {
-        return Err("give only one of -Fo and -Fc".into());
+    if command.output.is_some() {
+        return Err("give only one of -Fo, -Fh and -Fc".into());
     }
     command.product = product;
     set(&mut command.output, path)
@@ -147,12 +158,6 @@ fn language_version(command: &mut Command, year: &str) -> Result {
         "202x" => 2029,
         _ => return Err(format!("`{year}` is not a version of HLSL")),
     };
-    Ok(())
-}
-
-fn choose<T: Copy>(field: &mut T, word: &str, choices: &[(&str, T)]) -> Result {
-    let choice = choices.iter().find(|(name, _)| *name == word);
-    *field = choice.ok_or_else(|| format!("`{word}` is not one of its values"))?.1;
     Ok(())
 }
 

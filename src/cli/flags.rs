@@ -32,6 +32,8 @@ pub fn parse(flags: &[Flag], args: impl Iterator<Item = OsString>, command: &mut
             command.inputs.extend(&mut args);
         } else if arg.starts_with('-') && arg != "-" {
             apply(flags, &arg, &mut args, command).map_err(|fault| format!("{arg}: {fault}"))?;
+        } else if arg.ends_with(".conf") {
+            command.limits_files.push(arg);
         } else {
             command.inputs.push(arg);
         }
@@ -149,4 +151,16 @@ pub fn debug_info(command: &mut Command, level: DebugInfo, embeds_source: bool) 
 
 pub fn strip(command: &mut Command) {
     (command.options.debug_info, command.options.embeds_source) = (DebugInfo::Stripped, false);
+}
+
+pub fn depfile(command: &mut Command, path: &str) -> Result {
+    command.depfile.is_wanted = true;
+    set(&mut command.depfile.path, path)
+}
+
+/// Stores the value that `word` names.
+pub fn choose<T: Clone>(field: &mut T, word: &str, choices: &[(&str, T)]) -> Result {
+    let choice = choices.iter().find(|(name, _)| *name == word);
+    *field = choice.ok_or_else(|| format!("`{word}` is not one of its values"))?.1.clone();
+    Ok(())
 }

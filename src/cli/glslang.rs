@@ -8,6 +8,7 @@ use nanoshade_ir::spv::StorageClass;
 use nanoshade_ir::{Pass, Run};
 
 use super::command::{Command, Product};
+use super::encoding::{self, Encoding};
 use super::flags::Flag::{Operands, Switch, Value};
 use super::flags::{self, Args, Flag, set};
 use super::messages::{error_count, severity_word};
@@ -27,6 +28,9 @@ pub static PERSONALITY: Personality = Personality {
 
 /// What a shader without `#version` is under `-d`, and under glslc.
 pub const DESKTOP_DEFAULT: GlslVersion = GlslVersion { number: 110, profile: Profile::Core };
+
+/// The version of glslang that this stands in for. Builds read it from `--version`.
+const VERSION: &str = "16.6.0";
 
 static FLAGS: &[Flag] = &[
     Switch("-V -V100", |c| target(c, Api::Vulkan)),
@@ -62,6 +66,15 @@ static FLAGS: &[Flag] = &[
     Value("-e --entry-point", |c, name| set(&mut c.options.entry_point, name)),
     Value("--source-entrypoint --sep", |c, name| set(&mut c.options.source_entry_point, name)),
     Value("-o", |c, path| set(&mut c.output, path)),
+    Value("--depfile", flags::depfile),
+    Switch("-x", |c| {
+        if c.encoding == Encoding::Binary {
+            c.encoding = Encoding::Numbers
+        }
+    }),
+    Value("--vn --variable-name", |c, name| {
+        encoding::identifier(name).map(|name| c.encoding = Encoding::Words(name))
+    }),
     Switch("--stdin", |c| c.inputs.push("-".into())),
     Switch("-d", |c| c.options.default_version = DESKTOP_DEFAULT),
     Value("--glsl-version", |c, text| set(&mut c.options.forced_version, flags::glsl_version(text)?)),
@@ -121,7 +134,10 @@ static FLAGS: &[Flag] = &[
         c.pipeline =
             c.pipeline.insert_after("check", REFUSE_RESOURCE_ARRAYS).unwrap_or_else(|_| c.pipeline.clone());
     }),
-    Switch("-v --version", native::version),
+    Switch("-v --version", |c| {
+        c.answer = Some(format!("Glslang Version: 11:{VERSION}\nThis is {}", native::VERSION))
+    }),
+    Switch("-dumpversion -dumpfullversion", |c| c.answer = Some(format!("{VERSION}\n"))),
     // Every error is reported, every file is checked as a whole stage, and messages are always the readable ones.
     Switch("-C -t --enhanced-msgs", flags::nothing),
     // `discard` always terminates, and sets and bindings have no limit but their 32 bits.
@@ -176,10 +192,13 @@ fn shift_uniform_buffers(command: &mut Command, args: &mut Args) -> Result {
     shift(command, args, ResourceKind::UniformBuffer)
 }
 
+fn optional_stage(args: &mut Args) -> Option<Stage> {
+    args.peek().and_then(|name| nanoshade_frontends::stage_named(name)).inspect(|_| _ = args.next())
+}
+
 /// `[stage] amount`, or `[stage] amount set [amount set]...`
 pub fn shift(command: &mut Command, args: &mut Args, kind: ResourceKind) -> Result {
-    let stage =
-        args.peek().and_then(|name| nanoshade_frontends::stage_named(name)).inspect(|_| _ = args.next());
+    let stage = optional_stage(args);
     let mut amount = Some(flags::number(&flags::operand(args)?)?);
     let mut next_number = || args.peek()?.parse::<u32>().ok().inspect(|_| _ = args.next());
     while let Some(by) = amount {
@@ -192,16 +211,15 @@ pub fn shift(command: &mut Command, args: &mut Args, kind: ResourceKind) -> Resu
 
 /// `[stage] set`, or `[stage] register set binding [register set binding]...`
 fn resource_sets(command: &mut Command, args: &mut Args) -> Result {
-    args.next_if(|name| nanoshade_frontends::stage_named(name).is_some());
-    let hlsl = &mut command.options.hlsl;
+    let stage = optional_stage(args);
     if let Some(set) = args.next_if(|word| word.parse::<u32>().is_ok()) {
-        hlsl.default_set = flags::number(&set)?;
+        command.stage_sets.push((stage, flags::number(&set)?));
     }
     while let Some(name) =
         args.next_if(|word| word.chars().all(|letter| letter.is_alphanumeric() || letter == '_'))
     {
         let (set, binding) = (flags::number(&flags::operand(args)?)?, flags::number(&flags::operand(args)?)?);
-        hlsl.bindings.push(Rebinding { resource: Bindable::Named { name }, set, binding });
+        command.options.hlsl.bindings.push(Rebinding { resource: Bindable::Named { name }, set, binding });
     }
     Ok(())
 }

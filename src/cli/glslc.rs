@@ -5,6 +5,7 @@ use std::path::Path;
 use nanoshade_ir::options::{DebugInfo, Optimization, ResourceKind};
 
 use super::command::{Command, Product};
+use super::encoding::Encoding;
 use super::flags::Flag::{Operands, Switch, Value};
 use super::flags::{self, Flag, set};
 use super::glslang::{self, shift};
@@ -32,6 +33,18 @@ static FLAGS: &[Flag] = &[
     Switch("-E", |c| c.product = Product::Preprocessed),
     Switch("-S", |c| (c.product, c.names_outputs_after_inputs) = (Product::Assembly, true)),
     Value("-o", |c, path| set(&mut c.output, path)),
+    Switch("-M -MM", |c| (c.product, c.names_outputs_after_inputs) = (Product::Dependencies, true)),
+    Switch("-MD", |c| c.depfile.is_wanted = true),
+    Value("-MF", |c, path| set(&mut c.depfile.path, path)),
+    Value("-MT", |c, target| set(&mut c.depfile.target, target)),
+    Value("-mfmt", |c, name| {
+        let choices = [("bin", Encoding::Binary), ("num", Encoding::Numbers), ("c", Encoding::Initializer)];
+        flags::choose(&mut c.encoding, name, &choices)
+    }),
+    Value("-flimit-file", |c, path| {
+        c.limits_files.push(path.into());
+        Ok(())
+    }),
     Value("-x", native::language),
     Value("-D", |c, definition| flags::define(c, definition, "")),
     Value("-I", flags::include_folder),

@@ -5,7 +5,9 @@
 mod command;
 mod debugging;
 mod disassemble;
+mod depfile;
 mod dxc;
+mod encoding;
 mod flags;
 mod glslang;
 mod glslc;

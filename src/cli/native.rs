@@ -43,6 +43,8 @@ pub static DISASSEMBLE: Personality = Personality {
     ..PERSONALITY
 };
 
+pub const VERSION: &str = concat!("nanoshade ", env!("CARGO_PKG_VERSION"), "\n");
+
 const HELP: &str = "\
 Compiles GLSL and HLSL to SPIR-V.
 
@@ -55,6 +57,7 @@ Usage: nanoshade [OPTIONS] FILE...
 A file's name gives its language and stage: a.frag, a.comp.glsl, a.vert.hlsl. A file a.ir is a dump.
 
   -o, --output FILE       where the module goes; by default, the input's name and .spv
+      --depfile FILE      also write the files that it was made from, for Make or Ninja
       --stage STAGE       vertex, fragment, compute, ... or a file extension such as frag
       --entry NAME        the entry point; by default, main
       --language NAME     glsl or hlsl
@@ -105,6 +108,7 @@ To work on passes, under any tool's flags:
 
 static FLAGS: &[Flag] = &[
     Value("-o --output", |c, path| set(&mut c.output, path)),
+    Value("--depfile", flags::depfile),
     Value("--stage", flags::stage),
     Value("--entry", |c, name| set(&mut c.options.entry_point, name)),
     Value("--language", language),
@@ -150,7 +154,7 @@ fn running(command: &mut Command) -> Result<&mut Command> {
 }
 
 pub fn version(command: &mut Command) {
-    command.answer = Some(concat!("nanoshade ", env!("CARGO_PKG_VERSION"), "\n").into());
+    command.answer = Some(VERSION.into());
 }
 
 pub fn language(command: &mut Command, name: &str) -> Result {

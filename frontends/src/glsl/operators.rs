@@ -164,7 +164,7 @@ impl Checker<'_> {
             self.common_scalar(left_scalar, right_scalar)?
         };
         let (left, right) = (left.with_scalar(scalar), right.with_scalar(scalar));
-        if operator == BinaryOp::Multiply && scalar.is_float() && !(left == right && !left.is_matrix()) {
+        if operator == BinaryOp::Multiply && scalar.is_float() && (left != right || left.is_matrix()) {
             let (op, shape) = product(left_shape, right_shape)?;
             return Some(Typing { op, left, right, result: left.with_shape(shape) });
         }

@@ -262,7 +262,7 @@ impl Checker<'_> {
         let offset = counter.decorations.number(Decoration::Offset).unwrap_or(*next);
         *next = offset.saturating_add(4 * self.b.cx.leaf_count(counter.ty).unwrap_or(1) as u32);
         counter.decorations.set_number(Decoration::Offset, offset);
-        self.check(offset % 4 == 0, "an atomic counter's offset must be a multiple of 4");
+        self.check(offset.is_multiple_of(4), "an atomic counter's offset must be a multiple of 4");
     }
 
     /// An array declared without a size takes it from its uses.

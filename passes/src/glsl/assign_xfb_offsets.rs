@@ -101,7 +101,7 @@ impl Buffer {
     fn take(&mut self, cx: &mut Context, offset: u32, ty: Type, span: Span) -> u32 {
         let (size, alignment) = extent(cx, ty);
         let end = offset.saturating_add(size).min(i32::MAX as u32);
-        if offset % alignment != 0 {
+        if !offset.is_multiple_of(alignment) {
             cx.error(span, format!("this `xfb_offset` must be a multiple of {alignment}"));
         } else if self.taken.range(..end).next_back().is_some_and(|(_, &other_end)| other_end > offset) {
             cx.error(span, "this output overlaps another in its transform feedback buffer");

@@ -15,10 +15,13 @@ pub const PASS: Pass = Pass::new(
     Run::Typed(run),
 );
 
-const MATCHED: (&[usize], Decoration) = (&[0, 2], Decoration::BlockMatchTextureQCOM);
+/// The positions of some operands, and what their textures are decorated with.
+type Marks = (&'static [usize], Decoration);
 
-/// Each op with the operands to decorate, what their textures get, and whether their samplers are decorated too.
-const OPS: [(Op, (&[usize], Decoration), bool); 7] = [
+const MATCHED: Marks = (&[0, 2], Decoration::BlockMatchTextureQCOM);
+
+/// Each op with its marks, and whether their samplers are decorated too.
+const OPS: [(Op, Marks, bool); 7] = [
     (Op::ImageSampleWeightedQCOM, (&[2], Decoration::WeightTextureQCOM), false),
     (Op::ImageBlockMatchSADQCOM, MATCHED, false),
     (Op::ImageBlockMatchSSDQCOM, MATCHED, false),
