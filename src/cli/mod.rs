@@ -4,8 +4,8 @@
 
 mod command;
 mod debugging;
-mod disassemble;
 mod depfile;
+mod disassemble;
 mod dxc;
 mod encoding;
 mod flags;

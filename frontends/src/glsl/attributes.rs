@@ -1,8 +1,8 @@
 //! `[[attributes]]` on statements and functions (`GL_EXT_control_flow_attributes` and its successors).
 
 use nanoshade_ir::hir::{self, QualifierKind};
-use nanoshade_ir::spv::{ExecutionMode, LoopControl, SelectionControl};
-use nanoshade_ir::{List, Operand};
+use nanoshade_ir::spv::{ExecutionMode, FunctionControl, LoopControl, SelectionControl};
+use nanoshade_ir::{Annotations, List, Operand};
 
 use super::Checker;
 use crate::check::Hints;
@@ -14,6 +14,9 @@ enum Attribute {
     Loop(LoopControl),
     /// A loop control that takes a number.
     LoopCount(LoopControl),
+    /// One whose number may be left out.
+    LoopCountOrZero(LoopControl),
+    Function(FunctionControl),
     Mode(ExecutionMode),
 }
 
@@ -34,7 +37,12 @@ impl Checker<'_> {
                 self.b.cx.warning("unknown-attribute", qualifier.span, message);
                 continue;
             };
-            let expected = usize::from(matches!(attribute, Attribute::LoopCount(_)));
+            if let (Attribute::LoopCountOrZero(_), true) = (attribute, arguments.is_empty()) {
+                found.push((attribute, vec![Operand::Number(0)]));
+                continue;
+            }
+            let expected =
+                usize::from(matches!(attribute, Attribute::LoopCount(_) | Attribute::LoopCountOrZero(_)));
             if arguments.len() != expected {
                 self.error_about(name, ["takes no arguments", "takes one argument"][expected]);
                 continue;
@@ -52,18 +60,25 @@ impl Checker<'_> {
         for (attribute, numbers) in self.attributes(attributes) {
             match attribute {
                 Attribute::Selection(control) => hints.selection = Some(control),
-                Attribute::Loop(control) | Attribute::LoopCount(control) => {
-                    hints.loops.set(control, &numbers)
+                Attribute::Loop(control)
+                | Attribute::LoopCount(control)
+                | Attribute::LoopCountOrZero(control) => hints.loops.set(control, &numbers),
+                Attribute::Function(_) | Attribute::Mode(_) => {
+                    _ = self.error("this attribute applies only to a function")
                 }
-                Attribute::Mode(_) => _ = self.error("this attribute applies only to a function"),
             }
         }
         hints
     }
 
-    pub(super) fn function_attributes(&mut self, qualifiers: List<hir::Qualifier>) {
+    pub(super) fn function_attributes(
+        &mut self,
+        qualifiers: List<hir::Qualifier>,
+        control: &mut Annotations<FunctionControl>,
+    ) {
         for (attribute, _) in self.attributes(qualifiers) {
             match attribute {
+                Attribute::Function(hint) => control.add(hint),
                 Attribute::Mode(mode) => self.lang.layout.modes.add(mode),
                 _ => _ = self.error("this attribute applies only to a statement"),
             }

@@ -120,6 +120,12 @@ impl Checker<'_> {
             .iter()
             .any(|&kind| qualifiers.decorations.has(kind));
         self.check(class.is_resource() || !is_bound, "this block cannot have a `binding` or a `set`");
+        let is_banked = qualifiers.decorations.has(Decoration::BankNV)
+            || qualifiers.decorations.has(Decoration::MemberOffsetNV);
+        self.check(
+            class == StorageClass::PushConstant || !is_banked,
+            "only push constants can have a `bank` or a `member_offset`",
+        );
         class
     }
 

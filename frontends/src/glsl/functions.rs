@@ -48,7 +48,7 @@ impl Checker<'_> {
             }
             function.parameters.push(checked);
         }
-        self.function_attributes(list);
+        self.function_attributes(list, &mut function.control);
 
         self.b.span = span;
         self.check_not_reserved(name, span);

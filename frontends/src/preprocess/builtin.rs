@@ -9,13 +9,21 @@ use super::Preprocessor;
 use super::expand::quote;
 use crate::{Extension, sym};
 
-const GLSL_STAGES: [(Stage, Symbol); 6] = [
+const GLSL_STAGES: [(Stage, Symbol); 14] = [
     (Stage::Vertex, sym::GL_VERTEX_SHADER),
     (Stage::TessControl, sym::GL_TESSELLATION_CONTROL_SHADER),
     (Stage::TessEvaluation, sym::GL_TESSELLATION_EVALUATION_SHADER),
     (Stage::Geometry, sym::GL_GEOMETRY_SHADER),
     (Stage::Fragment, sym::GL_FRAGMENT_SHADER),
     (Stage::Compute, sym::GL_COMPUTE_SHADER),
+    (Stage::Task, sym::GL_TASK_SHADER_EXT),
+    (Stage::Mesh, sym::GL_MESH_SHADER_EXT),
+    (Stage::RayGeneration, sym::GL_RAY_GENERATION_SHADER_EXT),
+    (Stage::Intersection, sym::GL_INTERSECTION_SHADER_EXT),
+    (Stage::AnyHit, sym::GL_ANY_HIT_SHADER_EXT),
+    (Stage::ClosestHit, sym::GL_CLOSEST_HIT_SHADER_EXT),
+    (Stage::Miss, sym::GL_MISS_SHADER_EXT),
+    (Stage::Callable, sym::GL_CALLABLE_SHADER_EXT),
 ];
 
 const HLSL_LIBRARY: u32 = 6;
@@ -82,7 +90,8 @@ impl Preprocessor<'_> {
             _ => match Extension::named(name) {
                 Some(extension) => extension.is_in(version.profile),
                 None => {
-                    options.is_hlsl() && options.stage.is_some_and(|it| GLSL_STAGES.contains(&(it, name)))
+                    (options.is_hlsl() || !is_es)
+                        && options.stage.is_some_and(|it| GLSL_STAGES.contains(&(it, name)))
                 }
             },
         };

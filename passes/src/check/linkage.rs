@@ -138,7 +138,7 @@ fn check_storage(cx: &mut Context, module: &Module) {
     {
         let location = decorations.number(Decoration::Location);
         let (key, complaint) = match *class {
-            StorageClass::PushConstant => {
+            StorageClass::PushConstant if !has_extension(cx, module, "GL_NV_push_constant_bank") => {
                 ((*class, None), "a stage can have just one block of push constants")
             }
             StorageClass::ShaderRecordBufferKHR => {
