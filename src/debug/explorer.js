@@ -131,15 +131,13 @@ function addGraph(pane, { heading, blocks }, placesOfLines) {
   }
 }
 
-// An id that has a name is shown by it. `origins` covers the last lines, which are the functions.
+// `origins` covers the last lines, which are the functions.
 function addSpirv(text, origins) {
   const [pane] = addColumn("SPIR-V", "The module.", true);
-  const names = new Map([...text.matchAll(/^OpName (%\d+) "([\w.]+)"/gm)].map(([, id, name]) => [id, name]));
   const lines = text.trimEnd().split("\n");
   lines.forEach((line, index) => {
     const origin = origins?.[index - lines.length + origins.length];
-    const named = line.replace(/%\d+/g, (id) => (names.has(id) ? `%${names.get(id)}#${id.slice(1)}` : id));
-    addLine(pane, named.replace(/ +/g, " "), origin ? [place(origin[1], origin[0])] : [], "spirv");
+    addLine(pane, line.trim(), origin ? [place(origin[1], origin[0])] : [], "spirv");
   });
 }
 
