@@ -86,3 +86,18 @@ fn types_nested_to_the_limit() {
         format!("struct S0 {{ bool m; }};\n{structs} layout(binding = 1) buffer C {{ S{last} a, b; }};");
     check(declarations, format!("S{last} c = a; x = int(c == b); b = c;"));
 }
+
+#[test]
+fn inlining_stays_within_the_nesting_that_spirv_allows() {
+    let caller = |n| format!("void f{n}() {{ if (x-- > 0) f{}(); }}\n", n - 1);
+    let callers: String = (1..=2000).map(caller).collect();
+    let text = format!(
+        "#version 450\nlayout(binding = 0) buffer B {{ int x; }};\nvoid f0() {{}}\n{callers} void main() {{ f2000(); }}"
+    );
+    let options =
+        Options { stage: Some(Stage::Compute), optimization: Optimization::Speed, ..Options::default() };
+    let assembly = nanoshade::compile("a", &text, options).text();
+    // Each branch is inside the one before.
+    let depths = assembly.split("OpFunctionEnd").map(|function| function.matches("OpSelectionMerge").count());
+    assert!((1..=1023).contains(&depths.max().unwrap()));
+}

@@ -7,7 +7,7 @@
 //! %y FunctionCall &twice %x       %y FMul %x 2.0
 //! ```
 //!
-//! A call stays if its callee is `DontInline`, if the module has grown past [`limits::INLINED`], or if `-Os`
+//! A call stays if its callee is `DontInline`, if the code has grown too long or too deep, or if `-Os`
 //! is better served by sharing a GLSL function; but not if SPIR-V could not pass its arguments.
 
 use cranelift_entity::EntitySet;
@@ -15,7 +15,8 @@ use nanoshade_ir::options::{DebugInfo, Optimization};
 use nanoshade_ir::source::{Frame, SourceMap};
 use nanoshade_ir::spv::FunctionControl;
 use nanoshade_ir::ssa::{
-    BlockId, Builder, Edge, Edit, Function, FunctionId, Inst, InstId, Module, Terminator, Value, Values, Walk,
+    BlockId, Builder, Edge, Edit, Event, Function, FunctionId, Inst, InstId, Module, Terminator, Value,
+    Values, Walk,
 };
 use nanoshade_ir::{Contents, Context, Forms, Op, Pass, Run, Span, Type, limits};
 use rustc_hash::FxHashMap;
@@ -31,6 +32,9 @@ pub const PASS: Pass = Pass::new("inline", "Replaces calls with the code of thei
 
 /// Under `-Os`, how many instructions a function may have, before any is optimised away, to be copied freely.
 const SHORT: usize = 24;
+
+/// How deep in constructs a call is still inlined. SPIR-V lets them nest 1023 deep.
+const MAX_DEPTH: u32 = 512;
 
 fn run(cx: &mut Context, module: &mut Module) {
     inline_calls(cx, module, Policy::All);
@@ -73,6 +77,8 @@ struct Inliner {
     /// The functions that are left as such where they can be.
     shared: EntitySet<FunctionId>,
     copier: Copier,
+    /// How many constructs enclose the block being worked on.
+    depth: u32,
     has_failed: bool,
 }
 
@@ -81,7 +87,12 @@ impl Inliner {
         let growth = self.copier.growth;
         // The walk goes on into each scope that is made, and so finds the callee's own calls.
         let mut walk = Walk::new(b.function.entry);
-        while let Some(block) = walk.next_block(&b.function) {
+        while let Some(event) = walk.next(&b.function) {
+            let Event::Block(block) = event else {
+                self.depth += u32::from(matches!(event, Event::Enter(_)));
+                self.depth -= u32::from(matches!(event, Event::Leave(_)));
+                continue;
+            };
             b.rewrite_block(block, |b, id| {
                 b.follow_class_of_base(id);
                 match b.function.operands(id).first().and_then(|operand| operand.as_function()) {
@@ -108,6 +119,7 @@ impl Inliner {
                 return false;
             }
         } else if self.copier.growth < limits::INLINED
+            && self.depth < MAX_DEPTH
             && !b.module[callee].control.has(FunctionControl::DontInline)
             && !self.shared.contains(callee)
         {

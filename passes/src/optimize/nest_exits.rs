@@ -12,7 +12,7 @@
 use std::mem;
 
 use cranelift_entity::SecondaryMap;
-use nanoshade_ir::ssa::{BlockId, Builder, Function, Inst, Module, Operands, Terminator, Value};
+use nanoshade_ir::ssa::{BlockId, Builder, Event, Function, Inst, Module, Operands, Terminator, Value};
 use nanoshade_ir::{Context, Pass, Run};
 use smallvec::SmallVec;
 
@@ -24,17 +24,28 @@ pub const PASS: Pass =
 /// How deeply the code of one scope may come to nest.
 const MAX_DEPTH: u32 = 8;
 
+/// How deep a scope may itself lie, so that a nest of them stays within SPIR-V's limit.
+const MAX_OUTER_DEPTH: u32 = 24;
+
 fn run(cx: &mut Context, module: &mut Module) {
     module.edit_all(cx, |b| {
         if !b.function.blocks.values().any(|block| matches!(block.terminator, Terminator::Scope { .. })) {
             return;
         }
         let (mut jumps, mut scopes) = (SecondaryMap::new(), Vec::new());
-        for block in b.function.walk() {
-            match b.function[block].terminator {
-                Terminator::Jump { edge } => jumps[edge.target] += 1,
-                Terminator::Scope { body, merge } => scopes.push((body, merge)),
-                _ => {}
+        let mut depth = 0;
+        for event in b.function.events() {
+            match event {
+                Event::Block(block) => match b.function[block].terminator {
+                    Terminator::Jump { edge } => jumps[edge.target] += 1,
+                    Terminator::Scope { body, merge } if depth < MAX_OUTER_DEPTH => {
+                        scopes.push((body, merge))
+                    }
+                    _ => {}
+                },
+                Event::Enter(_) => depth += 1,
+                Event::NextRegion(_) => {}
+                Event::Leave(_) => depth -= 1,
             }
         }
         let mut has_changed = false;

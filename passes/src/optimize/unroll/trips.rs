@@ -12,7 +12,8 @@ use super::Loop;
 /// How many trips are tried in which branches are decided, but none that could leave the loop.
 const BLIND_TRIPS: usize = 64;
 
-/// The constant that each value has in the trip being run.
+/// The constant that each value has in the trip being run. Loops must be counted from the inside out, so that
+/// none sees what the run of another has left.
 #[derive(Default)]
 pub(super) struct Counter {
     values: SecondaryMap<InstId, Option<Const>>,
@@ -36,7 +37,6 @@ impl Counter {
         each: Loop,
         limit: usize,
     ) -> Option<usize> {
-        self.values.clear();
         self.take(cx, function, each.body);
         for trips in 1..=limit {
             match self.trip(cx, function, each) {
