@@ -131,7 +131,12 @@ impl<'a, 'b> Marker<'a, 'b> {
     fn is_root(&mut self, id: InstId) -> bool {
         let function = &self.b.function;
         match (function[id].op, function.operands(id)) {
-            (Op::Store, &[_, value]) if self.b.is_undefined(value) => false,
+            // A buffer that the source writes to stays in the interface, whatever is written.
+            (Op::Store, &[pointer, value])
+                if self.b.is_undefined(value) && !self.b.pointee(pointer).0.is_resource() =>
+            {
+                false
+            }
             (Op::Store, &[pointer, _]) => {
                 let root =
                     function.root_of(pointer).as_inst().filter(|&root| function[root].op == Op::Variable);
