@@ -90,7 +90,8 @@ impl<L: Language> Checker<'_, L> {
             PlaceKind::Variable { variable } => (module[variable].name, Some(&module[variable].decorations)),
             PlaceKind::Member { field, .. } => {
                 let member = &cx.types[field.owner].members[field.index as usize];
-                return member.decorations.has(Decoration::NonWritable).then_some((member.name, "read-only"));
+                let what = if member.name == Symbol::EMPTY { "a read-only buffer" } else { "read-only" };
+                return member.decorations.has(Decoration::NonWritable).then_some((member.name, what));
             }
             PlaceKind::Components { components, .. } => {
                 let repeats =

@@ -67,6 +67,7 @@ fn float(text: &str, is_hlsl: bool) -> Option<ExprKind> {
 /// Appends what a token in quotes stands for, unless it has an escape that means nothing.
 pub fn unescape(quoted: &str, text: &mut String) -> Option<()> {
     let mut characters = quoted[1..quoted.len() - 1].chars().peekable();
+    let mut is_known = true;
     while let Some(character) = characters.next() {
         if character != '\\' {
             text.push(character);
@@ -87,9 +88,12 @@ pub fn unescape(quoted: &str, text: &mut String) -> Option<()> {
                 't' => '\t',
                 'v' => '\x0b',
                 escaped @ ('\'' | '"' | '?' | '\\') => escaped,
-                _ => return None,
+                unknown => {
+                    is_known = false;
+                    unknown
+                }
             },
         });
     }
-    Some(())
+    is_known.then_some(())
 }

@@ -130,7 +130,8 @@ impl Mapper<'_> {
     fn check_placement(&mut self, id: VariableId, stage: Stage) {
         let Variable { ty, class, ref decorations, .. } = self.b.module[id];
         let is_discrete = self.b.cx.types.innermost(ty).scalar().is_some_and(|scalar| !scalar.is_float());
-        let is_interpolated = INTERPOLATION[1..].iter().any(|&kind| decorations.has(kind));
+        let is_interpolated =
+            stage == Stage::Fragment && INTERPOLATION[1..].iter().any(|&kind| decorations.has(kind));
         let is_attribute = decorations.has(Decoration::Arrayed) || class == StorageClass::Input;
         let message = match decorations.number(Decoration::Index) {
             Some(2..) => "the index of a blend source is 0 or 1",
