@@ -1,6 +1,7 @@
 //! Functions, lexical blocks, inlined calls and variables, for a debugger.
 
 use nanoshade_ir::options::DebugInfo;
+use nanoshade_ir::spv::StorageClass;
 use nanoshade_ir::ssa::{Function, FunctionId, InstId};
 use nanoshade_ir::{Op, Span, Symbol, Type};
 use spirv::NonsemanticShaderDebuginfo100Op as DebugOp;
@@ -83,7 +84,10 @@ impl Emitter<'_> {
             return;
         }
         let (unit, [flags]) = (self.compilation_unit(), self.numbers([IS_DEFINITION]));
-        for &id in &module.interface {
+        // A descriptor heap is no `OpVariable`, and no variable of the source.
+        for &id in
+            module.interface.iter().filter(|&&id| module[id].variable.class != StorageClass::UntypedConstant)
+        {
             let variable = &module[id].variable;
             let (name, ty) = (self.debug_string(&cx.symbols[variable.name]), self.debug_type(variable.ty));
             let [source, line, column] = self.position(variable.span);
