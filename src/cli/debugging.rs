@@ -11,7 +11,7 @@ use crate::{Compilation, Pipeline, PipelineError, Step};
 
 pub static FLAGS: &[Flag] = &[
     Switch("--list-passes", list_passes),
-    Value("--dump-before", |c, names| known(c, names).map(|names| c.debugging.dump_before.extend(names))),
+    Value("--dump-before", dump_before),
     Value("--dump-after", |c, names| known(c, names).map(|names| c.debugging.dump_after.extend(names))),
     Switch("--dump-changed", |c| c.debugging.dumps_changes = true),
     Switch("--dump-cfg", |c| c.debugging.dumps_cfg = true),
@@ -63,6 +63,13 @@ fn complain(error: PipelineError) -> String {
 fn list_passes(command: &mut Command) {
     let lines = command.pipeline.passes().iter().map(|pass| format!("{:<31} {}\n", pass.name, pass.summary));
     command.answer = Some(lines.collect());
+}
+
+fn dump_before(command: &mut Command, names: &str) -> Result {
+    if let Some(first) = names.split(',').find(|name| command.pipeline.position(name) == Ok(0)) {
+        return Err(format!("`{first}` is the first pass, so it is given the input itself"));
+    }
+    known(command, names).map(|names| command.debugging.dump_before.extend(names))
 }
 
 fn known(command: &Command, names: &str) -> Result<Vec<&'static str>> {

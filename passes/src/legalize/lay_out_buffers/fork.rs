@@ -65,6 +65,17 @@ impl Forks {
                 member.decorations.remove(Decoration::Offset);
             }
         }
+        // HLSL gives every matrix an order, even in a struct that no buffer holds.
+        for index in 0..cx.types.interned().len() {
+            let TypeKind::Struct { id } = cx.types.interned()[index] else { continue };
+            for member in
+                cx.types[id].members.iter_mut().filter(|it| !it.decorations.has(Decoration::MatrixStride))
+            {
+                member
+                    .decorations
+                    .retain(|kind| kind != Decoration::RowMajor && kind != Decoration::ColMajor);
+            }
+        }
     }
 
     pub fn of_type(&mut self, cx: &mut Context, ty: Type, mut rules: Rules, span: Span) -> Type {
