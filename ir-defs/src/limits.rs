@@ -31,7 +31,7 @@ pub const INLINED_OF_NECESSITY: usize = 1 << 21;
 /// How many instructions unrolling may add to a module before the remaining loops are left as loops.
 pub const UNROLLED: usize = 1 << 18;
 
-/// How deeply the instances of HLSL's templates may need one another.
+/// How deeply the instances of HLSL's templates, and its default arguments, may need one another.
 pub const TEMPLATE_DEPTH: u32 = 64;
 
 /// How many such instances there may be in all.
@@ -39,3 +39,6 @@ pub const TEMPLATE_INSTANCES: usize = 1 << 16;
 
 /// How many locations a struct that passes between HLSL's stages may take, since it is split.
 pub const STAGE_LOCATIONS: u32 = 1 << 16;
+
+/// How many empty structs an HLSL struct may hold. They count as no scalars, so nothing else bounds them.
+pub const EMPTY_STRUCTS: u32 = 1 << 16;

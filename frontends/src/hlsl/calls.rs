@@ -241,11 +241,9 @@ impl Checker<'_> {
         let mut arguments = Arguments::from_slice(given);
         for (index, parameter) in self.hir[parameters].iter().enumerate().skip(given.len()) {
             let ty = self.b.module[self.b.module[function].parameters[index].variable].ty;
-            let default = parameter
-                .declarator
-                .initializer
-                .map(|value| self.within(scope, |c| c.initializer(value, ty)));
-            arguments.extend(default);
+            let check = |c: &mut Self| Some(c.initializer(parameter.declarator.initializer?, ty));
+            let Some(default) = self.deeper(|c| c.within(scope, check)) else { return self.b.error() };
+            arguments.push(default);
         }
         let call = self.pass_arguments(function, receiver, arguments, 0);
         let call = self.inlined_instruction(call);

@@ -6,7 +6,7 @@
 use nanoshade_ir::hir::{self, ExprKind as HirExpr, StmtKind as HirStmt};
 use nanoshade_ir::spv::{Decoration, StorageClass};
 use nanoshade_ir::typed::ExprId;
-use nanoshade_ir::{Contents, List, Member, Scalar, Span, Struct, Symbol, Type, TypeKind};
+use nanoshade_ir::{Contents, List, Member, Scalar, Span, Struct, Symbol, Type, TypeKind, limits};
 use rustc_hash::FxHashMap;
 
 use super::objects::Object;
@@ -43,6 +43,8 @@ pub struct Class {
     scope: ScopeId,
     is_defined: bool,
     bases: u32,
+    /// How many empty structs it is or holds.
+    empties: u32,
     /// Its bit-fields in order, each with the index of its member.
     pub bit_fields: Vec<(u32, Bits)>,
 }
@@ -167,10 +169,25 @@ impl Checker<'_> {
                 }
             }
         });
+        class.empties =
+            members.iter().map(|member| self.empties_in(member.ty)).reduce(u32::saturating_add).unwrap_or(1);
+        if class.empties > limits::EMPTY_STRUCTS {
+            self.error(format!("this type holds more than {} empty structs", limits::EMPTY_STRUCTS));
+            (members, class.empties, class.bases) = (Vec::new(), 0, 0);
+        }
         let name = self.b.cx.types[id].name;
         self.b.cx.types.define_struct(id, Struct { name, members, span, ..Struct::default() });
         self.lang.classes.insert(ty, class);
         self.within_nesting_limit(ty)
+    }
+
+    fn empties_in(&self, ty: Type) -> u32 {
+        match self.b.cx.types.as_array(ty) {
+            Some((element, _)) => {
+                self.empties_in(element).saturating_mul(self.b.cx.part_count(ty).unwrap_or(1))
+            }
+            None => self.lang.classes.get(&ty).map_or(0, |class| class.empties),
+        }
     }
 
     fn data_member(&mut self, owner: Type, class: &mut Class, members: &mut Vec<Member>, declared: Declared) {

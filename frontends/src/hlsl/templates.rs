@@ -305,14 +305,15 @@ impl Checker<'_> {
         }
     }
 
-    /// Runs `check` for a new instance, unless there are too many.
-    fn deeper<T>(&mut self, check: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+    /// Runs `check` for a new instance or for a default argument, unless there are too many.
+    pub(super) fn deeper<T>(&mut self, check: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
         let Templates { depth, instances, functions, .. } = &self.lang.templates;
         if *depth >= limits::TEMPLATE_DEPTH || instances.len() + functions.len() >= limits::TEMPLATE_INSTANCES
         {
             let (depth, count) = (limits::TEMPLATE_DEPTH, limits::TEMPLATE_INSTANCES);
-            let message =
-                format!("templates exceed the limit of {depth} levels, or that of {count} instances");
+            let message = format!(
+                "templates and default arguments exceed the limit of {depth} levels, or that of {count} instances"
+            );
             self.b.cx.diagnostics.give_up(self.b.span, message);
         }
         if self.b.cx.diagnostics.is_fatal() {
