@@ -1,9 +1,10 @@
 //! Diffs of IR that see through renumbering. One new instruction renames every later value.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
-use similar::{ChangeTag, TextDiff};
+use similar::ChangeTag;
+use similar::algorithms::{Capture, Replace, myers};
 
 /// How many unchanged lines to show around a change.
 const CONTEXT: usize = 3;
@@ -30,10 +31,14 @@ pub fn diff(before: &str, after: &str) -> String {
 pub(super) fn marked_lines<'a>(before: &'a str, after: &'a str) -> Vec<(char, &'a str)> {
     let [old, new] = [before, after].map(|text| text.lines().collect::<Vec<_>>());
     let [old_shapes, new_shapes] =
-        [&old, &new].map(|lines| lines.iter().map(|line| shape(line)).collect::<String>());
-    let diff = TextDiff::configure().timeout(PATIENCE).diff_lines(&old_shapes, &new_shapes);
+        [&old, &new].map(|lines| lines.iter().map(|line| shape(line)).collect::<Vec<_>>());
+    // `TextDiff` would bring in every algorithm, and a megabyte of code.
+    let (mut steps, deadline) = (Replace::new(Capture::new()), Some(Instant::now() + PATIENCE));
+    let Ok(()) =
+        myers::diff_deadline(&mut steps, &old_shapes, 0..old.len(), &new_shapes, 0..new.len(), deadline);
+    let steps = steps.into_inner().into_ops();
     let (mut lines, mut renamed) = (Vec::new(), FxHashMap::default());
-    for change in diff.iter_all_changes() {
+    for change in steps.iter().flat_map(|step| step.iter_changes(&old, &new)) {
         let before = change.old_index().map_or("", |index| old[index]);
         let after = change.new_index().map_or("", |index| new[index]);
         if before.starts_with("function") {
@@ -68,7 +73,7 @@ fn numbered(line: &str) -> impl Iterator<Item = &str> {
 fn shape(line: &str) -> String {
     let is_kept =
         |word: &str, character: char| !(is_local(word) && (character.is_ascii_digit() || character == '#'));
-    words(line).flat_map(|word| word.chars().filter(move |&it| is_kept(word, it))).chain(['\n']).collect()
+    words(line).flat_map(|word| word.chars().filter(move |&it| is_kept(word, it))).collect()
 }
 
 #[cfg(test)]
