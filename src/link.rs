@@ -1,7 +1,8 @@
 //! The checks across the stages of a pipeline (GLSL 4.60, 4.3.4 and 4.3.9): what two stages both declare must agree.
 
 use nanoshade_ir::spv::{Decoration, StorageClass};
-use nanoshade_ir::{Context, Decorations, Program, Type, TypeKind, Variable};
+use nanoshade_ir::typed::{Module, PlaceKind, VariableId};
+use nanoshade_ir::{Context, Decorations, Program, Type, TypeKind};
 
 use crate::{Compilation, Stage};
 
@@ -13,6 +14,8 @@ struct Declared {
     shape: String,
     /// Its location, binding and so on, each if it has one.
     numbers: [Option<u32>; 4],
+    /// If it is an array, its length, or else the least that its uses need.
+    length: Result<u32, u32>,
 }
 
 const NUMBERS: [(Decoration, &str); 4] = [
@@ -51,6 +54,11 @@ fn difference(first: &Declared, second: &Declared, are_adjacent: bool) -> Option
     } else if !have_one_shape(&first.shape, &second.shape) {
         return Some(format!("type: {} against {}", first.shape, second.shape));
     }
+    if let (Ok(length), Err(least)) | (Err(least), Ok(length)) = (first.length, second.length)
+        && least > length
+    {
+        return Some(format!("size: {length} against at least {least}"));
+    }
     let differs =
         |&index: &usize| first.numbers[index].zip(second.numbers[index]).is_some_and(|(a, b)| a != b);
     (0..NUMBERS.len()).find(differs).map(|index| format!("`{}`", NUMBERS[index].1))
@@ -68,12 +76,21 @@ fn have_one_shape(first: &str, second: &str) -> bool {
 fn interface(compilation: &Compilation) -> Option<(Stage, Vec<Declared>)> {
     let (cx, Program::Typed(module)) = (&compilation.cx, &compilation.program) else { return None };
     let stage = cx.options.stage?;
-    let globals =
-        module.globals.iter().map(|&global| &module[global]).filter(|global| global.builtin().is_none());
-    Some((stage, globals.map(|global| declared(cx, stage, global)).collect()))
+    let globals = module.globals.iter().copied().filter(|&id| module[id].builtin().is_none());
+    Some((stage, globals.map(|id| declared(cx, module, stage, id)).collect()))
 }
 
-fn declared(cx: &Context, stage: Stage, variable: &Variable) -> Declared {
+/// One more than the largest constant index that is used on a variable.
+fn least_length(cx: &Context, module: &Module, id: VariableId) -> u32 {
+    let indices = module.places.values().filter_map(|place| match place.kind {
+PlaceKind::Index { base, index } if matches!(module[base].kind, PlaceKind::Variable { variable } if variable == id) => cx.constants.integer(module.as_const(index)?),
+_ => None,
+});
+    indices.max().map_or(0, |index| (index as u32).saturating_add(1))
+}
+
+fn declared(cx: &Context, module: &Module, stage: Stage, id: VariableId) -> Declared {
+    let variable = &module[id];
     let has = |decoration| variable.decorations.has(decoration);
     let is_per_vertex = match (stage, variable.class) {
         (Stage::TessControl | Stage::TessEvaluation | Stage::Geometry, StorageClass::Input)
@@ -93,6 +110,7 @@ fn declared(cx: &Context, stage: Stage, variable: &Variable) -> Declared {
         name: cx.symbols[name].to_owned(),
         class: variable.class,
         shape: shape(cx, ty, &variable.decorations),
+        length: cx.part_count(ty).ok_or_else(|| if is_per_vertex { 0 } else { least_length(cx, module, id) }),
         numbers,
     }
 }

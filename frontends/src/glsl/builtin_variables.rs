@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::qualifiers::Qualifiers;
 use super::stage_io::MAX_MESH_VIEWS;
-use super::{Checker, Glsl};
+use super::{Checker, Glsl, features};
 use crate::check::Language;
 use crate::sym;
 use crate::table::{Table, include_table};
@@ -212,12 +212,30 @@ impl Checker<'_> {
     fn builtin_members(&mut self, block: Symbol) -> Vec<Member> {
         let mut members = Vec::new();
         for &(gate, (name, description)) in MEMBERS.get(block) {
-            if self.dialect.allows(&gate) && members.iter().all(|member: &Member| member.name != name) {
+            // An extension may be enabled after the block's first use, so `require_member` asks for it.
+            let may_exist = self.dialect.allows(&gate)
+                || self.dialect.is_concerned(&gate) && gate.extensions.iter().next().is_some();
+            if may_exist && members.iter().all(|member: &Member| member.name != name) {
                 let (ty, decorations) = self.described(description);
                 members.push(Member { name, ty, decorations, span: self.b.span });
             }
         }
         members
+    }
+
+    /// Reports a member of a builtin block that does not exist here.
+    pub(super) fn require_member(&mut self, block: Symbol, member: Symbol) {
+        let mut gates = MEMBERS
+            .get(block)
+            .iter()
+            .filter(|(_, (name, _))| *name == member)
+            .map(|(gate, _)| gate)
+            .peekable();
+        if let Some(&first) = gates.peek()
+            && !gates.any(|gate| self.dialect.allows(gate))
+        {
+            self.require(first, &format!("`{}`", self.text(member)));
+        }
     }
 
     /// An array of a builtin block, and what its members have in common.
@@ -250,6 +268,9 @@ impl Checker<'_> {
     /// Takes `declared` as a redeclaration of a builtin (7.1), if there is one of its name.
     pub(super) fn redeclare_builtin(&mut self, declared: &Variable) -> bool {
         let is_candidate = self.function.is_none() && self.is_builtin(declared.name);
+        if is_candidate && declared.class == StorageClass::Output && declared.name == sym::gl_Position {
+            self.require(&features::REDECLARED_POSITION, "a redeclaration of `gl_Position`");
+        }
         let Some((id, is_used)) = is_candidate.then(|| self.redeclarable(declared.name)).flatten() else {
             return false;
         };
@@ -297,6 +318,7 @@ impl Checker<'_> {
                 self.error_about(member.name, &format!("is not a member of `{}`", self.text(name)));
                 return false;
             };
+            self.require_member(name, member.name);
             if let Some(offset) =
                 next_offset.map(|next| member.decorations.number(Decoration::Offset).unwrap_or(next))
             {

@@ -82,6 +82,10 @@ impl Checker<'_> {
 
     pub(super) fn special_call(&mut self, name: Symbol, arguments: &[ExprId], result: Type) -> ExprId {
         match name {
+            sym::wide_offset => {
+                self.check_index_width(arguments[0]);
+                arguments[0]
+            }
             sym::non_uniform => self.non_uniform(arguments[0]),
             sym::ray_payload => self.at_location(
                 arguments[0],
@@ -106,6 +110,7 @@ impl Checker<'_> {
             }
             sym::emit_mesh_tasks => self.emit_mesh_tasks(arguments),
             sym::element_address => {
+                self.check_index_width(arguments[1]);
                 let element = self.index(arguments[0], arguments[1]);
                 if self.is_error(element) { element } else { self.reference(element) }
             }

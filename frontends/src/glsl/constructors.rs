@@ -53,6 +53,16 @@ impl Checker<'_> {
             None => {
                 let names: Vec<_> = types.iter().map(|&ty| self.type_name(ty)).collect();
                 let given = types.iter().map(|ty| Some(u32::from(ty.shape()?.count()))).sum::<Option<u32>>();
+                // An argument that is wholly unused is the mistake.
+                let mut wanted = ty.shape().map_or(i32::MAX, |shape| shape.count().into());
+                let is_surplus = |(_, ty): &(&ExprId, &Type)| {
+                    let is_full = wanted <= 0;
+                    wanted -= ty.shape().map_or(0, |shape| i32::from(shape.count()));
+                    is_full
+                };
+                if let Some((&surplus, _)) = arguments.iter().zip(&types).find(is_surplus) {
+                    self.b.span = self.b.module[surplus].span;
+                }
                 let help = match (ty.shape().zip(given), self.b.cx.types.kind(ty)) {
                     (Some((shape, given)), _) => {
                         Some(format!("it has {} components, and these have {given}", shape.count()))

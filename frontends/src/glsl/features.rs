@@ -32,6 +32,7 @@ pub const NON_CONSTANT_GLOBALS: Condition =
 pub const NULL_INITIALIZERS: Condition = Condition::since(0, 0, &[E::EXT_null_initializer]);
 pub const OPTIONAL_ATTACHMENT_INDEX: Condition =
     Condition::since(0, 0, &[E::EXT_optional_input_attachment_index]);
+pub const REDECLARED_POSITION: Condition = Condition::since(150, 310, &[E::ARB_separate_shader_objects]);
 pub const REFERENCE_ARITHMETIC: Condition = Condition::since(0, 0, &[E::EXT_buffer_reference2]);
 pub const RUNTIME_DESCRIPTOR_ARRAYS: Condition = Condition::since(0, 0, &[E::EXT_nonuniform_qualifier]);
 pub const SHADING_LANGUAGE_420: Condition = Condition::since(420, 0, &[E::ARB_shading_language_420pack]);

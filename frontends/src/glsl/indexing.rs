@@ -14,10 +14,14 @@ impl Checker<'_> {
         if is_promoted { self.b.convert(index, Type::of(Scalar::U64)) } else { index }
     }
 
-    pub(super) fn check_index(&mut self, base: ExprId, index: ExprId) {
+    pub(super) fn check_index_width(&mut self, index: ExprId) {
         if self.b.ty(index).scalar().is_some_and(|scalar| scalar.is_integer() && scalar.bits() == 64) {
             self.require(&features::WIDE_INDICES, "an index of 64 bits");
         }
+    }
+
+    pub(super) fn check_index(&mut self, base: ExprId, index: ExprId) {
+        self.check_index_width(index);
         let (cx, module) = (&*self.b.cx, &*self.b.module);
         let (Some((element, length)), Some(place)) =
             (cx.types.as_array(module[base].ty), module.as_load(base))
@@ -44,6 +48,7 @@ impl Checker<'_> {
         };
         let is_resource = whole.is_some()
             && class.is_resource()
+            && class != StorageClass::AtomicCounter
             && (class != StorageClass::UniformConstant
                 || cx.types.contents(element).contains(Contents::HANDLE));
         let is_last_member = matches!(module[place].kind, PlaceKind::Member { field, .. } if field.index as usize + 1 == cx.types[field.owner].members.len());

@@ -232,6 +232,9 @@ impl Language for Glsl {
             c.require(&features::SHADING_LANGUAGE_420, "a swizzle of a scalar");
         }
         let base = c.dereferenced(base);
+        if let Some(block) = c.b.cx.types.as_struct(c.b.ty(base)) {
+            c.require_member(c.b.cx.types[block].name, name);
+        }
         c.member(base, name, &[b"xyzw", b"rgba", b"stpq"])
     }
 

@@ -4,7 +4,7 @@ use nanoshade_ir::hir::{self, QualifierKind};
 use nanoshade_ir::spv::{Capability, Decoration, ExecutionMode, ImageFormat, Scope, StorageClass};
 use nanoshade_ir::{Annotations, Decorations, List, Operand, Packing, Scalar, Symbol};
 
-use super::{Checker, features};
+use super::{Checker, features, stage};
 use crate::check::Instruction;
 use crate::table::{Table, include_table};
 
@@ -309,7 +309,11 @@ impl Checker<'_> {
                 _ = self.check(operands == [Operand::Number(0)], "only Vulkan has a `set` other than 0")
             }
             Effect::Number(decoration) => to.decorations.set(decoration, operands),
-            Effect::Mode(mode) | Effect::ModeNumber(mode) => to.modes.set(mode, operands),
+            // Within one declaration, the last of several rivals holds (4.4).
+            Effect::Mode(mode) | Effect::ModeNumber(mode) => {
+                to.modes.retain(|other| !stage::are_rivals(mode, other));
+                to.modes.set(mode, operands)
+            }
             Effect::Is(setting) | Effect::Has(setting) => to.settings.set(setting, operands),
             Effect::Pack(packing) => to.packing = Some(packing),
             Effect::Format(format, texel) => to.format = Some((format, texel)),

@@ -39,6 +39,10 @@ const DEPTHS: [Mode; 3] = [Mode::DepthGreater, Mode::DepthLess, Mode::DepthUncha
 /// A shader may have just one mode of each group.
 const EXCLUSIVE: [&[Mode]; 6] = [&SPACINGS, &ORDERS, &DOMAINS, &OUTPUTS, &INPUTS, &DEPTHS];
 
+pub fn are_rivals(mode: Mode, other: Mode) -> bool {
+    mode != other && EXCLUSIVE.iter().any(|group| group.contains(&mode) && group.contains(&other))
+}
+
 /// The groups of which a stage must declare a mode, with how the shader would say it.
 const REQUIRED: [(Stage, &[Mode], &str); 8] = [
     (Stage::TessControl, &[Mode::OutputVertices], "layout(vertices = ...) out;"),
@@ -125,9 +129,7 @@ impl Checker<'_> {
     pub(super) fn add_modes(&mut self, modes: &Annotations<Mode>) {
         for mode in modes.iter() {
             let known = &self.lang.layout.modes;
-            let mut rivals =
-                EXCLUSIVE.iter().filter(|group| group.contains(&mode.kind)).flat_map(|group| group.iter());
-            if rivals.any(|&rival| rival != mode.kind && known.has(rival))
+            if known.iter().any(|other| are_rivals(mode.kind, other.kind))
                 || known.get(mode.kind).is_some_and(|old| *old != *mode.operands)
             {
                 self.error("this layout contradicts an earlier one");

@@ -110,6 +110,7 @@ impl Preprocessor<'_> {
     pub(super) fn enter(&mut self, file: SourceFile, from: Span) {
         if let Some(mut file) = OpenFile::new(self.cx, file, from, self.conditionals.len()) {
             file.guard = Guard::Start(self.output.tokens.len());
+            file.lexer.continues_comments = self.file.lexer.continues_comments;
             self.includers.push(std::mem::replace(&mut self.file, file));
         }
     }

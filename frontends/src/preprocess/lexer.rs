@@ -28,12 +28,14 @@ pub struct Lexer {
     spacing: Spacing,
     /// Whether the token being read has a line continuation in it.
     is_spliced: bool,
+    /// Whether a backslash carries a `//` comment on to the next line, which it does not in older GLSL.
+    pub continues_comments: bool,
 }
 
 impl Lexer {
     pub fn new(text: Arc<str>, base: u32) -> Lexer {
         let at = if text.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 };
-        Lexer { text, base, at, spacing: Spacing::Line, is_spliced: false }
+        Lexer { text, base, at, spacing: Spacing::Line, is_spliced: false, continues_comments: true }
     }
 
     /// The next token, on whichever line.
@@ -202,7 +204,7 @@ impl Lexer {
         if self.eat(b'/') {
             loop {
                 self.at = memchr2(b'\n', b'\r', self.rest()).map_or(self.text.len(), |end| self.at + end);
-                if self.is_finished() || !self.skip_continued_break() {
+                if self.is_finished() || !(self.continues_comments && self.skip_continued_break()) {
                     return true;
                 }
             }

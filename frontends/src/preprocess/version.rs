@@ -64,6 +64,8 @@ impl Preprocessor<'_> {
             version = GlslVersion { number: 450, profile: Profile::Core };
         }
         self.output.version = version;
+        self.file.lexer.continues_comments =
+            version.number >= if version.profile == Profile::Es { 300 } else { 420 };
     }
 
     fn version_operands(&mut self, span: Span) -> GlslVersion {
@@ -109,6 +111,7 @@ impl Preprocessor<'_> {
                 self.allow_includes(is_on)
             }
             Some(Extension::GOOGLE_cpp_style_line_directive) => self.allows_named_lines = is_on,
+            Some(Extension::ARB_shading_language_420pack) => self.file.lexer.continues_comments |= is_on,
             // As in glslang, a shader may name an extension of the other profile. It just has no macro for it.
             Some(_) => {}
             None => {
