@@ -4,8 +4,9 @@ use std::collections::HashMap;
 
 use crate::words::Words;
 
-const SCALARS: [&str; 15] = [
-    "bool", "i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "e4m3", "e5m2", "bf16", "f16", "f32", "f64",
+const SCALARS: [&str; 19] = [
+    "bool", "i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "e2m1", "e2m3", "e3m2", "ue8m0", "e4m3",
+    "e5m2", "bf16", "f16", "f32", "f64",
 ];
 
 /// The sets of scalars that a table has named, as Rust.

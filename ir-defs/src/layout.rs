@@ -142,7 +142,8 @@ impl Layouts {
                     .long_vector_length(ty)
                     .and_then(|length| cx.constants.default_integer(length))
                     .unwrap_or(1);
-                let size = u32::try_from(length * i64::from(scalar.bits() / 8)).map_err(|_| too_large())?;
+                let size =
+                    u32::try_from(length * i64::from(scalar.bits().div_ceil(8))).map_err(|_| too_large())?;
                 Ok(Layout { size, ..vector(scalar, length.clamp(1, 4) as u8, rules) })
             }
             _ => Ok(vector(Scalar::U64, 1, rules)),
@@ -178,7 +179,7 @@ impl Layouts {
         if let Some((scalar, _)) =
             vector.filter(|_| rules.is_relaxed() && !rules.is_spread && layout.alignment <= REGISTER)
         {
-            offset = round_up(start, scalar.bits() / 8)?;
+            offset = round_up(start, scalar.bits().div_ceil(8))?;
             if offset % REGISTER + layout.size > REGISTER {
                 offset = round_up(offset, REGISTER)?;
             }
@@ -208,7 +209,7 @@ fn vector_size(shape: Shape) -> Result<u8, (u8, u8)> {
 }
 
 fn vector(scalar: Scalar, size: u8, rules: Rules) -> Layout {
-    let (width, size) = (scalar.bits() / 8, u32::from(size));
+    let (width, size) = (scalar.bits().div_ceil(8), u32::from(size));
     let alignment = match rules.packing {
         _ if rules.is_tight() => width,
         Packing::DirectXConstant => width,

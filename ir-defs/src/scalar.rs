@@ -62,6 +62,14 @@ scalars! {
     I64 "i64" Signed 64,
     /// A 64-bit unsigned integer.
     U64 "u64" Unsigned 64,
+    /// A 4-bit float with 2 exponent bits, all of whose values are finite.
+    E2M1 "e2m1" Float 4,
+    /// Likewise, a 6-bit float.
+    E2M3 "e2m3" Float 6,
+    /// Likewise, with 3 exponent bits.
+    E3M2 "e3m2" Float 6,
+    /// A power of 2, or NaN: just the exponent of an `F32`.
+    UE8M0 "ue8m0" Float 8,
     /// An 8-bit float with 4 exponent bits, and no infinities.
     E4M3 "e4m3" Float 8,
     /// An 8-bit float with 5 exponent bits.
@@ -122,6 +130,13 @@ impl Scalar {
     pub fn to_f64(self, bits: u64) -> f64 {
         match (self.kind(), self.small_float()) {
             (_, Some(format)) => format.decode(bits),
+            _ if self == Scalar::UE8M0 => {
+                if bits == 0xff {
+                    f64::NAN
+                } else {
+                    libm::ldexp(1.0, bits as i32 - 127)
+                }
+            }
             (ScalarKind::Float, _) if self == Scalar::F32 => f32::from_bits(bits as u32).into(),
             (ScalarKind::Float, _) => f64::from_bits(bits),
             (ScalarKind::Signed, _) => self.sign_extend(bits) as f64,
@@ -133,6 +148,13 @@ impl Scalar {
     pub fn encode(self, value: f64) -> u64 {
         match (self.kind(), self.small_float()) {
             (_, Some(format)) => format.encode(value),
+            _ if self == Scalar::UE8M0 => {
+                if value.is_nan() {
+                    0xff
+                } else {
+                    (libm::ilogb(value).clamp(-127, 127) + 127) as u64
+                }
+            }
             (ScalarKind::Float, _) if self == Scalar::F32 => (value as f32).to_bits().into(),
             (ScalarKind::Float, _) => value.to_bits(),
             (ScalarKind::Bool, _) => (value != 0.0).into(),
@@ -141,14 +163,17 @@ impl Scalar {
     }
 
     fn small_float(self) -> Option<SmallFloat> {
-        let (exponent_bits, fraction_bits) = match self {
-            Scalar::E4M3 => (4, 3),
-            Scalar::E5M2 => (5, 2),
-            Scalar::BF16 => (8, 7),
-            Scalar::F16 => (5, 10),
+        let (exponent_bits, fraction_bits, top) = match self {
+            Scalar::E2M1 => (2, 1, Top::Finite),
+            Scalar::E2M3 => (2, 3, Top::Finite),
+            Scalar::E3M2 => (3, 2, Top::Finite),
+            Scalar::E4M3 => (4, 3, Top::OneNan),
+            Scalar::E5M2 => (5, 2, Top::Ieee),
+            Scalar::BF16 => (8, 7, Top::Ieee),
+            Scalar::F16 => (5, 10, Top::Ieee),
             _ => return None,
         };
-        Some(SmallFloat { exponent_bits, fraction_bits, has_infinity: self != Scalar::E4M3 })
+        Some(SmallFloat { exponent_bits, fraction_bits, top })
     }
 }
 
@@ -156,8 +181,18 @@ impl Scalar {
 struct SmallFloat {
     exponent_bits: i32,
     fraction_bits: i32,
-    /// Without infinities the top exponent holds ordinary numbers, and only all ones is NaN.
-    has_infinity: bool,
+    top: Top,
+}
+
+/// What the largest exponent holds.
+#[derive(PartialEq)]
+enum Top {
+    /// Infinity and NaNs.
+    Ieee,
+    /// Ordinary numbers, except that all ones is NaN.
+    OneNan,
+    /// Only ordinary numbers, so that an overflow gives the largest.
+    Finite,
 }
 
 impl SmallFloat {
@@ -172,7 +207,12 @@ impl SmallFloat {
 
     /// The first magnitude that is not a finite number.
     fn overflow(&self) -> u64 {
-        self.sign_bit() - if self.has_infinity { 1 << self.fraction_bits } else { 1 }
+        self.sign_bit()
+            - match self.top {
+                Top::Ieee => 1 << self.fraction_bits,
+                Top::OneNan => 1,
+                Top::Finite => 0,
+            }
     }
 
     fn decode(&self, bits: u64) -> f64 {
@@ -181,7 +221,7 @@ impl SmallFloat {
             let steps = (magnitude >> self.fraction_bits).saturating_sub(1);
             let significand = magnitude - (steps << self.fraction_bits);
             libm::ldexp(significand as f64, self.least_exponent() + steps as i32 - self.fraction_bits)
-        } else if self.has_infinity && magnitude == self.overflow() {
+        } else if self.top == Top::Ieee && magnitude == self.overflow() {
             f64::INFINITY
         } else {
             f64::NAN
@@ -191,15 +231,16 @@ impl SmallFloat {
 
     fn encode(&self, value: f64) -> u64 {
         let sign = if value.is_sign_negative() { self.sign_bit() } else { 0 };
+        let largest = self.overflow().min(self.sign_bit() - 1);
         if value.is_nan() {
-            return sign | self.overflow() | 1 << (self.fraction_bits - 1);
+            return sign | largest | 1 << (self.fraction_bits - 1);
         }
         let exponent = libm::ilogb(value).clamp(self.least_exponent(), f64::MAX_EXP);
         let significand = libm::ldexp(value.abs(), self.fraction_bits - exponent).round_ties_even() as u32;
         // A significand that rounds up to the next power of two carries into the exponent.
         let magnitude =
             (((exponent - self.least_exponent()) as u64) << self.fraction_bits) + u64::from(significand);
-        sign | magnitude.min(self.overflow())
+        sign | magnitude.min(largest)
     }
 }
 
@@ -209,7 +250,7 @@ mod tests {
 
     #[test]
     fn every_small_float_survives_decoding_and_encoding() {
-        for scalar in [Scalar::E4M3, Scalar::E5M2, Scalar::BF16, Scalar::F16] {
+        for scalar in Scalar::ALL[Scalar::E2M1 as usize..=Scalar::F16 as usize].iter().copied() {
             for bits in (0..1 << scalar.bits()).filter(|&bits| !scalar.to_f64(bits).is_nan()) {
                 assert_eq!(scalar.encode(scalar.to_f64(bits)), bits, "{scalar:?}");
             }
@@ -224,5 +265,6 @@ mod tests {
             [0x3c00, 0x7bff, 0x7c00, 0x3c00, 0x3c02, 1, 0x7e00]
         );
         assert_eq!([448.0, 500.0].map(|value| Scalar::E4M3.encode(value)), [0x7e, 0x7f]);
+        assert_eq!([2.5, 100.0, -0.5].map(|value| Scalar::E2M1.encode(value)), [0b0100, 0b0111, 0b1001]);
     }
 }

@@ -10,7 +10,8 @@ use nanoshade_ir::{Flags, Image, Op, Scalar, Stage, Type, TypeKind, Variable};
 use crate::types::Scalars;
 use crate::{Emitter, Id};
 
-pub(crate) const BITS_8: Scalars = Scalars::of(&[Scalar::I8, Scalar::U8, Scalar::E4M3, Scalar::E5M2]);
+pub(crate) const BITS_8: Scalars =
+    Scalars::of(&[Scalar::I8, Scalar::U8, Scalar::UE8M0, Scalar::E4M3, Scalar::E5M2]);
 pub(crate) const BITS_16: Scalars = Scalars::of(&[Scalar::I16, Scalar::U16, Scalar::F16, Scalar::BF16]);
 
 /// What it takes to do more with a small type than to load, store and convert it.

@@ -35,7 +35,7 @@ impl Scalars {
     /// The size in bytes of the widest.
     pub fn widest(self) -> u32 {
         let present = Scalar::ALL.iter().filter(|&&scalar| self.intersects(Scalars::of(&[scalar])));
-        present.map(|scalar| scalar.bits() / 8).max().unwrap_or(1)
+        present.map(|scalar| scalar.bits().div_ceil(8)).max().unwrap_or(1)
     }
 }
 
@@ -176,14 +176,19 @@ impl Emitter<'_> {
         let (capability, encoding) = match scalar {
             Scalar::I64 | Scalar::U64 => (Capability::Int64, None),
             Scalar::F64 => (Capability::Float64, None),
-            Scalar::BF16 => (Capability::BFloat16TypeKHR, Some(BFloat16KHR)),
-            Scalar::E4M3 => (Capability::Float8EXT, Some(Float8E4M3EXT)),
-            Scalar::E5M2 => (Capability::Float8EXT, Some(Float8E5M2EXT)),
+            Scalar::BF16 => (Capability::BFloat16TypeKHR, Some(BFloat16KHR as u32)),
+            Scalar::E4M3 => (Capability::Float8EXT, Some(Float8E4M3EXT as u32)),
+            Scalar::E5M2 => (Capability::Float8EXT, Some(Float8E5M2EXT as u32)),
+            // These encodings are newer than the `spirv` crate.
+            Scalar::E2M3 => (Capability::Float6EXT, Some(4223)),
+            Scalar::E3M2 => (Capability::Float6EXT, Some(4224)),
+            Scalar::E2M1 => (Capability::Float4EXT, Some(4225)),
+            Scalar::UE8M0 => (Capability::Float8UnsignedE8M0EXT, Some(4226)),
             _ => (Capability::Shader, None),
         };
         self.requirements.capability(capability);
         match encoding {
-            Some(encoding) => self.new_type(Op::TypeFloat, &[scalar.bits(), encoding as u32]),
+            Some(encoding) => self.new_type(Op::TypeFloat, &[scalar.bits(), encoding]),
             None if scalar.is_float() => self.new_type(Op::TypeFloat, &[scalar.bits()]),
             None if scalar == Scalar::Bool => self.new_type(Op::TypeBool, &[]),
             None => self.new_type(Op::TypeInt, &[scalar.bits(), scalar.is_signed().into()]),

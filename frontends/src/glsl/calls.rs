@@ -123,6 +123,7 @@ impl Checker<'_> {
             sym::saturated => self.saturated(arguments[0], result),
             sym::matrix_multiply_add => self.matrix_multiply_add(arguments),
             sym::vector_signedness => self.signedness(arguments.iter().copied().zip([0b0010, 0b1000]), 0),
+            sym::as_long_vector => self.as_long_vector(arguments[0], arguments[1], arguments[2]),
             sym::per_element => self.per_element(arguments),
             sym::create_tensor_layout => {
                 self.create_tensor_addressing(Family::TensorLayout, Op::CreateTensorLayoutNV, arguments)

@@ -24,9 +24,7 @@ impl Checker<'_> {
     }
 
     fn literal_type(&mut self, suffix: Option<Scalar>, plain: Scalar) -> Scalar {
-        suffix
-            .inspect(|&scalar| _ = self.require(features::arithmetic(scalar), "this suffix"))
-            .unwrap_or(plain)
+        suffix.inspect(|&scalar| _ = self.require(features::literal(scalar), "this suffix")).unwrap_or(plain)
     }
 
     pub(super) fn implicit_conversion(&self, from: Type, to: Type) -> Option<Rank> {
@@ -54,7 +52,8 @@ impl Checker<'_> {
         };
         let condition = match (from, to) {
             _ if !is_widening
-                || (from.is_integer() && matches!(to, Scalar::BF16 | Scalar::E4M3 | Scalar::E5M2)) =>
+                || (to.is_float() && to.bits() <= 8)
+                || (from.is_integer() && to == Scalar::BF16) =>
             {
                 return None;
             }

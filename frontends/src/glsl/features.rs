@@ -44,7 +44,7 @@ pub const VARIABLE_OFFSETS: Condition =
 pub const VARYING_STRUCTS: Condition = Condition::since(150, 300, &[]);
 pub const WIDE_INDICES: Condition = Condition::since(0, 0, &[E::EXT_shader_64bit_indexing]);
 
-/// What it takes to compute with `scalar`, and to write its literals.
+/// What it takes to compute with `scalar`.
 pub fn arithmetic(scalar: Scalar) -> &'static Condition {
     match scalar {
         Scalar::Bool | Scalar::I32 | Scalar::F32 => &ALWAYS,
@@ -105,5 +105,16 @@ pub fn arithmetic(scalar: Scalar) -> &'static Condition {
             }
         }
         _ => &const { Condition::since(0, 0, &[]) },
+    }
+}
+
+/// What it takes to write a literal of `scalar`.
+pub fn literal(scalar: Scalar) -> &'static Condition {
+    match scalar {
+        Scalar::E2M1 => &const { Condition::since(0, 0, &[E::EXT_float_e2m1]) },
+        Scalar::E2M3 => &const { Condition::since(0, 0, &[E::EXT_float_e2m3]) },
+        Scalar::E3M2 => &const { Condition::since(0, 0, &[E::EXT_float_e3m2]) },
+        Scalar::UE8M0 => &const { Condition::since(0, 0, &[E::EXT_float_ue8m0]) },
+        _ => arithmetic(scalar),
     }
 }

@@ -173,6 +173,20 @@ impl Checker<'_> {
         Some(self.b.sequence(steps, value))
     }
 
+    /// `value`, which must be a vector of `length` such as `component`, or else integers that hold the bits of one.
+    pub(super) fn as_long_vector(&mut self, value: ExprId, component: ExprId, length: ExprId) -> ExprId {
+        let scalar = self.b.ty(component).scalar();
+        let ty = self
+            .type_parameters(&[length])
+            .and_then(|length| self.instantiate(Family::Vector, scalar, length))
+            .unwrap_or(Type::ERROR);
+        if self.b.ty(value).shape().is_some() {
+            self.b.op(Op::Bitcast, ty, &[value])
+        } else {
+            self.coerce(value, ty)
+        }
+    }
+
     /// How many components of a parametric type one invocation holds.
     pub(super) fn parametric_length(&mut self, ty: Type, op: Op) -> ExprId {
         if let Some(length) = self.b.cx.long_vector_length(ty) {

@@ -53,6 +53,13 @@ fn float(text: &str, is_hlsl: bool) -> Option<ExprKind> {
     if is_hlsl && text == "1.#INF" {
         return Some(ExprKind::Float { value: f64::INFINITY, scalar: None });
     }
+    // These suffixes, such as `fe2m1`, have digits of their own.
+    if let Some((digits, name)) = text.split_once(['f', 'F']).filter(|(_, name)| !is_hlsl && !name.is_empty())
+    {
+        let scalars = [Scalar::E2M1, Scalar::E2M3, Scalar::E3M2, Scalar::UE8M0];
+        let scalar = scalars.into_iter().find(|scalar| scalar.name().eq_ignore_ascii_case(name))?;
+        return Some(ExprKind::Float { value: digits.parse().ok()?, scalar: Some(scalar) });
+    }
     let (digits, suffix) = text.split_at(text.bytes().rposition(|it| it.is_ascii_digit() || it == b'.')? + 1);
     let scalar = match (suffix, is_hlsl) {
         ("", _) => None,

@@ -58,8 +58,12 @@ fn run(cx: &mut Context, module: &mut Module) {
             }
         }
     }
-    let has_exotic_floats =
-        ["GL_EXT_bfloat16", "GL_EXT_float_e4m3", "GL_EXT_float_e5m2"].into_iter().any(has);
+    let has_exotic_floats = has("GL_EXT_bfloat16")
+        || module
+            .metadata
+            .source_extensions
+            .iter()
+            .any(|&name| cx.symbols[name].starts_with("GL_EXT_float_"));
     for (scalars, complaint) in restricted {
         check_storage_only(cx, module, scalars, &complaint);
     }
@@ -102,10 +106,33 @@ fn check_storage_only(cx: &mut Context, module: &Module, scalars: &[Scalar], com
 }
 
 fn check_exotic_floats(cx: &mut Context, module: &Module) {
-    const EXOTIC: &[Scalar] = &[Scalar::BF16, Scalar::E4M3, Scalar::E5M2];
+    use Scalar::{BF16, E2M1, E2M3, E3M2, E4M3, E5M2, UE8M0};
+    const EXOTIC: &[Scalar] = &[BF16, E2M1, E2M3, E3M2, E4M3, E5M2, UE8M0];
+    let blocks = cx
+        .types
+        .interned()
+        .iter()
+        .filter_map(|kind| if let TypeKind::Struct { id } = *kind { Some(&cx.types[id]) } else { None });
+    let members = blocks
+        .filter(|block| block.packing.is_some())
+        .flat_map(|block| &block.members)
+        .map(|member| (member.ty, member.span));
+    let shared = module
+        .variables
+        .values()
+        .filter(|variable| variable.class == StorageClass::Workgroup)
+        .map(|variable| (variable.ty, variable.span));
+    for (_, span) in
+        members.chain(shared).filter(|&(ty, _)| holds(cx, ty, &[E2M1, E2M3, E3M2])).collect::<Vec<_>>()
+    {
+        cx.error(
+            span,
+            "a float of less than 8 bits cannot be in shared memory or in a buffer: pack it first",
+        );
+    }
     for variable in module.variables.values().filter(|variable| variable.class.is_stage_io()) {
         if holds(cx, variable.ty, EXOTIC) {
-            cx.error(variable.span, "`bfloat16_t` and the 8-bit floats cannot pass between stages");
+            cx.error(variable.span, "`bfloat16_t` and the floats of up to 8 bits cannot pass between stages");
         }
     }
     for expr in module.exprs.values() {
@@ -122,7 +149,7 @@ fn check_exotic_floats(cx: &mut Context, module: &Module) {
         {
             cx.error(
                 expr.span,
-                "there is no arithmetic on `bfloat16_t` or the 8-bit floats: convert to `float` first",
+                "there is no arithmetic on `bfloat16_t` or the floats of up to 8 bits: convert to `float` first",
             );
         }
     }

@@ -206,7 +206,9 @@ impl<L: Language> Checker<'_, L> {
         for instance in self.instances(table, signature, arguments) {
             let rank = |(&(passing, pattern), &argument): (&(super::Passing, _), _)| {
                 let parameter = self.parameter_type(pattern, &instance.bindings, argument, arguments)?;
+                // A long vector is never converted to fit, as in glslang: the specification has no rule for it.
                 self.argument_rank(passing.mode(), argument, parameter)
+                    .filter(|_| argument == parameter || self.b.cx.long_vector_length(argument).is_none())
             };
             let Some(ranks) = table.parameters_of(signature).iter().zip(arguments).map(rank).collect() else {
                 continue;
