@@ -113,6 +113,18 @@ impl Checker<'_> {
         if is_tessellation(stage) && modes.has(ExecutionMode::OutputPoints) {
             modes.add(ExecutionMode::PointMode);
         }
+        let topologies = [
+            ExecutionMode::VertexOrderCw,
+            ExecutionMode::VertexOrderCcw,
+            ExecutionMode::OutputPoints,
+            ExecutionMode::OutputLinesEXT,
+        ];
+        self.check(
+            stage != Stage::TessControl
+                || self.follows_glslang()
+                || topologies.iter().any(|&mode| modes.has(mode)),
+            "a hull shader needs a suitable `[outputtopology(...)]`",
+        );
         modes.retain(|mode| applies(mode, stage));
         if stage == Stage::Compute && self.follows_glslang() && !modes.has(ExecutionMode::LocalSize) {
             modes.set(ExecutionMode::LocalSize, &[Operand::Number(1); 3]);

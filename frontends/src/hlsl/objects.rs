@@ -152,9 +152,11 @@ impl Checker<'_> {
             Some(scalar @ (Scalar::I64 | Scalar::U64)) => scalar,
             _ if element.ty.shape().is_none()
                 && kind != TextureKind::Sampled
-                && image.dim != Dim::DimSubpassData =>
+                && (image.dim != Dim::DimSubpassData || !self.follows_glslang()) =>
             {
-                return self.no_type("a texel that can be written must be a scalar or a vector");
+                return self.no_type(
+                    "the texel of a writable texture or of a subpass input must be a scalar or a vector",
+                );
             }
             Some(Scalar::F16 | Scalar::F32) => Scalar::F32,
             Some(scalar) if scalar != Scalar::F64 => Scalar::integer(32, scalar.is_signed()),

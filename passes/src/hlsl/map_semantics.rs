@@ -227,6 +227,9 @@ impl Mapper<'_> {
         decorations.set_number(Decoration::BuiltIn, builtin.0);
         let declared = split::own_type(self.b.cx, &self.b.module[id]);
         let own = self.b.cx.types.innermost(declared).scalar().unwrap_or(Scalar::F32);
+        if builtin == BuiltIn::FullyCoveredEXT && own.is_float() && self.b.cx.options.follows_dxc() {
+            self.b.cx.error(self.b.span, "`SV_InnerCoverage` must be a `uint`");
+        }
         // An integer builtin may have either sign.
         let like_own = |scalar: Scalar| if scalar.is_integer() && own == Scalar::I32 { own } else { scalar };
         let demanded = match form {
