@@ -38,6 +38,7 @@ static PASSES: &[Pass] = &[
     hlsl::flatten_resource_dimensions::PASS,
     hlsl::counter_buffers::PASS,
     hlsl::rebind_resources::PASS,
+    glsl::invert_y::PASS,
     glsl::prefer_numbers::PASS,
     glsl::zero_derivatives::PASS,
     interface::flatten_integer_inputs::PASS,

@@ -50,6 +50,8 @@ ir_record! {
         pub relaxed: Option<RelaxedRules> = None,
         /// Whether a vector in a GLSL block needs only its scalar's alignment, as in HLSL.
         pub hlsl_offsets: bool = false,
+        /// Whether the `y` of each `gl_Position` is negated.
+        pub inverts_y: bool = false,
         /// Whether `min`, `max` and `clamp` give the other operand when one is NaN.
         pub nan_clamp: bool = false,
         /// Whether the source is a whole stage, and so must have `main` and all that it calls.

@@ -229,6 +229,9 @@ fn options_for(command: &Command, input: &str) -> Result<Options> {
     if options.stage.is_none() {
         return Err(format!("the name {input} does not say which stage it is; give -S"));
     }
+    if options.hlsl.combine_samplers && !options.is_hlsl() {
+        return Err("--auto-sampled-textures: nanoshade has this option only for HLSL".into());
+    }
     options.is_whole_stage = command.links_inputs;
 
     Ok(options)

@@ -76,16 +76,17 @@ fn run(setup: &str) -> Result<String, Failed> {
     let mut shown = String::new();
     for (kind, line) in header.lines().filter_map(|line| line.split_once(':')) {
         let mut words = line.split_whitespace();
+        let passes = (kind == "pass").then(|| words.next().ok_or("`pass:` names no pass")).transpose()?;
         let mut command = Command::new(env!("CARGO_BIN_EXE_nanoshade"));
-        if kind == "pass" {
-            let passes = words.next().ok_or("`pass:` names no pass")?;
+        command.args(words);
+        if let Some(passes) = passes {
             let last = passes.rsplit(',').next().unwrap();
             command.args(["--verify-each", "--dump-after", passes, "--stop-after", last]);
             command.args(input.ends_with(".ir").then(|| format!("--passes={passes}")));
         } else if kind != "run" {
             continue;
         }
-        let output = command.args(words).arg(input).current_dir(&folder).output()?;
+        let output = command.arg(input).current_dir(&folder).output()?;
         shown += &without_headers(&String::from_utf8(output.stdout)?)?;
         shown += &String::from_utf8(output.stderr)?;
         if !output.status.success() && (kind == "run" || output.status.code() != Some(1)) {

@@ -216,7 +216,8 @@ impl Checker<'_> {
         {
             self.error_about(name, "has a memory qualifier, which only images and buffers can have");
         }
-        if variable.class == StorageClass::AtomicCounter {
+        // Under the relaxed rules, a block places the counters.
+        if variable.class == StorageClass::AtomicCounter && self.b.cx.options.relaxed.is_none() {
             self.place_counter(variable);
         }
         self.check_image(variable, innermost);

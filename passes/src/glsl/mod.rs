@@ -3,6 +3,7 @@
 pub mod assign_xfb_offsets;
 pub mod drop_unreached_builtins;
 pub mod gather_loose_uniforms;
+pub mod invert_y;
 pub mod mark_nonuniform_loads;
 pub mod mark_processed_images;
 pub mod prefer_numbers;
