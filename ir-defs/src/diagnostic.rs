@@ -79,6 +79,11 @@ impl Diagnostics {
         self.errors -= self.all.drain(count..).filter(|each| each.severity == Severity::Error).count();
     }
 
+    /// Points all but the first `count` at another place that explains them.
+    pub fn label_after(&mut self, count: usize, span: Span, text: &str) {
+        self.all[count..].iter_mut().for_each(|each| _ = each.label(span, text));
+    }
+
     /// All of them.
     pub fn as_slice(&self) -> &[Diagnostic] {
         &self.all

@@ -220,7 +220,7 @@ impl Checker<'_> {
     }
 
     fn call_resolved(&mut self, function: FunctionId, object: Option<ExprId>, given: &[ExprId]) -> ExprId {
-        self.lang.functions.note_call(function);
+        self.lang.functions.note_call(function, self.b.span, self.function);
         let (declaration, mut steps) = (&self.lang.functions.all[function], Steps::new());
         let (scope, parameters, attributes) =
             (declaration.scope, declaration.parameters, declaration.attributes.clone());

@@ -9,7 +9,7 @@ use la_arena::ArenaMap;
 use nanoshade_ir::hir::{self, ExprKind as HirExpr, StmtKind as HirStmt};
 use nanoshade_ir::spv::{Decoration, StorageClass};
 use nanoshade_ir::typed::{Function, FunctionId, Mode, Parameter};
-use nanoshade_ir::{Contents, List, Symbol, Type};
+use nanoshade_ir::{Contents, List, Span, Symbol, Type};
 use smallvec::SmallVec;
 
 use super::qualifiers::{FunctionAttributes, Words};
@@ -37,7 +37,10 @@ pub struct Declaration {
     pub has_body: bool,
     /// A body that has yet to be checked, and the scope that it stands in.
     body: Option<(ScopeId, hir::StmtId)>,
-    is_called: bool,
+    /// Where it is first called, and from which function.
+    first_call: Option<(Span, Option<FunctionId>)>,
+    /// Whether its body waited for that call, as that of a template does.
+    is_on_demand: bool,
 }
 
 #[derive(Default)]
@@ -52,8 +55,9 @@ impl Declarations {
         self.all[function].required
     }
 
-    pub fn note_call(&mut self, function: FunctionId) {
-        if !std::mem::replace(&mut self.all[function].is_called, true) {
+    pub fn note_call(&mut self, function: FunctionId, span: Span, caller: Option<FunctionId>) {
+        if self.all[function].first_call.is_none() {
+            self.all[function].first_call = Some((span, caller));
             self.waiting_instances.push_back(function);
         }
     }
@@ -226,7 +230,7 @@ impl Checker<'_> {
         let is_redefined = new.has_body && known.body.is_some();
         (known.has_body, known.body) = (known.has_body || new.has_body, known.body.or(new.body));
         known.attributes = new.attributes.or(known.attributes.take());
-        functions.waiting_instances.extend((new.has_body && known.is_called).then_some(id));
+        functions.waiting_instances.extend((new.has_body && known.first_call.is_some()).then_some(id));
         if is_redefined {
             self.error_about(name, "already has a body");
         }
@@ -259,8 +263,35 @@ impl Checker<'_> {
             if !self.lang.functions.all[function].has_body {
                 self.define_outlying_members(function);
             }
+            let (count, declaration) =
+                (self.b.cx.diagnostics.as_slice().len(), &mut self.lang.functions.all[function]);
+            declaration.is_on_demand |= declaration.body.is_some();
             self.check_body(function);
             self.check_waiting_bodies();
+            self.trace_instances(function, count);
+        }
+    }
+
+    /// Shows, on all but the first `count` diagnostics, the calls that led to the instance `function`.
+    fn trace_instances(&mut self, function: FunctionId, count: usize) {
+        const LONGEST_TRACE: usize = 6;
+        if self.b.cx.diagnostics.as_slice().len() == count {
+            return;
+        }
+        let all = &self.lang.functions.all;
+        let chain = std::iter::successors(Some(function), |&callee| all.get(callee)?.first_call?.1);
+        for callee in
+            chain.take_while(|&callee| all.get(callee).is_some_and(|it| it.is_on_demand)).take(LONGEST_TRACE)
+        {
+            let label = format!(
+                "in the instance of `{}` that is needed here",
+                &self.b.cx.symbols[self.b.module[callee].name]
+            );
+            self.b.cx.diagnostics.label_after(
+                count,
+                all[callee].first_call.map_or(Span::NONE, |(span, _)| span),
+                &label,
+            );
         }
     }
 }

@@ -340,7 +340,8 @@ impl Checker<'_> {
             return Some(known);
         }
         let Template { name, primary, defaults, .. } = self.lang.templates.all[id.0];
-        self.deeper(|c| {
+        let (span, count) = (self.b.span, self.b.cx.diagnostics.as_slice().len());
+        let instance = self.deeper(|c| {
             let (scope, arguments) =
                 c.bind_parameters(primary, defaults, &given.iter().copied().map(Some).collect::<Vec<_>>())?;
             let key = (id, arguments.clone());
@@ -366,7 +367,12 @@ impl Checker<'_> {
             })?;
             c.lang.templates.instances.extend([(key, entity), ((id, given.clone()), entity)]);
             Some(entity)
-        })
+        });
+        if self.b.cx.diagnostics.as_slice().len() > count && !self.b.cx.diagnostics.is_fatal() {
+            let label = format!("in the instance of `{}` that is needed here", self.text(name));
+            self.b.cx.diagnostics.label_after(count, span, &label);
+        }
+        instance
     }
 
     /// If the `written` arguments of a pattern can be these, how detailed it is and the scope that makes them so.

@@ -60,7 +60,11 @@ impl Preprocessor<'_> {
         let options = &self.cx.options;
         let mut version = options.forced_version.or(written).unwrap_or(options.default_version);
         if let Some(obstacle) = obstacle(version, options) {
-            self.error(first.span, obstacle);
+            let missing = "a shader for SPIR-V must start with its version, such as `#version 450`";
+            self.error(
+                first.span,
+                if written.or(options.forced_version).is_some() { obstacle } else { missing },
+            );
             version = GlslVersion { number: 450, profile: Profile::Core };
         }
         self.output.version = version;
