@@ -32,6 +32,7 @@ fn ops_give_their_specified_values() {
         (Op::FMod, &[(VEC2, &[-1., 5.]), (VEC2, &[3., 3.])], (VEC2, &[2., 2.])),
         (Op::PackHalf2x16, &[(VEC2, &[1., -2.])], (UINT, &[0xc000_3c00_u32 as f64])),
         (Op::UnpackSnorm2x16, &[(UINT, &[0x8000_7fff_u32 as f64])], (VEC2, &[1., -1.])),
+        (Op::Bitcast, &[(Type::of(Scalar::U8), &[114.])], (Type::vector(Scalar::E2M1, 2), &[1., 6.])),
         (Op::Bitcast, &[(UINT, &[65538.])], (Type::vector(Scalar::U16, 2), &[2., 1.])),
         (Op::SUDot, &[(UINT, &[0x02ff as f64]), (UINT, &[0x03ff as f64])], (INT, &[-249.])),
         (Op::Cross, &[(VEC3, &[1., 2., 3.]), (VEC3, &[4., 5., 6.])], (VEC3, &[-3., 6., -3.])),

@@ -49,12 +49,14 @@ pub(super) fn evaluate(op: Op, ty: Type, inputs: &[Numbers]) -> Option<Numbers> 
 
 /// The same bits in another type. Lower components take lower bits.
 fn bitcast(value: &Numbers, ty: Type) -> Option<Numbers> {
-    let bytes = |scalar: Scalar| scalar.bits() as usize / 8;
-    let all = value.bits().iter().flat_map(|bits| bits.to_le_bytes().into_iter().take(bytes(value.scalar)));
-    let all: SmallVec<[u8; 32]> = all.collect();
-    let join = |chunk: &[u8]| chunk.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte));
-    let size = bytes(ty.scalar()?);
-    Numbers::from_bits(ty, all.chunks(size).map(join)).filter(|_| all.len().is_multiple_of(size))
+    let (from, to) = (value.scalar.bits(), ty.scalar()?.bits() as usize);
+    if from as usize == to {
+        return Numbers::from_bits(ty, value.bits().iter().copied());
+    }
+    let all = value.bits().iter().flat_map(|&bits| (0..from).map(move |index| bits >> index & 1 != 0));
+    let all: SmallVec<[bool; 128]> = all.collect();
+    let join = |chunk: &[bool]| chunk.iter().rfold(0, |bits, &bit| bits << 1 | u64::from(bit));
+    Numbers::from_bits(ty, all.chunks(to).map(join)).filter(|_| all.len().is_multiple_of(to))
 }
 
 fn fields_of_word(field: Scalar) -> Type {

@@ -14,6 +14,7 @@ pub const PASS: Pass = super::pass(
     "Gives each array of resources one dimension.",
     Run::Typed(run),
 )
+.changes_meaning()
 .needs_absent(nanoshade_ir::Forms::LooseUniform);
 
 fn run(cx: &mut Context, module: &mut Module) {

@@ -17,6 +17,7 @@ use nanoshade_ir::{Context, Forms, Op, Packing, Pass, Run, Shape, Stage, Symbol,
 /// The pass.
 pub const PASS: Pass =
     super::pass("use-nv-mesh-shading", "Uses NVIDIA's older mesh shaders.", Run::Typed(run))
+        .changes_meaning()
         .needs_absent(Forms::CompoundAssign.union(Forms::CopyOutArgument).union(Forms::SwizzledPlace))
         .only_if(|options| {
             let is_named =

@@ -11,6 +11,7 @@ use nanoshade_ir::{Context, Op, Pass, Run, Type};
 /// The pass.
 pub const PASS: Pass =
     super::pass("use-nv-ray-tracing", "Uses NVIDIA's older ray-tracing instructions.", Run::Typed(run))
+        .changes_meaning()
         .only_if(|options| {
             options.hlsl.names("SPV_NV_ray_tracing") && !options.hlsl.names("SPV_KHR_ray_tracing")
         });

@@ -12,7 +12,8 @@ use rustc_hash::FxHashMap;
 
 /// The pass.
 pub const PASS: Pass =
-    Pass::new("address-heaps", "Finds each descriptor of a heap array in its heap.", Run::Ssa(run));
+    Pass::new("address-heaps", "Finds each descriptor of a heap array in its heap.", Run::Ssa(run))
+        .changes_meaning();
 
 /// How one array sees its heap.
 struct View {
