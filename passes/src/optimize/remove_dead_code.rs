@@ -14,7 +14,6 @@ use std::mem;
 
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntitySet, SecondaryMap};
-use nanoshade_ir::spv::StorageClass;
 use nanoshade_ir::ssa::{BlockId, Builder, Edit, Event, InstId, Module, Terminator, Value, Walk};
 use nanoshade_ir::{Context, Op, Pass, Properties, Run};
 use smallvec::SmallVec;
@@ -132,13 +131,9 @@ impl<'a, 'b> Marker<'a, 'b> {
     fn is_root(&mut self, id: InstId) -> bool {
         let function = &self.b.function;
         match (function[id].op, function.operands(id)) {
-            // A buffer or a payload that the source writes to stays in the interface, whatever is written.
+            // A buffer that the source writes to stays in the interface, whatever is written.
             (Op::Store, &[pointer, value])
-                if self.b.is_undefined(value)
-                    && matches!(
-                        self.b.pointee(pointer).0,
-                        StorageClass::Function | StorageClass::Private | StorageClass::Output
-                    ) =>
+                if self.b.is_undefined(value) && !self.b.pointee(pointer).0.is_resource() =>
             {
                 false
             }
