@@ -47,8 +47,10 @@ fn run(cx: &mut Context, module: &mut Module) {
         let Node::Expr(expr) = node else { continue };
         let complaint = match module[expr].kind {
             ExprKind::Load { place } => read(cx, module, place),
-            ExprKind::Update { place, .. } => read(cx, module, place).or_else(|| write(cx, module, place)),
-            ExprKind::Assign { place, .. } | ExprKind::CopyOut { place } => write(cx, module, place),
+            // glslang lets `*=` and its like read what is `writeonly`, and real shaders rely on that.
+            ExprKind::Assign { place, .. } | ExprKind::Update { place, .. } | ExprKind::CopyOut { place } => {
+                write(cx, module, place)
+            }
             ExprKind::Call { function, arguments } => call(cx, module, function, &module[arguments]),
             ExprKind::Op { op, operands }
                 if op.name().starts_with("Atomic")
