@@ -1,6 +1,9 @@
 //! The state that lasts for one compile.
 
+use rustc_hash::FxHashSet;
+
 use crate::source::SourceMap;
+use crate::source::{File, Location};
 use crate::symbol::{Predefined, Symbols};
 use crate::{Constants, Diagnostic, Diagnostics, Options, Severity, Span, Types};
 
@@ -43,6 +46,19 @@ impl Context {
     #[cold]
     pub fn warning(&mut self, name: &'static str, span: Span, message: impl Into<String>) -> &mut Diagnostic {
         self.diagnostics.report(Severity::Warning(name), span, message.into())
+    }
+
+    /// Where debug information puts `span`. Its lines must match any text that is embedded, whatever `#line` says.
+    pub fn locate_for_debugger(&self, span: Span) -> Option<Location<'_>> {
+        let physical = self.options.embeds_source.then(|| self.sources.locate_physically(span));
+        physical.flatten().or_else(|| self.sources.locate(span))
+    }
+
+    /// The files whose text the module is to hold, each once.
+    pub fn embedded_files(&self) -> impl Iterator<Item = &File> {
+        let mut seen = FxHashSet::default();
+        let files = self.options.embeds_source.then(|| self.sources.files()).into_iter().flatten();
+        files.filter(move |file| !file.text.is_empty() && seen.insert(&file.name))
     }
 }
 

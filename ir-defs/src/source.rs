@@ -25,7 +25,7 @@ impl Span {
 }
 
 /// A place as messages and debug information give it: after `#line`, and outside any macro.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Location<'a> {
     /// The file's name.
     pub file: &'a str,
@@ -66,7 +66,7 @@ pub struct Expansion {
 }
 
 /// The lexical scope that some code stands in, and how it came there.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Frame {
     /// An index into [`Module::scopes`](crate::ssa::Module::scopes).
     pub scope: u32,
@@ -79,8 +79,8 @@ enum Region {
     Scoped(Span, Frame),
     File(Box<File>),
     Expansion(Expansion),
-    /// A line that a dump mentions, whose text is not known.
-    Line(Arc<str>, u32),
+    /// A file, a line and a column that a dump mentions.
+    Point(Arc<str>, u32, u32),
 }
 
 /// What each address stands for.
@@ -104,9 +104,9 @@ impl SourceMap {
         self.add(expansion.body.end - expansion.body.start, Region::Expansion(expansion))
     }
 
-    /// A span that stands for a whole line of a file whose text is not at hand.
-    pub fn add_line(&mut self, file: Arc<str>, line: u32) -> Span {
-        self.add(0, Region::Line(file, line)).map_or(Span::NONE, |start| Span { start, end: start })
+    /// A span that stands for a place in a file whose text is not at hand.
+    pub fn add_point(&mut self, file: Arc<str>, line: u32, column: u32) -> Span {
+        self.add(0, Region::Point(file, line, column)).map_or(Span::NONE, |start| Span { start, end: start })
     }
 
     /// A span that stands for `span` in a `frame`.
@@ -156,6 +156,11 @@ impl SourceMap {
         })
     }
 
+    /// The name of the first file.
+    pub fn main_file(&self) -> &str {
+        self.files().next().map_or("", |file| &file.name)
+    }
+
     fn region(&self, span: Span) -> Option<(u32, &Region)> {
         let index = self.regions.partition_point(|&(start, _)| start <= span.start);
         self.regions[..index].last().map(|(start, region)| (span.start - start, region))
@@ -198,7 +203,7 @@ impl SourceMap {
     pub fn locate(&self, span: Span) -> Option<Location<'_>> {
         match self.region(self.outermost(span))? {
             (offset, Region::File(file)) => Some(file.locate(offset)),
-            (_, Region::Line(file, line)) => Some(Location { file, line: *line, column: 1 }),
+            (_, &Region::Point(ref file, line, column)) => Some(Location { file, line, column }),
             (_, Region::Expansion(_) | Region::Scoped(..)) => None,
         }
     }

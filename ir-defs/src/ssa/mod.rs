@@ -158,7 +158,7 @@ pub struct Module {
     pub functions: PrimaryMap<FunctionId, Function>,
     /// The forms that it may contain.
     pub forms: Forms,
-    /// The lexical scopes of the source, under full debug information. A dump leaves them out.
+    /// The lexical scopes of the source, under full debug information.
     pub scopes: Vec<Scope>,
 }
 

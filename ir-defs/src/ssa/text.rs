@@ -17,12 +17,13 @@
 //! `$name` is a global, `&name` a function, `^name` a block and `%name` a value; the last two are local to their
 //! function. A function's first block is its entry. Where the others stand is only for the reader's eye.
 
-use cranelift_entity::EntityRef;
+use cranelift_entity::{EntityRef, EntitySet};
 
 use super::{
-    Block, BlockId, Case, Edge, Function, FunctionId, Global, GlobalId, Inst, InstId, Module, Terminator,
-    Value, ValueKind, Values, Walk,
+    Block, BlockId, Case, Edge, Function, FunctionId, Global, GlobalId, Inst, InstId, Module, Scope,
+    Terminator, Value, ValueKind, Values, Walk,
 };
+use crate::source::Frame;
 use crate::spv::StorageClass;
 use crate::text::{Field, Ir, Reader, Result, Writer, read_variable, write_variable};
 use crate::{Const, Context, EntryPoint, Flags, Forms, Metadata, Op, Span, Symbol, Type, Variable};
@@ -39,17 +40,29 @@ impl Ir for Module {
     fn write_items(w: &mut W) {
         let module = w.module;
         module.metadata.write(w);
+        module
+            .scopes
+            .iter()
+            .enumerate()
+            .for_each(|(index, scope)| w.definition(|w| write_scope(w, index, scope)));
         for &id in &module.interface {
             let name = global_name(w, id);
             write_variable(w, name, &module[id].variable);
         }
-        module.reachable_functions().into_iter().for_each(|id| write_function(w, id));
+        let mut written = EntitySet::new();
+        for id in module.reachable_functions().into_iter().filter(|&id| written.insert(id)) {
+            write_function(w, id, |w, function| write_region(w, function.entry, 0));
+        }
+        for id in module.scopes.iter().map(|scope| scope.function).filter(|&id| written.insert(id)) {
+            write_function(w, id, write_parameters_alone);
+        }
         module.entry_points.iter().for_each(|entry_point| entry_point.write(w));
     }
 
     fn read_item(r: &mut R) -> Result<()> {
         match r.peek() {
             Some("metadata") => r.module.metadata = Metadata::read(r)?,
+            Some("lexical-scope") => read_scope(r)?,
             Some("function") => read_function(r)?,
             Some("entry-point") => {
                 EntryPoint::read(r).map(|entry_point| r.module.entry_points.push(entry_point))?
@@ -125,14 +138,46 @@ fn add_inst(r: &mut R) -> u32 {
         .0
 }
 
-fn write_function(w: &mut W, id: FunctionId) {
+/// `lexical-scope ~name &function ~parent`
+fn write_scope(w: &mut W, index: usize, scope: &Scope) {
+    let write_fields = |w: &mut W| {
+        w.atom(format!("~{index}"));
+        scope.function.write(w);
+        scope.parent.map(|parent| format!("~{parent}")).write(w);
+    };
+    w.at(scope.span, |w| w.list("lexical-scope", write_fields));
+}
+
+fn read_scope(r: &mut R) -> Result<()> {
+    r.at(|r, span| {
+        r.list(|r, _| {
+            let name = sigiled(r, '~', "a `~scope`")?;
+            let function = r.list(|_, _| Ok(())).and_then(|()| FunctionId::read(r))?;
+            let parent = Option::<Frame>::read(r)?.map(|frame| frame.scope);
+            r.define(name, |r| r.module.scopes.len() as u32)?;
+            r.module.scopes.push(Scope { function, parent, span });
+            Ok(())
+        })
+    })
+}
+
+/// The body of a function that has been inlined wherever it was called. Debug information still describes it.
+fn write_parameters_alone(w: &mut W, function: &Function) {
+    let name = block_name(w, function.entry);
+    w.list(name, |w| {
+        function.parameters().iter().for_each(|&id| write_inst(w, id));
+        Terminator::Unreachable.write(w);
+    });
+}
+
+fn write_function(w: &mut W, id: FunctionId, write_body: fn(&mut W, &Function)) {
     let function = &w.module[id];
     let write_fields = |w: &mut W| {
         id.write(w);
         w.note(':', |w| function.result.write(w));
         w.annotate(&function.decorations);
         function.control.iter().for_each(|hint| w.note('=', |w| hint.write(w)));
-        w.in_function(id.0, |w| write_region(w, function.entry, 0));
+        w.in_function(id.0, |w| write_body(w, function));
     };
     w.at(function.span, |w| w.list("function", write_fields));
 }
@@ -196,17 +241,19 @@ fn read_block(r: &mut R) -> Result<()> {
     })
 }
 
-/// `%name :type Op operand...`. What gives nothing has no name or type, and a parameter has nothing else.
+/// `%name :type Op operand...`. A parameter has no op, and what gives nothing has no name or type,
+/// unless it speaks of a source variable.
 fn write_inst(w: &mut W, id: InstId) {
-    let Inst { op, flags, ty, operands, span, .. } = written(w)[id];
-    let head = if ty == Type::VOID { op.name().to_owned() } else { inst_name(w, id) };
+    let Inst { op, flags, ty, operands, name, span } = written(w)[id];
+    let is_named = ty != Type::VOID || name != Symbol::EMPTY;
+    let head = if is_named { inst_name(w, id) } else { op.name().to_owned() };
     let write_fields = |w: &mut W| {
-        if ty != Type::VOID {
+        if is_named {
             w.note(':', |w| ty.write(w));
         }
         if op != Op::Parameter {
             w.start_line();
-            (ty != Type::VOID).then(|| op.write(w));
+            is_named.then(|| op.write(w));
             operands.write(w);
         }
         flags.iter().for_each(|flag| w.note('!', |w| flag.write(w)));

@@ -21,6 +21,7 @@ mod derive;
 mod constants;
 mod fields;
 mod layout;
+mod locations;
 mod reader;
 mod syntax;
 mod tree;
@@ -31,6 +32,7 @@ use std::fmt;
 
 pub(crate) use derive::{is_head, to_head};
 pub(crate) use fields::{Pooled, read_variable, write_variable};
+pub(crate) use locations::Site;
 pub use reader::Reader;
 pub use types::numeric_name;
 pub use writer::Writer;
@@ -107,6 +109,7 @@ pub struct Dump {
 }
 
 /// The lines that open a dump, and say where in the pipeline it was made and under which options.
+/// They end with any source text that the module is to embed.
 pub fn header(cx: &Context, level: Level, after: &str) -> String {
     let module = hir::Module::default();
     let mut w = Writer::new(cx, &module);
@@ -114,9 +117,15 @@ pub fn header(cx: &Context, level: Level, after: &str) -> String {
         FORMAT_VERSION.write(w);
         level.write(w);
         w.list("after", |w| w.atom(after));
-        w.list("file", |w| w.atom(cx.sources.files().next().map_or("", |file| &file.name)));
+        w.list("file", |w| w.atom(cx.sources.main_file()));
     });
     cx.options.write(&mut w);
+    for file in cx.embedded_files() {
+        w.list("source", |w| {
+            file.name.to_string().write(w);
+            file.text.split_inclusive('\n').for_each(|line| w.list(line, Writer::start_line));
+        });
+    }
     w.finish()
 }
 
@@ -160,6 +169,10 @@ fn read(text: &str, own_file: Option<&SourceFile>, predefined: &'static Predefin
         Ok((level, after))
     })?;
     r.cx.options = Options::read(&mut r)?;
+    while r.peek() == Some("source") {
+        let (name, lines) = r.list(|r, _| Ok((String::read(r)?, Vec::<String>::read(r)?)))?;
+        r.cx.sources.add_file(name.into(), lines.concat().into(), Span::NONE);
+    }
     let rest = &tree.top_level()[tree.top_level().len() - r.items_left()..];
     let not_an_ir = r.error("only `hir`, `typed` and `ssa` can be read back");
     drop(r);

@@ -16,11 +16,11 @@ type Task<'a, M> = Box<dyn FnOnce(&mut Reader<'a, M>) -> Result<()> + 'a>;
 
 /// A place in the tree: the items that are still to be read of some node.
 #[derive(Clone)]
-struct Cursor<'a> {
+pub(super) struct Cursor<'a> {
     parent: &'a Node,
     items: &'a [NodeId],
-    file: Arc<str>,
-    span: Span,
+    pub file: Arc<str>,
+    pub span: Span,
 }
 
 /// Something that has a name, and may be mentioned before it is defined.
@@ -50,7 +50,7 @@ pub struct Reader<'a, M> {
     /// The blocks and values that have been mentioned.
     locals: Vec<&'a str>,
     tree: &'a Tree,
-    cursor: Cursor<'a>,
+    pub(super) cursor: Cursor<'a>,
     depth: u32,
     deferred: Vec<(Cursor<'a>, Task<'a, M>)>,
     bottom_up: Vec<(Cursor<'a>, Task<'a, M>)>,
@@ -61,7 +61,7 @@ pub struct Reader<'a, M> {
 
 impl<'a, M: Ir> Reader<'a, M> {
     pub(super) fn new(cx: &'a mut Context, tree: &'a Tree, items: &'a [NodeId]) -> Self {
-        let file = cx.sources.files().next().map_or("".into(), |file| file.name.clone());
+        let file = cx.sources.main_file().into();
         Reader {
             cx,
             module: M::default(),
@@ -83,6 +83,7 @@ impl<'a, M: Ir> Reader<'a, M> {
             match self.peek() {
                 Some("struct") => self.struct_definition()?,
                 Some("constant") => self.constant_definition()?,
+                Some("inlined-call") => self.call_definition()?,
                 _ => M::read_item(&mut self)?,
             }
         }
@@ -200,7 +201,11 @@ impl<'a, M: Ir> Reader<'a, M> {
         self.notes_with(sigil, T::read)
     }
 
-    fn notes_with<T>(&mut self, sigil: char, read: impl Fn(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+    pub(super) fn notes_with<T>(
+        &mut self,
+        sigil: char,
+        read: impl Fn(&mut Self) -> Result<T>,
+    ) -> Result<Vec<T>> {
         let Some(node) = self.next() else { return Ok(Vec::new()) };
         let notes = node.notes.iter().filter(|(each, _)| *each == sigil);
         notes.map(|(_, note)| self.within(node, std::slice::from_ref(note), &read)).collect()
@@ -211,28 +216,11 @@ impl<'a, M: Ir> Reader<'a, M> {
         Ok(self.notes(sigil)?.pop())
     }
 
-    /// Reads the next item, given its location.
-    pub fn at<T>(&mut self, read: impl FnOnce(&mut Self, Span) -> Result<T>) -> Result<T> {
-        let location = |r: &mut Self| {
-            let line =
-                r.peek().and_then(|head| head.parse().ok()).ok_or_else(|| r.expected("a line number"))?;
-            r.list(|r, _| Ok((line, Option::<String>::read(r)?)))
-        };
-        let outer = (self.cursor.file.clone(), self.cursor.span);
-        if let Some((line, file)) = self.notes_with('@', location)?.pop() {
-            let file = file.map_or(outer.0.clone(), Arc::from);
-            self.cursor.span =
-                if line == 0 { Span::NONE } else { self.cx.sources.add_line(file.clone(), line) };
-            self.cursor.file = file;
-        }
-        if let Some(Node { position: (line, column), head, .. }) = self.next()
-            && let Some(line) = self.own_lines.get((*line as usize).wrapping_sub(1))
-        {
-            self.cursor.span = Span { start: line + column - 1, end: line + column - 1 + head.len() as u32 };
-        }
-        let value = read(self, self.cursor.span)?;
-        (self.cursor.file, self.cursor.span) = outer;
-        Ok(value)
+    /// Where the head of the next item stands in the text itself, if nodes are to be located there.
+    pub(super) fn span_in_own_text(&self) -> Option<Span> {
+        let Node { position: (line, column), head, .. } = self.next()?;
+        let start = self.own_lines.get((*line as usize).checked_sub(1)?)? + column - 1;
+        Some(Span { start, end: start + head.len() as u32 })
     }
 
     fn next_alone(&self) -> Result<Cursor<'a>> {

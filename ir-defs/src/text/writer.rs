@@ -5,13 +5,11 @@ use std::mem;
 use rustc_hash::FxHashMap;
 
 use super::layout;
+use super::locations::Site;
 use super::tree::{Kind, Node, NodeId, Tree};
-use crate::{Context, Span, StructId};
+use crate::{Context, StructId};
 
-/// A file and a line. Line 0 means no location.
-type Line<'a> = (&'a str, u32);
-
-type Deferred<'a, M> = (NodeId, Line<'a>, Box<dyn FnOnce(&mut Writer<'a, M>) + 'a>);
+type Deferred<'a, M> = (NodeId, Site<'a>, Box<dyn FnOnce(&mut Writer<'a, M>) + 'a>);
 
 /// Writes the nodes of a module of the IR `M`.
 pub struct Writer<'a, M> {
@@ -31,7 +29,8 @@ pub struct Writer<'a, M> {
     /// Structs that only a pointer has mentioned so far.
     pub(super) pointees: Vec<StructId>,
     deferred: Vec<Deferred<'a, M>>,
-    line: Line<'a>,
+    /// Where the open node stands.
+    pub(crate) site: Site<'a>,
     names: FxHashMap<(&'static str, usize), String>,
     name_counts: FxHashMap<String, u32>,
 }
@@ -50,7 +49,7 @@ impl<'a, M: super::Ir> Writer<'a, M> {
             definitions,
             pointees: Vec::new(),
             deferred: Vec::new(),
-            line: (cx.sources.files().next().map_or("", |file| &file.name), 0),
+            site: Site::top_level(cx),
             names: FxHashMap::default(),
             name_counts: FxHashMap::default(),
         }
@@ -61,8 +60,8 @@ impl<'a, M: super::Ir> Writer<'a, M> {
         let mut settled = 0;
         loop {
             self.deferred[settled..].reverse();
-            let Some((slot, line, write)) = self.deferred.pop() else { break };
-            (settled, self.line) = (self.deferred.len(), line);
+            let Some((slot, site, write)) = self.deferred.pop() else { break };
+            (settled, self.site) = (self.deferred.len(), site);
             let item = self.detached(write);
             self.tree[slot] = mem::take(&mut self.tree[item]);
         }
@@ -140,38 +139,15 @@ impl<'a, M: super::Ir> Writer<'a, M> {
     /// Leaves room for one item, and writes it later.
     pub fn defer(&mut self, write: impl FnOnce(&mut Self) + 'a) {
         let slot = self.add(Kind::Headed, String::new());
-        self.deferred.push((slot, self.line, Box::new(write)));
+        self.deferred.push((slot, self.site, Box::new(write)));
     }
 
     /// Writes one item among the definitions that precede the module.
-    pub(super) fn definition(&mut self, write: impl FnOnce(&mut Self)) {
-        let top_level = (self.cx.sources.files().next().map_or("", |file| &file.name), 0);
-        let outer = mem::replace(&mut self.line, top_level);
+    pub(crate) fn definition(&mut self, write: impl FnOnce(&mut Self)) {
+        let outer = mem::replace(&mut self.site, Site::top_level(self.cx));
         let item = self.detached(write);
         self.tree[self.definitions].items.push(item);
-        self.line = outer;
-    }
-
-    fn line_of(&self, span: Span) -> Line<'a> {
-        self.cx.sources.locate(span).map_or((self.line.0, 0), |location| (location.file, location.line))
-    }
-
-    /// Whether `span` is on the line of the enclosing node, and so would not be written.
-    pub fn is_on_current_line(&self, span: Span) -> bool {
-        self.line_of(span) == self.line
-    }
-
-    /// Writes one node that stands at `span`.
-    pub fn at(&mut self, span: Span, write: impl FnOnce(&mut Self)) {
-        let (file, line) = self.line_of(span);
-        let outer = mem::replace(&mut self.line, (file, line));
-        write(self);
-        if file != outer.0 {
-            self.amend(|w| w.note('@', |w| w.list(line.to_string(), |w| w.atom(file))));
-        } else if line != outer.1 {
-            self.amend(|w| w.note('@', |w| w.atom(line.to_string())));
-        }
-        self.line = outer;
+        self.site = outer;
     }
 
     /// The unique name of entity `id` among those with this `sigil`, and whether this is its first mention.

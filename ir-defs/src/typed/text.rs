@@ -11,7 +11,7 @@ use super::{
     PlaceKind, Stmt, StmtId, StmtKind, Swizzle, Temp, VariableId,
 };
 use crate::spv::StorageClass;
-use crate::text::{Field, Ir, Reader, Result, Writer, read_variable, write_variable};
+use crate::text::{Field, Ir, Reader, Result, Site, Writer, read_variable, write_variable};
 use crate::{Const, Context, EntryPoint, Flags, Metadata, Op, Span, StructId, Symbol, Type, Variable};
 
 type W<'a> = Writer<'a, Module>;
@@ -227,12 +227,12 @@ impl Field<Module> for StmtId {
 
 /// Whether the statement at `span` that evaluates `expr` can be written as just that expression.
 fn is_written_bare(module: &Module, expr: ExprId, span: Span, cx: &Context) -> bool {
-    let line = |span| cx.sources.locate(span).map(|location| (location.file, location.line));
+    let site = |span| Site::top_level(cx).inner(cx, span);
     let Expr { kind, .. } = module[expr];
     matches!(
         kind,
         ExprKind::Declare { .. } | ExprKind::Assign { .. } | ExprKind::Update { .. } | ExprKind::Call { .. }
-    ) && line(module[expr].span) == line(span)
+    ) && site(module[expr].span) == site(span)
 }
 
 /// The type of an expression whose text gives none.
@@ -251,7 +251,7 @@ fn write_expr(w: &mut W, Expr { kind, ty, flags, span }: Expr) {
         ExprKind::Load { place }
             if let PlaceKind::Variable { variable } = module[place].kind
                 && flags.is_empty()
-                && w.is_on_current_line(span) =>
+                && w.is_here(span) =>
         {
             return variable.write(w);
         }

@@ -34,8 +34,10 @@ enum Subject<'a> {
     Block(u32),
     /// A call that has been inlined.
     Call(Span),
-    /// A local of some scope, by its name and where that stands.
-    Local(Id, Symbol, Span),
+    /// The same by its line, its scope and the call around it, which is all that a debugger can tell calls apart by.
+    InlinedAt(Id, Id, Option<Id>),
+    /// A local of some scope, by its name, its type and where it is declared.
+    Local(Id, Symbol, Type, Option<Location<'a>>),
 }
 
 #[derive(Default)]
@@ -64,10 +66,8 @@ impl<'a> Emitter<'a> {
             return;
         }
         let language = [self.language(), metadata.source_version];
-        let mut files = Vec::new();
-        for file in cx.sources.files().filter(|file| cx.options.embeds_source && !file.text.is_empty()) {
-            files.extend(self.debug.texts.insert(&file.name, &file.text).is_none().then_some(file));
-        }
+        let mut files: Vec<_> = cx.embedded_files().collect();
+        self.debug.texts.extend(files.iter().map(|file| (&*file.name, &*file.text)));
         if cx.options.debug_info == DebugInfo::Full || files.is_empty() {
             self.sources.write(Op::Source, &language);
             files.clear();
@@ -104,7 +104,7 @@ impl<'a> Emitter<'a> {
 
     fn write_location(&mut self, span: Span) {
         let is_full = self.cx.options.debug_info == DebugInfo::Full;
-        let Some(Location { file, line, column }) = self.location(span) else { return };
+        let Some(Location { file, line, column }) = self.cx.locate_for_debugger(span) else { return };
         if is_full {
             self.enter_scope(span);
         }
@@ -118,17 +118,10 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    /// Lines must match any text that is embedded, whatever `#line` says.
-    fn location(&self, span: Span) -> Option<Location<'a>> {
-        let sources = &self.cx.sources;
-        let physical = || sources.locate_physically(span).filter(|_| self.cx.options.embeds_source);
-        physical().or_else(|| sources.locate(span))
-    }
-
     /// The operands that place a declaration: its source, its line and no column.
     fn position(&mut self, span: Span) -> [Id; 3] {
-        let main_file = || self.cx.sources.files().next().map_or("", |file| &file.name);
-        let (file, line) = self.location(span).map_or_else(|| (main_file(), 1), |at| (at.file, at.line));
+        let at = self.cx.locate_for_debugger(span);
+        let (file, line) = at.map_or_else(|| (self.cx.sources.main_file(), 1), |at| (at.file, at.line));
         let [line, column] = self.numbers([line, 0]);
         [self.debug_source(file), line, column]
     }

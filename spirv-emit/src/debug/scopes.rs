@@ -60,15 +60,15 @@ impl Emitter<'_> {
     }
 
     fn local(&mut self, name: Symbol, span: Span, ty: Type) -> Id {
-        let (scope, written_at) = (self.scope_of(span), self.cx.sources.unscoped(span));
-        self.once(Subject::Local(scope, name, written_at), |this| {
+        let (scope, written_at) = (self.scope_of(span), self.cx.locate_for_debugger(span));
+        self.once(Subject::Local(scope, name, ty, written_at), |this| {
             let mut operands =
                 Words::from_slice(&[this.debug_string(&this.cx.symbols[name]), this.debug_type(ty)]);
             operands.extend(this.position(span));
             operands.extend([scope, this.numbers([IS_LOCAL])[0]]);
             let function = &this.module[this.function_of(span)];
             let is_it = |&id: &InstId| {
-                this.cx.sources.unscoped(function[id].span) == written_at && function[id].name == name
+                function[id].name == name && this.cx.locate_for_debugger(function[id].span) == written_at
             };
             if let Some(index) = function.parameters().iter().position(is_it) {
                 operands.extend(this.numbers([index as u32 + 1]));
@@ -145,10 +145,15 @@ impl Emitter<'_> {
             undeclared.push(call);
         }
         undeclared.into_iter().rfold(outer, |outer, call| {
-            let operands = [self.position(call)[1], self.scope_of(call)].into_iter().chain(outer);
-            Some(self.once(Subject::Call(call), |this| {
-                this.describe(DebugOp::DebugInlinedAt, &Words::from_iter(operands))
-            }))
+            let (line, scope) = (self.position(call)[1], self.scope_of(call));
+            let id = self.once(Subject::InlinedAt(line, scope, outer), |this| {
+                this.describe(
+                    DebugOp::DebugInlinedAt,
+                    &Words::from_iter([line, scope].into_iter().chain(outer)),
+                )
+            });
+            self.debug.ids.insert(Subject::Call(call), id);
+            Some(id)
         })
     }
 
