@@ -124,12 +124,17 @@ impl Machine<'_> {
         let is_sampling = op.is(Properties::SAMPLES);
         // Legalisation turns an implicit level into level 0, and moves and respells the image operands.
         let name = if is_sampling { &op.name().replace("Implicit", "Explicit") } else { op.name() };
-        let mut identity = Some(digest(name));
+        let (mut identity, mut overwritten) = (Some(digest(name)), Vec::new());
         for (position, operand) in operands.iter().enumerate() {
-            let position = if is_sampling { position.min(2) } else { position };
             let is_idle =
                 || operand.all_leaves(&mut |leaf| matches!(leaf, Value::Literal(_) | Value::Scalar(_, 0)));
-            if !(is_sampling && position == 2 && is_idle()) {
+            if let Some((class, pointee)) = self.cx.types.as_pointer(type_of(position))
+                && op.is(Properties::WRITES)
+                && (class == StorageClass::Function || !(class.is_read_only() || class.is_laid_out()))
+            {
+                overwritten.push((operand, pointee));
+            } else if !(is_sampling && position >= 2 && is_idle()) {
+                let position = if is_sampling { position.min(2) } else { position };
                 let operand = self.digest(operand)?.map(|operand| digest((position, operand)));
                 identity = identity.zip(operand).map(|(so_far, operand)| so_far.wrapping_add(operand));
             }
@@ -137,15 +142,13 @@ impl Machine<'_> {
         if op.is(Properties::WRITES) {
             let number = self.record_effect(op, identity);
             identity = identity.map(|identity| digest((identity, number)));
-            for (position, operand) in operands.iter().enumerate() {
-                if let Some((class, pointee)) = self.cx.types.as_pointer(type_of(position))
-                    && (class == StorageClass::Function || !(class.is_read_only() || class.is_laid_out()))
-                {
-                    let value =
-                        self.stand_in_value(pointee, identity.map(|identity| digest((identity, position))))?;
-                    self.store(operand, value)?;
-                }
-            }
+        }
+        // A payload often goes in undefined. What it held is an effect of its own, so that the rest stays defined.
+        for (pointer, pointee) in overwritten {
+            let held = self.digest(pointer)?;
+            let number = self.record_effect(op, held);
+            let value = self.stand_in_value(pointee, identity.map(|identity| digest((identity, number))))?;
+            self.store(pointer, value)?;
         }
         self.stand_in_value(ty, identity)
     }
@@ -161,7 +164,7 @@ impl Machine<'_> {
     fn digest(&mut self, value: &Value) -> Result<Option<u64>> {
         let pointee = match value {
             Value::Pointer(pointer) if !pointer.is_physical() => self.try_load(value)?,
-            _ => Some(value.clone()).filter(Value::is_defined),
+            _ => Some(value.clone()),
         };
         let mut identity = 0;
         let mut absorb = |leaf: &Value| {
@@ -174,7 +177,7 @@ impl Machine<'_> {
             identity = digest((identity, number, 1u8));
             true
         };
-        Ok(pointee.map(|pointee| pointee.all_leaves(&mut absorb)).map(|_| identity))
+        Ok(pointee.filter(Value::is_defined).map(|pointee| pointee.all_leaves(&mut absorb)).map(|_| identity))
     }
 }
 
