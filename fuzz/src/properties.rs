@@ -9,7 +9,7 @@
 use nanoshade::debug::{Oracle, Verdict};
 use nanoshade::interpreter::{self, Outcome, Reason, Setup};
 use nanoshade::ir::{Level, Pass, Run};
-use nanoshade::options::Language;
+use nanoshade::options::{Language, Optimization};
 use nanoshade::{Compilation, Compiler, Options, Pipeline, SourceFile, Stage, Step};
 
 use crate::{Result, generate};
@@ -109,13 +109,15 @@ pub fn module(compilation: &Compilation) -> Result<Vec<u32>> {
 }
 
 /// What must hold for any file at all: it gets a module or an ordinary error, with the verifier on. Its length
-/// picks the stage.
+/// picks the stage, and whether to optimise.
 pub fn of_any_source(pipeline: Pipeline, bytes: &[u8], language: Language) -> Result {
     let stages: Vec<_> =
         [Stage::Fragment, Stage::Compute, Stage::Vertex].repeat(4).into_iter().chain(Stage::all()).collect();
     let stage = Some(stages[bytes.len() % stages.len()]);
+    let optimization = if bytes.len() % 7 < 2 { Optimization::Speed } else { Optimization::None };
+    let (auto_bindings, auto_locations) = (true, true);
     let options =
-        Options { language, stage, auto_bindings: true, auto_locations: true, ..Options::default() };
+        Options { language, stage, optimization, auto_bindings, auto_locations, ..Options::default() };
     let file = SourceFile { name: "a".into(), text: nanoshade::decode(bytes) };
     is_ordinary(&Compiler { pipeline, verifies_each: true, ..Compiler::default() }.compile(file, options))
 }
