@@ -114,7 +114,7 @@ pub fn of_any_source(pipeline: Pipeline, bytes: &[u8], language: Language) -> Re
     let stages: Vec<_> =
         [Stage::Fragment, Stage::Compute, Stage::Vertex].repeat(4).into_iter().chain(Stage::all()).collect();
     let stage = Some(stages[bytes.len() % stages.len()]);
-    let optimization = if bytes.len() % 7 < 2 { Optimization::Speed } else { Optimization::None };
+    let optimization = if bytes.len() % 7 < 2 { Optimization::Speed } else { Optimization::Default };
     let (auto_bindings, auto_locations) = (true, true);
     let options =
         Options { language, stage, optimization, auto_bindings, auto_locations, ..Options::default() };
