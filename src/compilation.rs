@@ -27,6 +27,31 @@ pub struct Message<'a> {
     pub details: &'a Diagnostic,
 }
 
+impl Message<'_> {
+    /// `error` or `warning`.
+    pub fn severity_word(&self) -> &'static str {
+        if self.severity == Severity::Error { "error" } else { "warning" }
+    }
+
+    /// Its text as glslang words one, after the first name that it quotes.
+    pub fn with_token(&self) -> String {
+        let mut pieces = self.text.split('`');
+        let token = pieces.nth(1).filter(|_| pieces.next().is_some()).unwrap_or_default();
+        // Builds probe for an extension by looking for this wording alone.
+        let token = if self.text.starts_with("extension not supported") { "#extension" } else { token };
+        format!("'{token}' : {}", self.text)
+    }
+
+    /// Its line in the output of glslc or libshaderc, for a compile of the file `input`.
+    pub fn as_glslc(&self, input: &str) -> String {
+        let severity = self.severity_word();
+        match self.location {
+            Some(at) => format!("{}:{}: {severity}: {}\n", at.file, at.line, self.with_token()),
+            None => format!("{input}: {severity}: {}\n", self.text),
+        }
+    }
+}
+
 impl Compilation<'_> {
     /// Whether there was no error.
     pub fn succeeded(&self) -> bool {

@@ -5,7 +5,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 
 use nanoshade_ir::text::{self, Dump};
-use nanoshade_ir::{Context, Forms, Includes, Level, Options, Pass, Program, Source, SourceFile, Span, ssa};
+use nanoshade_ir::{
+    Context, Forms, Includes, Level, Options, Pass, Program, Source, SourceFile, Span, Stage, ssa,
+};
 
 use crate::compilation::{dump, program_text};
 use crate::pipeline::{names, unhandled};
@@ -88,6 +90,13 @@ impl<'a> Compiler<'a> {
         };
         self.run(&mut compilation, 0, true);
         compilation
+    }
+
+    /// The stage that a compile would have, since `#pragma shader_stage` may give it.
+    pub fn stage_of(&self, file: &SourceFile, options: &Options) -> Option<Stage> {
+        let pipeline = self.pipeline.up_to(Level::Tokens);
+        let mut preprocessor = Compiler { pipeline, includes: self.includes, ..Compiler::default() };
+        preprocessor.compile(file.clone(), options.clone()).cx.options.stage
     }
 
     /// Goes on from the pass after the one that a dump records, or from the start if it records none.

@@ -21,17 +21,24 @@ pub struct FileIncludes {
     includers: Option<RefCell<FxHashMap<Arc<str>, Arc<str>>>>,
     /// By every path that has led to the file, and by its canonical one. It keeps its first name.
     files: RefCell<FxHashMap<PathBuf, SourceFile>>,
+    /// The names of those files, in the order that they were read.
+    names: RefCell<Vec<Arc<str>>>,
 }
 
 impl FileIncludes {
     /// Looks in these folders. For `#include "path"`, it first looks beside the file that says so.
     pub fn new(folders: Vec<PathBuf>) -> FileIncludes {
-        FileIncludes { folders, includers: None, files: RefCell::default() }
+        FileIncludes { folders, ..FileIncludes::default() }
     }
 
     /// Makes it look next beside the file that included that one, and so on, as glslang and DXC do.
     pub fn beside_all_includers(self) -> FileIncludes {
         FileIncludes { includers: Some(RefCell::default()), ..self }
+    }
+
+    /// The files that it has read, each once and in order. A build must run again when one of them changes.
+    pub fn files_read(&self) -> Vec<Arc<str>> {
+        self.names.borrow().clone()
     }
 
     /// The folders to search for what `includer` names in quotes, nearest first.
@@ -54,7 +61,12 @@ impl FileIncludes {
         let canonical = fs::canonicalize(&path)?;
         let file = match files.get(&canonical) {
             Some(file) => file.clone(),
-            None => SourceFile { name: path.to_string_lossy().into(), text: decode(&fs::read(&path)?) },
+            None => {
+                let file =
+                    SourceFile { name: path.to_string_lossy().into(), text: decode(&fs::read(&path)?) };
+                self.names.borrow_mut().push(file.name.clone());
+                file
+            }
         };
         files.extend([(path, file.clone()), (canonical, file.clone())]);
         Ok(file)

@@ -18,6 +18,7 @@
 pub mod cli;
 mod compilation;
 mod compiler;
+pub mod conventions;
 #[cfg(feature = "debug")]
 pub mod debug;
 mod files;

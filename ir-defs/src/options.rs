@@ -12,6 +12,8 @@ ir_record! {
         pub language: Language = Language::Glsl,
         /// The stage. GLSL may give it by `#pragma shader_stage` instead; HLSL without one is a library.
         pub stage: Option<Stage> = None,
+        /// Whether that stage holds even against the pragma.
+        pub is_stage_forced: bool = false,
         /// The entry point's name in the module. The default is `main`.
         pub entry_point: Option<String> = None,
         /// The entry point's name in HLSL source, if that is different.

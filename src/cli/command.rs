@@ -2,28 +2,41 @@
 
 use std::cell::RefCell;
 use std::io::Read;
-use std::path::PathBuf;
+use std::num::NonZero;
+use std::path::{Path, PathBuf};
 
 use nanoshade_ir::Level;
-use nanoshade_ir::options::{Limit, Shift, Version};
+use nanoshade_ir::options::{Language, Rebinding, Shift, Version};
+use rustc_hash::FxHashMap;
 
+use super::batch::Batch;
 use super::debugging::Debugging;
 use super::depfile::{self, Depfile};
 use super::encoding::Encoding;
 use super::messages::{Messages, error_count};
 use super::run::{self, Dispatch};
-use super::{Personality, Result, output};
-use crate::{Compilation, Compiler, FileIncludes, Options, Pipeline, SourceFile, Stage, Step, Style};
+use super::{Personality, Result, dxc, glslc, output};
+use crate::{
+    Compilation, Compiler, FileIncludes, Options, Pipeline, SourceFile, Stage, Step, Style, conventions,
+};
 
 #[derive(Default)]
 pub struct Command {
     pub pipeline: Pipeline,
     /// Text to print instead of compiling.
     pub answer: Option<String>,
+    pub status_of_answer: u8,
     pub inputs: Vec<String>,
+    /// The folders that some of them were found in.
+    pub input_folders: Vec<String>,
+    /// A language that overrides the one that an input's name implies.
+    pub language: Option<Language>,
     /// Files in the format of glslang's `.conf`.
     pub limits_files: Vec<String>,
     pub output: Option<String>,
+    pub out_dir: Option<String>,
+    /// Further files that get the module, each in its own form.
+    pub copies: Vec<(String, Encoding)>,
     pub product: Product,
     /// How each module is also printed to stdout.
     pub listing: Option<Style>,
@@ -36,6 +49,8 @@ pub struct Command {
     pub stage_shifts: Vec<(Option<Stage>, Shift)>,
     /// Likewise, the descriptor set of the resources that name none.
     pub stage_sets: Vec<(Option<Stage>, u32)>,
+    /// Likewise, the places of single resources.
+    pub stage_bindings: Vec<(Option<Stage>, Rebinding)>,
     pub include_folders: Vec<PathBuf>,
     /// Whether the folders of the files further up a chain of includes go unsearched.
     pub includes_only_beside_includer: bool,
@@ -45,9 +60,22 @@ pub struct Command {
     pub names_outputs_after_inputs: bool,
     /// Whether the inputs make one pipeline, in which those of a stage are linked and the stages must agree.
     pub links_inputs: bool,
+    /// How many inputs to compile at once, if not one for each core.
+    pub jobs: Option<NonZero<usize>>,
+    pub shows_progress: bool,
     pub messages: Messages,
     pub debugging: Debugging,
     pub dispatch: Dispatch,
+    pub dxc: dxc::Outputs,
+    pub glslc: glslc::Readings,
+}
+
+/// A file to write.
+struct Output {
+    path: String,
+    bytes: Vec<u8>,
+    /// Whether it is a depfile, which several inputs may share.
+    is_rule: bool,
 }
 
 /// What to make of each input.
@@ -68,69 +96,89 @@ pub enum Product {
 impl Command {
     /// Returns whether every input compiled. Nothing is written unless they all did.
     pub(super) fn run(&self, personality: &Personality) -> Result<bool> {
-        if let Some(answer) = &self.answer {
-            output::to_stdout(answer);
-            return Ok(true);
-        }
         if self.inputs.is_empty() {
             return Err("there is no input file".into());
         }
 
-        let (mut outputs, mut succeeded) = (Vec::<(String, Vec<u8>)>::new(), true);
         let stages = self.stages(personality)?;
-        for files in &stages {
-            let input = files[0];
-            let mut includes = FileIncludes::new(self.include_folders.clone());
-            if !self.includes_only_beside_includer {
-                includes = includes.beside_all_includers();
-            }
-            let watcher = self.debugging.watcher(&self.pipeline).map(RefCell::new);
-            let mut observer = watcher.as_ref().map(|it| |step: Step| it.borrow_mut().observe(&step));
-            let compilation =
-                self.compile(personality, files, &includes, observer.as_mut().map(|it| it as _))?;
-            let is_sound = watcher.as_ref().map_or(Ok(true), |it| it.borrow().finish(input, &compilation))?;
-            if !(self.report(personality, input, &compilation) && is_sound) {
-                succeeded = false;
-            } else if let Some(bytes) = self.product_of(&compilation)? {
-                if let Some((words, style)) = compilation.words().zip(self.listing) {
-                    output::to_stdout(&crate::disassemble(words, style).map_err(|fault| fault.to_string())?);
-                }
-                let path = self.output.clone().unwrap_or_else(|| match self.product {
-                    Product::Preprocessed => "-".into(),
-                    _ => (personality.default_output)(self, input, &compilation.cx.options),
-                });
-                if path != "-" && outputs.iter().any(|(earlier, _)| *earlier == path) {
-                    return Err(format!("two inputs would both be written to {path}"));
-                }
-                self.add_rule(&path, &compilation, &mut outputs);
-                if self.product != Product::Dependencies {
-                    outputs.push((path, bytes));
-                }
-            }
+        let batch = Batch { threads: self.threads(stages.len()), shows_progress: self.shows_progress };
+        let made = batch.map(&stages, |files| self.make(personality, files));
+        let made: Option<Vec<_>> = made.into_iter().collect::<Result<Vec<_>>>()?.into_iter().collect();
+        let Some(made) = made else { return Ok(false) };
+        let outputs = merge(made.into_iter().flatten())?;
+        if self.links_inputs && stages.len() > 1 && !self.check_across(personality, &stages)? {
+            return Ok(false);
         }
-        if succeeded && self.links_inputs && stages.len() > 1 {
-            succeeded = self.check_across(personality, &stages)?;
-        }
-        if succeeded {
-            outputs.iter().try_for_each(|(path, bytes)| output::write(path, bytes))?;
-        }
-        Ok(succeeded)
+
+        let (printed, files): (Vec<_>, Vec<_>) = outputs.into_iter().partition(|output| output.path == "-");
+        let written = Batch { shows_progress: false, ..batch }.map(&files, |file| self.write(file));
+        written.into_iter().chain(printed.iter().map(|text| self.write(text))).collect::<Result>()?;
+        Ok(true)
     }
 
-    /// Adds to the `outputs` the rule for the one at `path`, if that is wanted. Several may share a depfile.
-    fn add_rule(&self, path: &str, compilation: &Compilation, outputs: &mut Vec<(String, Vec<u8>)>) {
+    fn threads(&self, jobs: usize) -> usize {
+        // The aids time passes, and write one page for all inputs.
+        if jobs == 1 || self.debugging.is_wanted() {
+            return 1;
+        }
+        self.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZero::get).min(jobs)
+    }
+
+    /// Compiles the files of one stage, and returns what to write unless that fails.
+    fn make(&self, personality: &Personality, files: &[&str]) -> Result<Option<Vec<Output>>> {
+        let input = files[0];
+        let mut includes = FileIncludes::new(self.include_folders.clone());
+        if !self.includes_only_beside_includer {
+            includes = includes.beside_all_includers();
+        }
+        let watcher = self.debugging.watcher(&self.pipeline).map(RefCell::new);
+        let mut observer = watcher.as_ref().map(|it| |step: Step| it.borrow_mut().observe(&step));
+        let compilation = self.compile(personality, files, &includes, observer.as_mut().map(|it| it as _))?;
+        let is_sound = watcher.as_ref().map_or(Ok(true), |it| it.borrow().finish(input, &compilation))?;
+        if !(self.report(personality, input, &compilation) && is_sound) {
+            return Ok(None);
+        }
+        let mut outputs = Vec::new();
+        let Some(bytes) = self.product_of(&compilation)? else { return Ok(Some(outputs)) };
+        if let Some(words) = compilation.words() {
+            if let Some(style) = self.listing {
+                output::to_stdout(&crate::disassemble(words, style).map_err(|fault| fault.to_string())?);
+            }
+            for (path, encoding) in &self.copies {
+                outputs.push(Output { path: path.clone(), bytes: encoding.encode(words)?, is_rule: false });
+            }
+        }
+        let path = self.output.clone().unwrap_or_else(|| match self.product {
+            Product::Preprocessed if self.out_dir.is_none() => "-".into(),
+            _ => (personality.default_output)(self, input, &compilation.cx.options),
+        });
+        outputs.extend(self.rule(&path, files, &includes));
+        if self.product != Product::Dependencies {
+            outputs.push(Output { path, bytes, is_rule: false });
+        }
+        Ok(Some(outputs))
+    }
+
+    /// The rule for the output at `path`, if that is wanted.
+    fn rule(&self, path: &str, inputs: &[&str], includes: &FileIncludes) -> Option<Output> {
+        let beside = || format!("{}.d", if path == "-" { inputs[0] } else { path });
         let depfile = match (self.product, self.depfile.path.clone()) {
             (Product::Dependencies, depfile) => depfile.unwrap_or("-".into()),
-            (_, depfile) if self.depfile.is_wanted => depfile.unwrap_or(format!("{path}.d")),
-            _ => return,
+            (_, depfile) if self.depfile.is_wanted => depfile.unwrap_or_else(beside),
+            _ => return None,
         };
-        let mut sources = depfile::sources(compilation);
-        sources.extend(self.limits_files.iter().cloned());
-        let rule = depfile::rule(self.depfile.target.as_deref().unwrap_or(path), &sources);
-        match outputs.iter_mut().find(|(known, _)| *known == depfile) {
-            Some((_, rules)) => rules.extend(rule.bytes()),
-            None => outputs.push((depfile, rule.into())),
-        }
+        let (included, limits) = (includes.files_read(), self.limits_files.iter().map(String::as_str));
+        let sources = inputs.iter().copied().chain(included.iter().map(|name| &**name)).chain(limits);
+        let rule = depfile::rule(self.depfile.target.as_deref().unwrap_or(path), sources);
+        Some(Output { path: depfile, bytes: rule.into(), is_rule: true })
+    }
+
+    fn write(&self, Output { path, bytes, .. }: &Output) -> Result {
+        output::write(path, bytes).or_else(|fault| {
+            let folder = Path::new(path).parent().filter(|_| self.out_dir.is_some());
+            folder.and_then(|folder| std::fs::create_dir_all(folder).ok()).ok_or(fault)?;
+            output::write(path, bytes)
+        })
     }
 
     /// The inputs, in the groups that each make one module.
@@ -197,23 +245,38 @@ impl Command {
         }
         let mut options = (personality.options_for)(self, input)?;
         options.spirv = self.spirv.unwrap_or(options.spirv);
-        for file in &self.limits_files {
-            options.limits.extend(limits(&read(file)?)?);
+        for name in &self.limits_files {
+            let limits =
+                conventions::limits(&read(name)?.text).map_err(|fault| format!("{name}: {fault}"))?;
+            options.limits.extend(limits);
         }
-        let shifts = self.stage_shifts.iter().filter(|(stage, _)| stage.is_none() || *stage == options.stage);
-        options.shifts.extend(shifts.map(|&(_, shift)| shift));
-        let set = self.stage_sets.iter().rfind(|(stage, _)| stage.is_none() || *stage == options.stage);
-        options.hlsl.default_set = set.map_or(options.hlsl.default_set, |&(_, set)| set);
+        self.add_bindings(&mut options, |options| compiler.stage_of(&file, options));
         if self.echoes_inputs && self.product != Product::Preprocessed {
             files.iter().for_each(|name| output::to_stdout(&format!("{name}\n")));
         }
         Ok(compiler.link(file, files[1..].iter().map(|name| read(name)).collect::<Result<_>>()?, options))
     }
 
+    /// Adds what the flags say about the bindings of this stage. That costs a look at the source only if it must.
+    fn add_bindings(&self, options: &mut Options, stage_of: impl Fn(&Options) -> Option<Stage>) {
+        let stages = self.stage_shifts.iter().map(|it| it.0).chain(self.stage_sets.iter().map(|it| it.0));
+        let is_of_one_stage = stages.chain(self.stage_bindings.iter().map(|it| it.0)).any(|it| it.is_some());
+        let stage =
+            if is_of_one_stage && !options.is_stage_forced { stage_of(options) } else { options.stage };
+        let applies = |meant: Option<Stage>| meant.is_none() || meant == stage;
+        options.shifts.extend(self.stage_shifts.iter().filter(|it| applies(it.0)).map(|it| it.1));
+        options
+            .hlsl
+            .bindings
+            .extend(self.stage_bindings.iter().filter(|it| applies(it.0)).map(|it| it.1.clone()));
+        let set = self.stage_sets.iter().rfind(|it| applies(it.0));
+        options.hlsl.default_set = set.map_or(options.hlsl.default_set, |it| it.1);
+    }
+
     /// Prints the messages, and returns whether none was an error.
     fn report(&self, personality: &Personality, input: &str, compilation: &Compilation) -> bool {
         let messages = self.messages.of(compilation);
-        if !messages.is_empty() {
+        if !(messages.is_empty() || self.messages.is_silent) {
             output::to_stderr(&(personality.report)(self, compilation, &messages, input));
         }
         error_count(&messages) == 0
@@ -225,21 +288,27 @@ impl Command {
             (Product::Dependencies, _) => Some(Vec::new()),
             (Product::Buffers, _) => Some(run::run(compilation, &self.dispatch)?.into()),
             (Product::Preprocessed, _) | (Product::Assembly, Some(_)) => Some(compilation.text().into()),
-            (Product::Module, Some(words)) => Some(self.encoding.encode(words)),
+            (Product::Module, Some(words)) => Some(self.encoding.encode(words)?),
             // The pipeline was cut short.
             (_, None) => self.output.as_ref().map(|_| compilation.dump().into()),
         })
     }
 }
 
-/// The pairs of a name and a number in one of glslang's configuration files.
-fn limits(file: &SourceFile) -> Result<Vec<Limit>> {
-    let words: Vec<_> = file.text.split_whitespace().collect();
-    let limit = |pair: &[&str]| match pair {
-        &[name, value] if let Ok(value) = value.parse() => Ok(Limit { name: name.to_owned(), value }),
-        _ => Err(format!("{}: `{}` needs a number after it", file.name, pair[0])),
-    };
-    words.chunks(2).map(limit).collect()
+/// Joins the rules that share a depfile. No other file may be written twice.
+fn merge(outputs: impl Iterator<Item = Output>) -> Result<Vec<Output>> {
+    let (mut merged, mut positions) = (Vec::<Output>::new(), FxHashMap::default());
+    for output in outputs {
+        let position = *positions.entry(output.path.clone()).or_insert(merged.len());
+        match merged.get_mut(position) {
+            None => merged.push(output),
+            Some(first) if (first.is_rule && output.is_rule) || first.path == "-" => {
+                first.bytes.extend(output.bytes)
+            }
+            Some(first) => return Err(format!("two outputs would both be written to {}", first.path)),
+        }
+    }
+    Ok(merged)
 }
 
 pub fn read(input: &str) -> Result<SourceFile> {

@@ -38,7 +38,7 @@ pub struct Debugging {
     dumps_changes: bool,
     dumps_cfg: bool,
     pub stop_after: Option<&'static str>,
-    verifies_each: bool,
+    pub verifies_each: bool,
     checks_each: bool,
     pub runs_idle_passes: bool,
     times_passes: bool,
@@ -84,9 +84,13 @@ impl Debugging {
         self.verifies_each || self.checks_each
     }
 
+    pub fn is_wanted(&self) -> bool {
+        *self != Debugging::default()
+    }
+
     /// Nothing watches a plain compile.
     pub fn watcher<'a>(&'a self, pipeline: &'a Pipeline) -> Option<Watcher<'a>> {
-        (*self != Debugging::default()).then(|| Watcher {
+        self.is_wanted().then(|| Watcher {
             asked: self,
             pipeline,
             last_text: None,

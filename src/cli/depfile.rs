@@ -1,7 +1,5 @@
 //! The rule that tells a build system which files an output was made from, in the syntax that Make and Ninja share.
 
-use crate::Compilation;
-
 /// What the flags say about that rule.
 #[derive(Default)]
 pub struct Depfile {
@@ -12,19 +10,11 @@ pub struct Depfile {
     pub target: Option<String>,
 }
 
-/// The files that a compile has read, each once and in order.
-pub fn sources(compilation: &Compilation) -> Vec<String> {
-    let mut names = Vec::<String>::new();
-    for file in compilation.cx.sources.files().filter(|file| !file.name.starts_with('<')) {
-        if !names.iter().any(|known| **known == *file.name) {
-            names.push(file.name.to_string());
-        }
-    }
-    names
-}
-
-pub fn rule(target: &str, sources: &[String]) -> String {
-    let sources: String = sources.iter().map(|source| format!(" {}", escaped(source))).collect();
+/// Names each of the `sources` once, and leaves out stdin.
+pub fn rule<'a>(target: &str, sources: impl Iterator<Item = &'a str>) -> String {
+    let mut seen = rustc_hash::FxHashSet::default();
+    let sources = sources.filter(|&source| source != "-" && seen.insert(source));
+    let sources: String = sources.map(|source| format!(" {}", escaped(source))).collect();
     format!("{}:{sources}\n", escaped(target))
 }
 
@@ -47,6 +37,6 @@ fn escaped(path: &str) -> String {
 
 #[test]
 fn a_path_stays_one_word() {
-    let sources = ["my shaders/$x#1.h".to_owned(), r"c:\a\ b.h".to_owned()];
-    assert_eq!(rule("a.spv", &sources), "a.spv: my\\ shaders/$$x\\#1.h c:\\a\\\\\\ b.h\n");
+    let sources = ["my shaders/$x#1.h", r"c:\a\ b.h"];
+    assert_eq!(rule("a.spv", sources.into_iter()), "a.spv: my\\ shaders/$$x\\#1.h c:\\a\\\\\\ b.h\n");
 }

@@ -6,10 +6,6 @@ use crate::Style;
 
 /// Prints the one module that the command names.
 pub fn run(command: &Command, _: &Personality) -> Result<bool> {
-    if let Some(answer) = &command.answer {
-        output::to_stdout(answer);
-        return Ok(true);
-    }
     let [input] = &command.inputs[..] else { return Err("give one module to disassemble".into()) };
     let bytes = read_bytes(input)?;
     let (words, []) = bytes.as_chunks() else {

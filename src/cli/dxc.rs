@@ -1,5 +1,7 @@
 //! The command line of `dxc -spirv`.
 
+use std::path::Path;
+
 use nanoshade_ir::options::{
     Bindable, BufferLayout, DebugInfo, Language, Optimization, Rebinding, ResourceKind, Shift, Version,
 };
@@ -8,15 +10,18 @@ use super::command::{Command, Product};
 use super::encoding::{self, Encoding};
 use super::flags::Flag::{Operands, Switch, Value};
 use super::flags::{self, Args, Flag, choose, set};
-use super::messages::severity_word;
 use super::{Personality, Result, native};
 use crate::{Compilation, Message, Options, Stage};
 
 pub static PERSONALITY: Personality = Personality {
     defaults,
     flags: FLAGS,
+    respell,
+    prepare,
     options_for,
-    default_output: |_, _, _| "-".into(),
+    default_output: |command, input, _| {
+        if command.product == Product::Dependencies { input } else { "-" }.into()
+    },
     report,
     complain: |fault| format!("dxc failed : {fault}\n"),
     run: Command::run,
@@ -26,25 +31,31 @@ pub static PERSONALITY: Personality = Personality {
 /// The shader model until `-T` gives one.
 const NO_MODEL: Version = Version::new(0, 0);
 
+/// The files that the flags ask for, any of which may go together.
+#[derive(Default)]
+pub struct Outputs {
+    header: Option<String>,
+    /// What the header calls its array.
+    variable: Option<String>,
+    assembly: Option<String>,
+    preprocessed: Option<String>,
+    lack_debug_info: bool,
+}
+
 static FLAGS: &[Flag] = &[
     Switch("-spirv", |c| c.options.targets_spirv = true),
     Value("-T", profile),
     Value("-E", |c, name| set(&mut c.options.entry_point, name)),
     Value("-fspv-entrypoint-name", |c, name| set(&mut c.options.source_entry_point, name)),
-    Value("-Fo", |c, path| write(c, path, Product::Module)),
-    Value("-Fc", |c, path| write(c, path, Product::Assembly)),
-    Value("-Fh", |c, path| {
-        if c.encoding == Encoding::Binary {
-            c.encoding = Encoding::Bytes("g_main".into());
-        }
-        write(c, path, Product::Module)
-    }),
-    Value("-Vn", |c, name| encoding::identifier(name).map(|name| c.encoding = Encoding::Bytes(name))),
+    Value("-Fo", |c, path| set(&mut c.output, path)),
+    Value("-Fc", |c, path| set(&mut c.dxc.assembly, path)),
+    Value("-Fh", |c, path| set(&mut c.dxc.header, path)),
+    Value("-Vn", |c, name| set(&mut c.dxc.variable, encoding::identifier(name)?)),
     Switch("-M", |c| c.product = Product::Dependencies),
     Switch("-MD", |c| c.depfile.is_wanted = true),
     Value("-MF", flags::depfile),
     Switch("-P", |c| c.product = Product::Preprocessed),
-    Value("-Fi", |c, path| set(&mut c.output, path)),
+    Value("-Fi", |c, path| set(&mut c.dxc.preprocessed, path)),
     Value("-D", |c, definition| flags::define(c, definition, "1")),
     Value("-I", flags::include_folder),
     Value("-HV", language_version),
@@ -58,6 +69,7 @@ static FLAGS: &[Flag] = &[
     Switch("-fspv-preserve-bindings", |c| c.options.keeps_unused_bindings = true),
     Switch("-fspv-preserve-interface", |c| c.options.keeps_unused_inputs = true),
     Switch("-Zi", |c| flags::debug_info(c, DebugInfo::Lines, true)),
+    Switch("-Qstrip_debug", |c| c.dxc.lack_debug_info = true),
     Value("-fspv-debug", debug_info),
     Switch("-no-warnings", |c| c.messages.hides_warnings = true),
     Switch("-WX", |c| c.messages.fails_on_warnings = true),
@@ -110,9 +122,10 @@ static FLAGS: &[Flag] = &[
         flags::nothing,
     ),
     Switch("-all-resources-bound -all_resources_bound -res-may-alias -Ges -Gfa -Gfp", flags::nothing),
+    // There is no banner and no separate validator, and debug information has nowhere to go but the module.
+    Switch("-nologo -Vd -Qembed_debug", flags::nothing),
+    Switch("-? -help --help", |c| c.answer = Some(flags::usage("USAGE: dxc [options] <inputs>", FLAGS))),
     Switch("--version", native::version),
-    // There is no banner and no separate validator.
-    Switch("-nologo -Vd", flags::nothing),
 ];
 
 fn defaults(command: &mut Command) {
@@ -120,15 +133,49 @@ fn defaults(command: &mut Command) {
     (options.language, options.hlsl.shader_model) = (Language::Hlsl, NO_MODEL);
     (options.targets_spirv, options.auto_bindings, options.auto_locations) = (false, true, true);
     options.hlsl.refuse_clashing_bindings = false;
-    command.product = Product::Assembly;
 }
 
-fn write(command: &mut Command, path: &str, product: Product) -> Result {
-    if command.output.is_some() {
-        return Err("give only one of -Fo, -Fh and -Fc".into());
+/// A flag may start with `/`, as on Windows, unless that makes it the path of a file.
+fn respell(arg: &str) -> Option<String> {
+    arg.strip_prefix('/').filter(|_| !Path::new(arg).exists()).map(|flag| format!("-{flag}"))
+}
+
+fn prepare(command: &mut Command) -> Result {
+    let Outputs { header, variable, assembly, preprocessed, lack_debug_info } =
+        std::mem::take(&mut command.dxc);
+    let input = match &command.inputs[..] {
+        [] => return Ok(()),
+        [input] => Path::new(input),
+        [_, second, ..] => return Err(format!("{second}: there can be only one input file")),
+    };
+    if command.product == Product::Preprocessed {
+        if command.output.is_some() || header.is_some() || assembly.is_some() {
+            return Err("-P writes no module; name its output with -Fi".into());
+        }
+        let beside = || (input != "-").then(|| input.with_extension("i").display().to_string());
+        command.output = preprocessed.or_else(beside);
+        return Ok(());
+    } else if preprocessed.is_some() {
+        return Err("-Fi needs -P".into());
     }
-    command.product = product;
-    set(&mut command.output, path)
+
+    let options = &mut command.options;
+    if lack_debug_info {
+        (options.debug_info, options.embeds_source) = (DebugInfo::Names, false);
+    }
+    if let Some(path) = header {
+        let variable =
+            variable.map_or_else(|| encoding::identifier(&format!("g_{}", options.entry_name())), Ok)?;
+        command.copies.push((path, Encoding::Bytes(variable)));
+    }
+    command.copies.extend(assembly.map(|path| (path, Encoding::Assembly)));
+    // The first file is the one that a depfile is about.
+    if command.output.is_none() {
+        let first = (!command.copies.is_empty()).then(|| command.copies.remove(0));
+        (command.output, command.encoding) =
+            first.map_or((None, Encoding::Assembly), |it| (Some(it.0), it.1));
+    }
+    Ok(())
 }
 
 /// Such as `ps_6_0`.
@@ -209,7 +256,7 @@ fn options_for(command: &Command, _: &str) -> Result<Options> {
 fn report(_: &Command, _: &Compilation, messages: &[Message], _: &str) -> String {
     let line = |message: &Message| {
         let place = message.location.map(|at| format!("{}:{}:{}: ", at.file, at.line, at.column));
-        format!("{}{}: {}\n", place.unwrap_or_default(), severity_word(message), message.text)
+        format!("{}{}: {}\n", place.unwrap_or_default(), message.severity_word(), message.text)
     };
     messages.iter().map(line).collect()
 }

@@ -1,4 +1,4 @@
-//! The forms in which a module is written: as it is, or as text for a C compiler.
+//! The forms in which a module is written: as it is, as assembly, or as text for a C compiler.
 
 use super::Result;
 
@@ -6,6 +6,7 @@ use super::Result;
 pub enum Encoding {
     #[default]
     Binary,
+    Assembly,
     /// The words, with commas between them.
     Numbers,
     /// Those in braces.
@@ -24,11 +25,14 @@ pub fn identifier(name: &str) -> Result<String> {
 }
 
 impl Encoding {
-    pub fn encode(&self, words: &[u32]) -> Vec<u8> {
+    pub fn encode(&self, words: &[u32]) -> Result<Vec<u8>> {
         let bytes = || words.iter().flat_map(|word| word.to_le_bytes());
         let numbers = || lines(words.iter().map(|word| format!("{word:#010x}")).collect(), 8);
         let text = match self {
-            Encoding::Binary => return bytes().collect(),
+            Encoding::Binary => return Ok(bytes().collect()),
+            Encoding::Assembly => {
+                crate::disassemble(words, crate::Style::Assembly).map_err(|it| it.to_string())?
+            }
             Encoding::Numbers => format!("{}\n", numbers()),
             Encoding::Initializer => format!("{{{}}}\n", numbers()),
             Encoding::Words(name) => {
@@ -39,7 +43,7 @@ impl Encoding {
                 format!("const unsigned char {name}[] = {{\n{numbers}\n}};\n")
             }
         };
-        text.into()
+        Ok(text.into())
     }
 }
 
@@ -49,7 +53,7 @@ fn lines(numbers: Vec<String>, each: usize) -> String {
 
 #[test]
 fn words_become_c() {
-    let text = |encoding: Encoding| String::from_utf8(encoding.encode(&[0x0723_0203, 1])).unwrap();
+    let text = |encoding: Encoding| String::from_utf8(encoding.encode(&[0x0723_0203, 1]).unwrap()).unwrap();
     assert_eq!(text(Encoding::Initializer), "{0x07230203,0x00000001}\n");
     assert!(
         text(Encoding::Words("blur".into())).ends_with("uint32_t blur[] = {\n0x07230203,0x00000001\n};\n")

@@ -5,11 +5,10 @@
 use std::ffi::OsString;
 use std::iter::Peekable;
 
-use nanoshade_ir::hir::GlslVersion;
-use nanoshade_ir::options::{Api, DebugInfo, Macro, Version};
+use nanoshade_ir::options::{DebugInfo, Macro};
 
-use super::{Command, Result};
-use crate::Stage;
+use super::{Command, Personality, Result, native, response_files};
+use crate::conventions;
 
 /// The arguments that are left.
 pub type Args = Peekable<std::vec::IntoIter<String>>;
@@ -24,14 +23,26 @@ pub enum Flag {
     Operands(&'static str, fn(&mut Command, &mut Args) -> Result),
 }
 
-pub fn parse(flags: &[Flag], args: impl Iterator<Item = OsString>, command: &mut Command) -> Result {
-    let args = args.map(|arg| arg.into_string().map_err(|arg| format!("{} is not UTF-8", arg.display())));
-    let mut args = args.collect::<Result<Vec<_>>>()?.into_iter().peekable();
+impl Flag {
+    pub fn names(&self) -> impl Iterator<Item = &'static str> + use<> {
+        let (Flag::Switch(names, _) | Flag::Value(names, _) | Flag::Operands(names, _)) = *self;
+        names.split(' ')
+    }
+}
+
+pub fn parse(
+    personality: &Personality,
+    args: impl Iterator<Item = OsString>,
+    command: &mut Command,
+) -> Result {
+    let mut args = response_files::expand(args.map(text).collect::<Result<_>>()?)?.into_iter().peekable();
     while let Some(arg) = args.next() {
         if arg == "--" {
             command.inputs.extend(&mut args);
+        } else if let Some(outcome) = apply_as_spelt(personality, &arg, &mut args, command) {
+            outcome.map_err(|fault| format!("{arg}: {fault}"))?;
         } else if arg.starts_with('-') && arg != "-" {
-            apply(flags, &arg, &mut args, command).map_err(|fault| format!("{arg}: {fault}"))?;
+            return Err(format!("{arg}: nanoshade does not have this option"));
         } else if arg.ends_with(".conf") {
             command.limits_files.push(arg);
         } else {
@@ -41,17 +52,27 @@ pub fn parse(flags: &[Flag], args: impl Iterator<Item = OsString>, command: &mut
     Ok(())
 }
 
-fn apply(flags: &[Flag], arg: &str, args: &mut Args, command: &mut Command) -> Result {
+/// Returns `None` if the argument is no flag in any spelling that the tool takes.
+fn apply_as_spelt(tool: &Personality, arg: &str, args: &mut Args, command: &mut Command) -> Option<Result> {
+    apply(tool.flags, arg, args, command).or_else(|| apply(tool.flags, &(tool.respell)(arg)?, args, command))
+}
+
+fn apply(flags: &[Flag], arg: &str, args: &mut Args, command: &mut Command) -> Option<Result> {
+    if !arg.starts_with('-') {
+        return None;
+    }
     let is_named = |names: &str| names.contains(arg) && names.split(' ').any(|name| name == arg);
     let flags = flags.iter().chain(super::debugging::FLAGS);
     for flag in flags.clone() {
         match *flag {
             Flag::Switch(names, effect) if is_named(names) => {
                 effect(command);
-                return Ok(());
+                return Some(Ok(()));
             }
-            Flag::Value(names, effect) if is_named(names) => return effect(command, &operand(args)?),
-            Flag::Operands(names, effect) if is_named(names) => return effect(command, args),
+            Flag::Value(names, effect) if is_named(names) => {
+                return Some(operand(args).and_then(|value| effect(command, &value)));
+            }
+            Flag::Operands(names, effect) if is_named(names) => return Some(effect(command, args)),
             _ => {}
         }
     }
@@ -60,11 +81,29 @@ fn apply(flags: &[Flag], arg: &str, args: &mut Args, command: &mut Command) -> R
         for (name, rest) in names.split(' ').filter_map(|name| Some((name, arg.strip_prefix(name)?))) {
             let is_short = name.len() <= "-Fo".len() && !name.starts_with("--");
             if let Some(value) = rest.strip_prefix('=').or(is_short.then_some(rest)) {
-                return effect(command, value);
+                return Some(effect(command, value));
             }
         }
     }
-    Err("nanoshade does not have this option".into())
+    None
+}
+
+pub fn text(arg: OsString) -> Result<String> {
+    arg.into_string().map_err(|arg| format!("{} is not UTF-8", arg.display()))
+}
+
+/// The `--help` of another tool. Builds search it for the flags that they would like to pass.
+pub fn usage(synopsis: &str, flags: &[Flag]) -> String {
+    let line = |flag: &Flag| {
+        let operands = match flag {
+            Flag::Switch(..) => "",
+            Flag::Value(..) => " <value>",
+            Flag::Operands(..) => " <value>...",
+        };
+        format!("  {}{operands}\n", flag.names().collect::<Vec<_>>().join(" | "))
+    };
+    let (lines, version) = (flags.iter().map(line).collect::<String>(), native::VERSION.trim_end());
+    format!("{synopsis}\n\nThis is {version}. These options mean what that tool's manual says:\n\n{lines}")
 }
 
 /// The effect of a flag that changes nothing here.
@@ -85,21 +124,16 @@ pub fn number(text: &str) -> Result<u32> {
 }
 
 pub fn stage(command: &mut Command, name: &str) -> Result {
-    let stage = nanoshade_frontends::stage_named(name).ok_or_else(|| format!("`{name}` is not a stage"))?;
-    set(&mut command.options.stage, stage)
+    command.options.is_stage_forced = true;
+    set(&mut command.options.stage, conventions::stage(name)?)
 }
 
-/// The stage that a name such as `a.frag`, `a.frag.glsl` or `a.frag.hlsl` implies.
-pub fn stage_of_file(name: &str) -> Option<Stage> {
-    let name = name.strip_suffix(".glsl").or(name.strip_suffix(".hlsl")).unwrap_or(name);
-    Stage::from_extension(name.rsplit_once('.')?.1)
+pub fn language(command: &mut Command, name: &str) -> Result {
+    set(&mut command.language, conventions::language(name)?)
 }
 
-/// `NAME` or `NAME=VALUE`. The tools differ on the value that the first has.
 pub fn define(command: &mut Command, definition: &str, default: &str) -> Result {
-    let definition = definition.lines().next().unwrap_or_default();
-    let (name, value) = definition.split_once('=').unwrap_or((definition, default));
-    command.options.macros.push(Macro::Define { name: name.into(), value: value.into() });
+    command.options.macros.push(conventions::definition(definition, default));
     Ok(())
 }
 
@@ -113,29 +147,15 @@ pub fn include_folder(command: &mut Command, folder: &str) -> Result {
     Ok(())
 }
 
-/// `450`, `450core`, `310es` and the like.
-pub fn glsl_version(text: &str) -> Result<GlslVersion> {
-    let (number, profile) = text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());
-    nanoshade_frontends::glsl_version(number, profile)
+pub fn force_version(command: &mut Command, text: &str) -> Result {
+    set(&mut command.options.forced_version, conventions::glsl_version(text)?)
 }
 
-/// An API and its version, which implies the newest SPIR-V that it must take; or a version of SPIR-V.
 pub fn target_env(command: &mut Command, name: &str) -> Result {
-    let (api, minor) = match name {
-        "vulkan" | "vulkan1.0" => (Api::Vulkan, 0),
-        "vulkan1.1" => (Api::Vulkan, 3),
-        "vulkan1.1spirv1.4" => (Api::Vulkan, 4),
-        "vulkan1.2" => (Api::Vulkan, 5),
-        "vulkan1.3" | "vulkan1.4" => (Api::Vulkan, 6),
-        "opengl" | "opengl4.5" => (Api::Opengl, 0),
-        _ => {
-            let version =
-                name.strip_prefix("spirv").or(name.strip_prefix("spv")).and_then(|it| it.parse().ok());
-            let version = version.filter(|it| (Version::new(1, 0)..=Version::new(1, 6)).contains(it));
-            return set(&mut command.spirv, version.ok_or_else(|| format!("`{name}` is not a target"))?);
-        }
-    };
-    (command.options.api, command.options.spirv) = (api, Version::new(1, minor));
+    match conventions::target(name)? {
+        (Some(api), spirv) => (command.options.api, command.options.spirv) = (api, spirv),
+        (None, spirv) => command.spirv = Some(spirv),
+    }
     Ok(())
 }
 

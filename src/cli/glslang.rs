@@ -1,8 +1,7 @@
 //! glslang's command line.
 
-use nanoshade_ir::hir::{GlslVersion, Profile};
 use nanoshade_ir::options::{
-    Abi, Api, Bindable, DebugInfo, Language, Optimization, Rebinding, ResourceKind, Shift,
+    Api, Bindable, DebugInfo, Language, Optimization, Rebinding, ResourceKind, Shift,
 };
 use nanoshade_ir::spv::StorageClass;
 use nanoshade_ir::{Pass, Run};
@@ -11,13 +10,15 @@ use super::command::{Command, Product};
 use super::encoding::{self, Encoding};
 use super::flags::Flag::{Operands, Switch, Value};
 use super::flags::{self, Args, Flag, set};
-use super::messages::{error_count, severity_word};
+use super::messages::error_count;
 use super::{Personality, Result, native};
-use crate::{Compilation, Message, Options, Stage, Style};
+use crate::{Compilation, Message, Options, Stage, Style, conventions};
 
 pub static PERSONALITY: Personality = Personality {
     defaults,
     flags: FLAGS,
+    respell: |arg| arg.starts_with("--").then(|| arg.to_lowercase()),
+    prepare,
     options_for,
     default_output: |_, _, options| format!("{}.spv", options.stage.map_or("unknown", Stage::extension)),
     report,
@@ -25,9 +26,6 @@ pub static PERSONALITY: Personality = Personality {
     run: Command::run,
     failure_status: 2,
 };
-
-/// What a shader without `#version` is under `-d`, and under glslc.
-pub const DESKTOP_DEFAULT: GlslVersion = GlslVersion { number: 110, profile: Profile::Core };
 
 /// The version of glslang that this stands in for. Builds read it from `--version`.
 const VERSION: &str = "16.6.0";
@@ -54,7 +52,7 @@ static FLAGS: &[Flag] = &[
         Ok(())
     }),
     Switch("-E", |c| c.product = Product::Preprocessed),
-    Switch("-D", |c| c.options.language = Language::Hlsl),
+    Switch("-D", |c| c.language = Some(Language::Hlsl)),
     Value("-D --D --define-macro", |c, definition| flags::define(c, definition, "")),
     Value("-U --U --undef-macro", flags::undefine),
     Value("-P --P --p --preamble-text", |c, text| {
@@ -76,8 +74,8 @@ static FLAGS: &[Flag] = &[
         encoding::identifier(name).map(|name| c.encoding = Encoding::Words(name))
     }),
     Switch("--stdin", |c| c.inputs.push("-".into())),
-    Switch("-d", |c| c.options.default_version = DESKTOP_DEFAULT),
-    Value("--glsl-version", |c, text| set(&mut c.options.forced_version, flags::glsl_version(text)?)),
+    Switch("-d", |c| c.options.default_version = conventions::DESKTOP_DEFAULT),
+    Value("--glsl-version", flags::force_version),
     Switch("-Od", |c| c.options.optimization = Optimization::Default),
     Switch("-O", |c| c.options.optimization = Optimization::Speed),
     Switch("-Os", |c| c.options.optimization = Optimization::Size),
@@ -137,6 +135,15 @@ static FLAGS: &[Flag] = &[
     Switch("-v --version", |c| {
         c.answer = Some(format!("Glslang Version: 11:{VERSION}\nThis is {}", native::VERSION))
     }),
+    Switch("-h --help", help),
+    Switch("-c", |c| {
+        let limits = conventions::LIMITS.iter().map(|(name, value, _)| format!("{name} {value}\n"));
+        c.answer =
+            Some(limits.chain(conventions::CAPABILITIES.iter().map(|it| format!("{it} 1\n"))).collect());
+    }),
+    Switch("-s", |c| (c.messages.is_silent, c.echoes_inputs) = (true, false)),
+    Switch("--absolute-path", |c| c.messages.has_absolute_paths = true),
+    Switch("--spirv-val", |c| c.debugging.verifies_each = true),
     Switch("-dumpversion -dumpfullversion", |c| c.answer = Some(format!("{VERSION}\n"))),
     // Every error is reported, every file is checked as a whole stage, and messages are always the readable ones.
     Switch("-C -t --enhanced-msgs", flags::nothing),
@@ -160,16 +167,25 @@ const REFUSE_RESOURCE_ARRAYS: Pass = Pass::new(
 .only_if(|options| !options.is_hlsl());
 
 fn defaults(command: &mut Command) {
-    share_defaults(&mut command.options);
+    conventions::follow_glslang(&mut command.options);
     command.options.hlsl.glslang_intrinsics = true;
     (command.options.targets_spirv, command.options.implicit_includes) = (false, false);
     (command.product, command.echoes_inputs) = (Product::Nothing, true);
 }
 
-/// The HLSL that glslang compiles, for glslc too.
-pub fn share_defaults(options: &mut Options) {
-    (options.hlsl.abi, options.hlsl.version) = (Abi::Glslang, 2016);
-    options.hlsl.refuse_clashing_bindings = false;
+fn help(command: &mut Command) {
+    command.answer = Some(flags::usage("Usage: glslang [option]... [file]...", FLAGS));
+    command.status_of_answer = 1;
+}
+
+fn prepare(command: &mut Command) -> Result {
+    if command.inputs.is_empty() {
+        help(command);
+    } else if command.product == Product::Nothing && (command.output.is_some() || command.depfile.is_wanted) {
+        return Err("-o and --depfile need a binary to be generated, as by -V".into());
+    }
+    command.echoes_inputs &= command.output.as_deref() != Some("-");
+    Ok(())
 }
 
 fn target(command: &mut Command, api: Api) {
@@ -210,7 +226,7 @@ pub fn shift(command: &mut Command, args: &mut Args, kind: ResourceKind) -> Resu
 }
 
 /// `[stage] set`, or `[stage] register set binding [register set binding]...`
-fn resource_sets(command: &mut Command, args: &mut Args) -> Result {
+pub fn resource_sets(command: &mut Command, args: &mut Args) -> Result {
     let stage = optional_stage(args);
     if let Some(set) = args.next_if(|word| word.parse::<u32>().is_ok()) {
         command.stage_sets.push((stage, flags::number(&set)?));
@@ -219,7 +235,7 @@ fn resource_sets(command: &mut Command, args: &mut Args) -> Result {
         args.next_if(|word| word.chars().all(|letter| letter.is_alphanumeric() || letter == '_'))
     {
         let (set, binding) = (flags::number(&flags::operand(args)?)?, flags::number(&flags::operand(args)?)?);
-        command.options.hlsl.bindings.push(Rebinding { resource: Bindable::Named { name }, set, binding });
+        command.stage_bindings.push((stage, Rebinding { resource: Bindable::Named { name }, set, binding }));
     }
     Ok(())
 }
@@ -232,29 +248,20 @@ fn options_for(command: &Command, input: &str) -> Result<Options> {
     if options.hlsl.combine_samplers && !options.is_hlsl() {
         return Err("--auto-sampled-textures: nanoshade has this option only for HLSL".into());
     }
-    options.is_whole_stage = command.links_inputs;
-
+    (options.is_whole_stage, options.is_stage_forced) = (command.links_inputs, true);
     Ok(options)
-}
-
-/// A message as glslang words one, after the first name that it quotes.
-pub fn with_token(message: &Message) -> String {
-    let mut pieces = message.text.split('`');
-    let token = pieces.nth(1).filter(|_| pieces.next().is_some()).unwrap_or_default();
-    // Builds probe for an extension by looking for this wording alone.
-    let token = if message.text.starts_with("extension not supported") { "#extension" } else { token };
-    format!("'{token}' : {}", message.text)
 }
 
 fn report(command: &Command, _: &Compilation, messages: &[Message], _: &str) -> String {
     let mut text = String::new();
     for message in messages {
-        let severity = severity_word(message).to_uppercase();
+        let severity = message.severity_word().to_uppercase();
+        let file = message.location.map(|at| command.messages.path(at.file)).unwrap_or_default();
         text += &match message.location {
             Some(at) if command.messages.has_columns => {
-                format!("{severity}: {}:{}:{}: {}\n", at.file, at.line, at.column, with_token(message))
+                format!("{severity}: {file}:{}:{}: {}\n", at.line, at.column, message.with_token())
             }
-            Some(at) => format!("{severity}: {}:{}: {}\n", at.file, at.line, with_token(message)),
+            Some(at) => format!("{severity}: {file}:{}: {}\n", at.line, message.with_token()),
             None => format!("{severity}: {}\n", message.text),
         };
     }

@@ -2,31 +2,52 @@
 
 use std::path::Path;
 
-use nanoshade_ir::options::{DebugInfo, Optimization, ResourceKind};
+use nanoshade_ir::options::{DebugInfo, Language, Optimization, ResourceKind};
+use rustc_hash::FxHashMap;
 
 use super::command::{Command, Product};
 use super::encoding::Encoding;
 use super::flags::Flag::{Operands, Switch, Value};
 use super::flags::{self, Flag, set};
 use super::glslang::{self, shift};
-use super::messages::{error_count, severity_word};
-use super::{Personality, native};
-use crate::{Compilation, Message, Options};
+use super::messages::error_count;
+use super::{Personality, Result, native};
+use crate::{Compilation, Message, Options, Stage, conventions};
 
 pub static PERSONALITY: Personality = Personality {
     defaults: |command| {
-        glslang::share_defaults(&mut command.options);
-        command.options.default_version = glslang::DESKTOP_DEFAULT;
+        conventions::follow_glslc(&mut command.options);
         command.includes_only_beside_includer = true;
     },
     flags: FLAGS,
-    options_for: |command, input| Ok(native::options_by_name(command, input)),
+    respell: |_| None,
+    prepare,
+    options_for,
     default_output,
     report,
     complain: |fault| format!("glslc: error: {fault}\n"),
     run: Command::run,
     failure_status: 1,
 };
+
+/// The version of shaderc that this stands in for.
+const VERSION: &str = "2026.3";
+
+/// How each input is to be read. `-x`, `-fshader-stage` and `-fentry-point` apply only to the inputs after them.
+#[derive(Default)]
+pub struct Readings {
+    next: Reading,
+    by_input: FxHashMap<String, Reading>,
+    /// How many inputs have come before one of those flags.
+    settled: usize,
+}
+
+#[derive(Clone, Default)]
+struct Reading {
+    language: Option<Language>,
+    stage: Option<Stage>,
+    entry_point: Option<String>,
+}
 
 static FLAGS: &[Flag] = &[
     Switch("-c", |c| c.names_outputs_after_inputs = true),
@@ -45,13 +66,18 @@ static FLAGS: &[Flag] = &[
         c.limits_files.push(path.into());
         Ok(())
     }),
-    Value("-x", native::language),
+    Value("-flimit", |c, text| conventions::limits(text).map(|limits| c.options.limits.extend(limits))),
+    Switch("--show-limits", |c| {
+        c.answer =
+            Some(conventions::LIMITS.iter().map(|(name, _, value)| format!("{name} {value}\n")).collect())
+    }),
+    Value("-x", |c, name| set(&mut next_reading(c).language, conventions::language(name)?)),
     Value("-D", |c, definition| flags::define(c, definition, "")),
     Value("-I", flags::include_folder),
-    Value("-std", |c, text| set(&mut c.options.forced_version, flags::glsl_version(text)?)),
+    Value("-std", flags::force_version),
     Value("--target-env --target-spv", flags::target_env),
-    Value("-fshader-stage", flags::stage),
-    Value("-fentry-point", |c, name| set(&mut c.options.entry_point, name)),
+    Value("-fshader-stage", |c, name| set(&mut next_reading(c).stage, conventions::stage(name)?)),
+    Value("-fentry-point", |c, name| set(&mut next_reading(c).entry_point, name)),
     Switch("-O0", |c| c.options.optimization = Optimization::Default),
     Switch("-O", |c| c.options.optimization = Optimization::Speed),
     Switch("-Os", |c| c.options.optimization = Optimization::Size),
@@ -66,6 +92,9 @@ static FLAGS: &[Flag] = &[
     Switch("-fauto-bind-uniforms", |c| c.options.auto_bindings = true),
     Switch("-fhlsl-16bit-types", |c| c.options.hlsl.native_16bit_types = true),
     Switch("-fhlsl-iomap", |c| c.options.hlsl.shifts_by_register_class = true),
+    Switch("-fauto-combined-image-sampler", |c| c.options.hlsl.combine_samplers = true),
+    Switch("-fhlsl_functionality1 -fhlsl-functionality1", |c| c.options.hlsl.reflect = true),
+    Operands("-fresource-set-binding", glslang::resource_sets),
     Operands("-fsampler-binding-base", |c, args| shift(c, args, ResourceKind::Sampler)),
     Operands("-ftexture-binding-base", |c, args| shift(c, args, ResourceKind::Texture)),
     Operands("-fimage-binding-base", |c, args| shift(c, args, ResourceKind::Image)),
@@ -74,8 +103,48 @@ static FLAGS: &[Flag] = &[
     }),
     Operands("-fssbo-binding-base", |c, args| shift(c, args, ResourceKind::StorageBuffer)),
     Operands("-fuav-binding-base", |c, args| shift(c, args, ResourceKind::Uav)),
-    Switch("--version", native::version),
+    Switch("-h --help", |c| c.answer = Some(flags::usage("Usage: glslc [options] file...", FLAGS))),
+    Switch("--version", |c| {
+        c.answer = Some(format!("shaderc v{VERSION}\nThis is {}\nTarget: SPIR-V 1.0\n", native::VERSION))
+    }),
 ];
+
+/// Settles how the inputs so far are read, and returns how the later ones are.
+fn next_reading(Command { inputs, glslc: readings, .. }: &mut Command) -> &mut Reading {
+    let unsettled = &inputs[std::mem::replace(&mut readings.settled, inputs.len())..];
+    readings.by_input.extend(unsettled.iter().map(|input| (input.clone(), readings.next.clone())));
+    &mut readings.next
+}
+
+fn prepare(command: &mut Command) -> Result {
+    let (depfile, lists_only) = (&mut command.depfile, command.product == Product::Dependencies);
+    if (depfile.path.is_some() || depfile.target.is_some()) && !(depfile.is_wanted || lists_only) {
+        return Err("-MF and -MT need -M or -MD".into());
+    } else if command.encoding != Encoding::Binary && command.product != Product::Module {
+        return Err("-mfmt is only for a module, and not for -E, -M or -S".into());
+    } else if command.inputs.len() > 1
+        && !command.names_outputs_after_inputs
+        && command.product == Product::Module
+    {
+        return Err("several files cannot be linked; give -c to compile each".into());
+    } else if let Some(input) = command.inputs.iter().find(|input| input.ends_with(".spvasm")) {
+        return Err(format!("{input}: the command does not take SPIR-V assembly; use spirv-as"));
+    }
+    if lists_only {
+        depfile.path = command.output.take().or(depfile.path.take());
+        command.messages.hides_warnings = true;
+    }
+    Ok(())
+}
+
+fn options_for(command: &Command, input: &str) -> Result<Options> {
+    let Reading { language, stage, entry_point } =
+        command.glslc.by_input.get(input).unwrap_or(&command.glslc.next).clone();
+    let mut options = native::options_by_name(command, input);
+    (options.language, options.entry_point) = (language.unwrap_or(options.language), entry_point);
+    (options.stage, options.is_stage_forced) = (stage.or(options.stage), stage.is_some());
+    conventions::check_for_glslc(&mut options).map(|()| options)
+}
 
 /// In the current folder. An extension that names the stage is kept, and any other is replaced.
 fn default_output(command: &Command, input: &str, _: &Options) -> String {
@@ -83,20 +152,13 @@ fn default_output(command: &Command, input: &str, _: &Options) -> String {
         return "a.spv".into();
     }
     let path = Path::new(input);
-    let names_stage = path.extension().and_then(|it| crate::Stage::from_extension(it.to_str()?)).is_some();
+    let names_stage = path.extension().and_then(|it| Stage::from_extension(it.to_str()?)).is_some();
     let stem = if names_stage { path.file_name() } else { path.file_stem() }.unwrap_or_default();
     format!("{}.{}", stem.display(), if command.product == Product::Assembly { "spvasm" } else { "spv" })
 }
 
 fn report(_: &Command, _: &Compilation, messages: &[Message], input: &str) -> String {
-    let mut text = String::new();
-    for message in messages {
-        let severity = severity_word(message);
-        text += &match message.location {
-            Some(at) => format!("{}:{}: {severity}: {}\n", at.file, at.line, glslang::with_token(message)),
-            None => format!("{input}: {severity}: {}\n", message.text),
-        };
-    }
+    let text: String = messages.iter().map(|message| message.as_glslc(input)).collect();
     let errors = error_count(messages);
     let counts = [(messages.len() - errors, "warning"), (errors, "error")].into_iter().filter(|it| it.0 > 0);
     let counts: Vec<_> =

@@ -18,6 +18,9 @@ pub struct Messages {
     pub hidden: Vec<String>,
     /// Whether a one-line format gives the column too.
     pub has_columns: bool,
+    pub has_absolute_paths: bool,
+    /// Whether even errors show only in the exit status.
+    pub is_silent: bool,
     pub format: Format,
 }
 
@@ -33,6 +36,12 @@ pub enum Format {
 }
 
 impl Messages {
+    /// What to call a file.
+    pub fn path(&self, file: &str) -> String {
+        let absolute = self.has_absolute_paths.then(|| std::path::absolute(file).ok()).flatten();
+        absolute.map_or_else(|| file.into(), |path| path.display().to_string())
+    }
+
     /// Those that are to be shown, with the severity that the flags give them.
     pub fn of<'a>(&self, compilation: &'a Compilation) -> Vec<Message<'a>> {
         let shown = |message: Message<'a>| match message.severity {
@@ -71,9 +80,9 @@ pub fn report(command: &Command, compilation: &Compilation, messages: &[Message]
         (Format::Human, _) => compilation.render(message, has_color),
         (Format::Json, _) => format!("{}\n", to_json(compilation, message)),
         (Format::Short, Some(Location { file, line, column, .. })) => {
-            format!("{file}:{line}:{column}: {}: {}\n", severity_word(&message), message.text)
+            format!("{file}:{line}:{column}: {}: {}\n", message.severity_word(), message.text)
         }
-        (Format::Short, None) => format!("{}: {}\n", severity_word(&message), message.text),
+        (Format::Short, None) => format!("{}: {}\n", message.severity_word(), message.text),
     };
     messages.iter().map(text).collect()
 }
@@ -85,7 +94,7 @@ fn to_json(compilation: &Compilation, message: Message) -> serde_json::Value {
     let labels = labels
         .map(|(span, text)| json!({ "text": text, "location": place(compilation.cx.sources.locate(*span)) }));
     json!({
-        "severity": severity_word(&message),
+        "severity": message.severity_word(),
         "name": if let Severity::Warning(name) = message.details.severity { Some(name) } else { None },
         "text": message.text,
         "location": place(message.location),
@@ -97,9 +106,4 @@ fn to_json(compilation: &Compilation, message: Message) -> serde_json::Value {
 
 pub fn error_count(messages: &[Message]) -> usize {
     messages.iter().filter(|message| message.severity == Severity::Error).count()
-}
-
-/// `error` or `warning`.
-pub fn severity_word(message: &Message) -> &'static str {
-    if message.severity == Severity::Error { "error" } else { "warning" }
 }

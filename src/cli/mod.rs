@@ -2,20 +2,26 @@
 //!
 //! A personality is a table of flags onto one `Command`, with a few functions for what its tool prints.
 
+mod batch;
 mod command;
+mod completions;
 mod debugging;
 mod depfile;
 mod disassemble;
 mod dxc;
 mod encoding;
 mod flags;
+mod folders;
 mod glslang;
 mod glslc;
+mod links;
 mod messages;
 mod native;
 mod output;
+mod response_files;
 mod run;
 
+use std::ffi::OsString;
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -32,6 +38,10 @@ struct Personality {
     /// What it does when no flag says otherwise.
     defaults: fn(&mut Command),
     flags: &'static [Flag],
+    /// The usual spelling of an argument that is none of those flags as it stands.
+    respell: fn(&str) -> Option<String>,
+    /// Settles what depends on several arguments, and refuses those that contradict one another.
+    prepare: fn(&mut Command) -> Result,
     /// The options for one input, from its name and the flags.
     options_for: fn(&Command, &str) -> Result<Options>,
     /// Where an input's module goes when no flag says.
@@ -46,39 +56,50 @@ struct Personality {
     failure_status: u8,
 }
 
+/// The names that the program answers to, as a link or as a subcommand.
+const TOOLS: [(&str, &Personality); 4] = [
+    ("glslang", &glslang::PERSONALITY),
+    ("glslangValidator", &glslang::PERSONALITY),
+    ("glslc", &glslc::PERSONALITY),
+    ("dxc", &dxc::PERSONALITY),
+];
+
+const SUBCOMMANDS: [(&str, &Personality); 5] = [
+    ("check", &native::CHECK),
+    ("completions", &native::COMPLETIONS),
+    ("disassemble", &native::DISASSEMBLE),
+    ("links", &native::LINKS),
+    ("run", &native::RUN),
+];
+
 /// Runs the process's command line with this pipeline.
 pub fn main(pipeline: Pipeline) -> ExitCode {
     let mut args = std::env::args_os().peekable();
     let program = args.next().unwrap_or_default();
-    let by_link = Path::new(&program)
-        .file_stem()
-        .filter(|&stem| stem != "check" && stem != "disassemble" && stem != "run")
-        .and_then(|stem| personality(stem.to_str()?));
-    let by_subcommand = || personality(args.peek()?.to_str()?).inspect(|_| _ = args.next());
-    let personality = by_link.or_else(by_subcommand).unwrap_or(&native::PERSONALITY);
-
-    let mut command = Command { pipeline, ..Command::default() };
-    (personality.defaults)(&mut command);
-    match flags::parse(personality.flags, args, &mut command)
-        .and_then(|()| (personality.run)(&command, personality))
-    {
-        Ok(true) => ExitCode::SUCCESS,
-        Ok(false) => personality.failure_status.into(),
-        Err(fault) => {
-            output::to_stderr(&(personality.complain)(&fault));
-            ExitCode::FAILURE
-        }
-    }
+    let by_link = TOOLS.into_iter().find(|(name, _)| Path::new(&program).file_stem() == Some(name.as_ref()));
+    let by_subcommand =
+        || TOOLS.into_iter().chain(SUBCOMMANDS).find(|(name, _)| args.next_if(|arg| arg == name).is_some());
+    let personality = by_link.or_else(by_subcommand).map_or(&native::PERSONALITY, |(_, found)| found);
+    obey(personality, args, Command { pipeline, ..Command::default() }).unwrap_or_else(|fault| {
+        output::to_stderr(&(personality.complain)(&fault));
+        ExitCode::FAILURE
+    })
 }
 
-fn personality(name: &str) -> Option<&'static Personality> {
-    match name {
-        "glslang" | "glslangValidator" => Some(&glslang::PERSONALITY),
-        "glslc" => Some(&glslc::PERSONALITY),
-        "dxc" => Some(&dxc::PERSONALITY),
-        "disassemble" => Some(&native::DISASSEMBLE),
-        "check" => Some(&native::CHECK),
-        "run" => Some(&native::RUN),
-        _ => None,
+fn obey(
+    personality: &Personality,
+    args: impl Iterator<Item = OsString>,
+    mut command: Command,
+) -> Result<ExitCode> {
+    (personality.defaults)(&mut command);
+    flags::parse(personality, args, &mut command)?;
+    if command.answer.is_none() {
+        (personality.prepare)(&mut command)?;
     }
+    if let Some(answer) = &command.answer {
+        output::to_stdout(answer);
+        return Ok(command.status_of_answer.into());
+    }
+    let succeeded = (personality.run)(&command, personality)?;
+    Ok(if succeeded { ExitCode::SUCCESS } else { personality.failure_status.into() })
 }

@@ -1,21 +1,25 @@
 //! nanoshade's own command line.
 
-use nanoshade_ir::options::{Abi, DebugInfo, Language, Optimization};
+use std::num::NonZero;
+
+use nanoshade_ir::options::{Abi, DebugInfo, Optimization};
 
 use super::command::{Command, Product};
 use super::flags::Flag::{Switch, Value};
 use super::flags::{self, Flag, set};
-use super::{Personality, Result, messages};
-use crate::{Options, Style};
+use super::{Personality, Result, folders, messages};
+use crate::{Options, Style, conventions};
 
 pub static PERSONALITY: Personality = Personality {
-    defaults: flags::nothing,
+    defaults: |command| command.shows_progress = true,
     flags: FLAGS,
-    options_for,
-    default_output: |command, input, _| match command.product {
-        Product::Module if input != "-" => format!("{input}.spv"),
-        _ => "-".into(),
+    respell: |_| None,
+    prepare,
+    options_for: |command, input| {
+        let mut options = options_by_name(command, input);
+        conventions::follow_nanoshade(&mut options, input).map(|()| options)
     },
+    default_output,
     report: messages::report,
     complain: |fault| format!("error: {fault}\n"),
     run: Command::run,
@@ -24,7 +28,10 @@ pub static PERSONALITY: Personality = Personality {
 
 /// `nanoshade check`.
 pub static CHECK: Personality = Personality {
-    defaults: |command| (command.product, command.options.targets_spirv) = (Product::Nothing, false),
+    defaults: |command| {
+        (command.product, command.options.targets_spirv, command.shows_progress) =
+            (Product::Nothing, false, true)
+    },
     ..PERSONALITY
 };
 
@@ -37,81 +44,40 @@ pub static DISASSEMBLE: Personality = Personality {
     flags: &[
         Switch("-H", |c| c.listing = Some(Style::Readable)),
         Value("-o --output", |c, path| set(&mut c.output, path)),
-        Switch("-h --help", |c| c.answer = Some(HELP.into())),
+        Switch("-h --help", help),
     ],
     run: super::disassemble::run,
+    ..LINKS
+};
+
+/// `nanoshade links`.
+pub static LINKS: Personality = Personality {
+    flags: &[Switch("-h --help", help)],
+    prepare: |_| Ok(()),
+    run: super::links::run,
     ..PERSONALITY
 };
 
+/// `nanoshade completions`.
+pub static COMPLETIONS: Personality = Personality { run: super::completions::run, ..LINKS };
+
 pub const VERSION: &str = concat!("nanoshade ", env!("CARGO_PKG_VERSION"), "\n");
 
-const HELP: &str = "\
-Compiles GLSL and HLSL to SPIR-V.
-
-Usage: nanoshade [OPTIONS] FILE...
-       nanoshade check [OPTIONS] FILE...     only say whether it is legal: for OpenGL, or for a --target-env
-       nanoshade run [OPTIONS] FILE          run a compute shader on the CPU, and print its buffers
-       nanoshade disassemble [-H] FILE       print any SPIR-V module as assembly, or as glslang lists it
-       nanoshade glslang|glslc|dxc ARGS      take that tool's flags, and answer as it does
-
-A file's name gives its language and stage: a.frag, a.comp.glsl, a.vert.hlsl. A file a.ir is a dump.
-
-  -o, --output FILE       where the module goes; by default, the input's name and .spv
-      --depfile FILE      also write the files that it was made from, for Make or Ninja
-      --stage STAGE       vertex, fragment, compute, ... or a file extension such as frag
-      --entry NAME        the entry point; by default, main
-      --language NAME     glsl or hlsl
-      --target-env NAME   vulkan1.0 (the default) to vulkan1.4, opengl, or spirv1.0 to spirv1.6
-  -D NAME[=VALUE]         define a macro
-  -U NAME                 undefine one
-  -I FOLDER               look here for included files
-  -O, -Os                 optimise for speed, or for size
-  --keep-bindings         keep the resources that no code uses
-  -g, -g0                 add lines and source text, or strip even the names
-  -gV, -gVS               add all that a debugger needs, without or with the source text
-  -E                      print the preprocessed source
-  -S                      print SPIR-V assembly
-  -w, -Werror             hide warnings, or fail on them
-  -Wno-NAME               hide the warning that has this name in brackets
-      --message-format F  human (the default), short or json
-      --link              make one module of the GLSL files of each stage, and check across the stages
-      --relaxed           take OpenGL's loose uniforms, atomic counters and gl_VertexID for Vulkan
-      --nan-clamp         make min, max and clamp give the operand that is not NaN
-      --auto-bindings     give a binding to each GLSL resource that has none
-      --auto-locations    give a location to each GLSL input and output that has none
-      --hlsl-abi NAME     whose bindings, locations and packing HLSL gets: dxc (the default) or glslang
-      --shift CLASS=N     add N to the bindings of HLSL's b, s, t or u registers
-
-To run a shader:
-      --buffers FILE      what the buffers hold, as a JSON object by name or by SET.BINDING; by default, zeros
-      --workgroups X,Y,Z  how many to run; by default, one
-      --steps N           give up after this many instructions; by default, a billion
-
-To work on passes, under any tool's flags:
-      --list-passes       print the passes in order
-      --dump-before NAMES print the program before each of these passes, or before all
-      --dump-after NAMES  likewise after them; a dump can be edited, and given as an input
-      --dump-changed      print a diff for each pass that changes the program
-      --dump-cfg          print the control flow of the last SSA, in Graphviz's DOT
-      --explore FILE      write a web page of the program after each pass
-      --stop-after NAME   run no further pass, and write the dump to the output, if one is given
-      --skip NAMES        leave these passes out
-      --passes NAMES      run only these
-      --verify-each       check the program, and each pass's promises, after every pass
-      --check-each        also interpret it, and name the first pass that changes what it computes
-      --run-idle-passes   run even the passes that have nothing to do
-      --time-passes       print how long each pass takes
-
-  -h, --help              print this
-  -V, --version           print the version
-";
+pub const HELP: &str = include_str!("help.txt");
 
 static FLAGS: &[Flag] = &[
     Value("-o --output", |c, path| set(&mut c.output, path)),
+    Value("--out-dir", |c, folder| set(&mut c.out_dir, folder)),
+    Value("-j --jobs", |c, count| {
+        set(
+            &mut c.jobs,
+            count.parse::<NonZero<usize>>().map_err(|_| format!("`{count}` is not a number above 0"))?,
+        )
+    }),
     Value("--depfile", flags::depfile),
     Value("--stage", flags::stage),
     Value("--entry", |c, name| set(&mut c.options.entry_point, name)),
-    Value("--language", language),
+    Value("--language", flags::language),
     Value("--target-env", |c, name| {
         c.options.targets_spirv = true;
         flags::target_env(c, name)
@@ -141,7 +107,7 @@ static FLAGS: &[Flag] = &[
     Value("--buffers", |c, path| set(&mut running(c)?.dispatch.buffers, path)),
     Value("--workgroups", |c, counts| super::run::workgroups(running(c)?, counts)),
     Value("--steps", |c, count| set(&mut running(c)?.dispatch.steps, flags::number(count)?)),
-    Switch("-h --help", |c| c.answer = Some(HELP.into())),
+    Switch("-h --help", help),
     Switch("-V --version", version),
 ];
 
@@ -157,13 +123,35 @@ pub fn version(command: &mut Command) {
     command.answer = Some(VERSION.into());
 }
 
-pub fn language(command: &mut Command, name: &str) -> Result {
-    command.options.language = match name {
-        "glsl" => Language::Glsl,
-        "hlsl" => Language::Hlsl,
-        _ => return Err("the language is `glsl` or `hlsl`".into()),
+fn help(command: &mut Command) {
+    command.answer = Some(HELP.into());
+}
+
+fn prepare(command: &mut Command) -> Result {
+    let is_written = command.output.is_some() || command.out_dir.is_some() || command.depfile.is_wanted;
+    if command.product == Product::Nothing && is_written {
+        Err("`nanoshade check` writes nothing; drop -o, --out-dir and --depfile".into())
+    } else if command.output.is_some() && command.out_dir.is_some() {
+        Err("give -o or --out-dir, and not both".into())
+    } else if command.out_dir.is_some() && command.inputs.iter().any(|input| input == "-") {
+        Err("--out-dir: stdin has no name; give -o".into())
+    } else {
+        folders::expand(command)
+    }
+}
+
+fn default_output(command: &Command, input: &str, _: &Options) -> String {
+    let extension = match command.product {
+        Product::Assembly => "spvasm",
+        Product::Preprocessed => "i",
+        Product::Buffers => "json",
+        _ => "spv",
     };
-    Ok(())
+    match &command.out_dir {
+        Some(out_dir) => format!("{}.{extension}", folders::place(command, input, out_dir)),
+        None if command.product == Product::Module && input != "-" => format!("{input}.{extension}"),
+        None => "-".into(),
+    }
 }
 
 /// Such as `t=16`.
@@ -193,23 +181,7 @@ fn abi(command: &mut Command, name: &str) -> Result {
 /// The flags' options, with the language and the stage that the input's name implies.
 pub fn options_by_name(command: &Command, input: &str) -> Options {
     let mut options = command.options.clone();
-    options.stage = options.stage.or_else(|| flags::stage_of_file(input));
-    if input.ends_with(".hlsl") {
-        options.language = Language::Hlsl;
-    }
+    options.stage = options.stage.or_else(|| conventions::stage_of_file(input));
+    options.language = command.language.or(conventions::language_of_file(input)).unwrap_or(options.language);
     options
-}
-
-fn options_for(command: &Command, input: &str) -> Result<Options> {
-    let mut options = options_by_name(command, input);
-    options.targets_spirv |= options.is_hlsl();
-    if options.is_hlsl() {
-        if options.stage.is_none() && options.entry_point.is_some() {
-            return Err(format!(
-                "the name {input} does not say which stage the entry point is; give --stage"
-            ));
-        }
-        (options.auto_bindings, options.auto_locations) = (true, true);
-    }
-    Ok(options)
 }

@@ -1,5 +1,6 @@
 //! Writing results.
 
+use std::cell::RefCell;
 use std::fs;
 use std::io::{self, Write};
 
@@ -26,11 +27,43 @@ pub fn write(path: &str, bytes: &[u8]) -> Result {
     }
 }
 
-/// Unlike `print!`, this does not panic when nobody is reading.
+#[derive(Clone, Copy)]
+pub enum Stream {
+    Stdout,
+    Stderr,
+}
+
+/// What a job would have printed.
+pub type Transcript = Vec<(Stream, String)>;
+
+thread_local! {
+    static HELD_BACK: RefCell<Option<Transcript>> = const { RefCell::new(None) };
+}
+
 pub fn to_stdout(text: &str) {
-    _ = io::stdout().write_all(text.as_bytes());
+    print(Stream::Stdout, text);
 }
 
 pub fn to_stderr(text: &str) {
-    _ = io::stderr().write_all(text.as_bytes());
+    print(Stream::Stderr, text);
+}
+
+/// Unlike `print!`, this does not panic when nobody is reading.
+fn print(stream: Stream, text: &str) {
+    HELD_BACK.with_borrow_mut(|transcript| match (transcript, stream) {
+        (Some(transcript), _) => transcript.push((stream, text.into())),
+        (None, Stream::Stdout) => _ = io::stdout().write_all(text.as_bytes()),
+        (None, Stream::Stderr) => _ = io::stderr().write_all(text.as_bytes()),
+    });
+}
+
+/// Does `work`, and returns what it prints instead of printing that.
+pub fn hold_back(work: impl FnOnce()) -> Transcript {
+    HELD_BACK.set(Some(Transcript::new()));
+    work();
+    HELD_BACK.take().unwrap_or_default()
+}
+
+pub fn replay(transcript: Transcript) {
+    transcript.iter().for_each(|(stream, text)| print(*stream, text));
 }

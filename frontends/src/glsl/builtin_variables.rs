@@ -132,7 +132,10 @@ impl Checker<'_> {
                     return Some(self.scalar(scalar, value as u64));
                 }
                 Builtin::Constants(values) => {
-                    let parts = values.map(|value| self.scalar(Scalar::I32, value as u64));
+                    let parts = [0, 1, 2].map(|axis| {
+                        let name = format!("{}{}", &self.text(name)["gl_".len()..], ["X", "Y", "Z"][axis]);
+                        self.scalar(Scalar::I32, self.b.cx.options.limit(&name, values[axis].into()) as u64)
+                    });
                     return Some(self.b.construct(Type::vector(Scalar::I32, 3), &parts));
                 }
                 Builtin::WorkgroupSize => return Some(self.workgroup_size()),

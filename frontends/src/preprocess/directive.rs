@@ -151,6 +151,7 @@ impl Preprocessor<'_> {
             }
             [word, _, stage, _] if word.text == sym::shader_stage => {
                 match stage_named(self.spelling(stage)) {
+                    Some(_) if self.cx.options.is_stage_forced => {}
                     Some(stage) => self.cx.options.stage = Some(stage),
                     None => self.expected("the name of a stage", stage),
                 }
