@@ -5,22 +5,33 @@ use std::process::{Command, Stdio};
 
 use crate::Result;
 use crate::shaders::Shader;
+use crate::task::Task;
 
 struct Usage {
     milliseconds: f64,
     mebibytes: f64,
 }
 
-pub fn compare(nanoshade: &OsStr, glslang: &OsStr, shaders: &[Shader]) -> Result {
+pub fn compare(nanoshade: &OsStr, glslang: &OsStr, task: Task, shaders: &[Shader]) -> Result {
     let output = std::env::temp_dir().join(format!("nanoshade-bench-{}.spv", std::process::id()));
+    let flag = match task {
+        Task::Compile => None,
+        Task::Optimize => Some("-Os"),
+        Task::Debug => Some("-gVS"),
+        Task::Preprocess | Task::Fail => {
+            return Err("commands are compared on tasks that give a module".into());
+        }
+    };
     let mut rows = Vec::new();
     for shader in shaders {
         let run = |command: &mut Command| {
-            command.args(["-V", "-S", shader.stage.extension(), &shader.file.name, "-o"]).arg(&output);
-            command.args(shader.is_hlsl.then_some(["-D", "-e", "main"]).into_iter().flatten());
+            command.args(["-V", &shader.file.name]).args(flag).arg("-o").arg(&output);
+            command.args(shader.options.stage.iter().flat_map(|stage| ["-S", stage.extension()]));
             command.args(
-                shader.needs_vulkan_1_2().then_some(["--target-env", "vulkan1.2"]).into_iter().flatten(),
+                shader.options.is_hlsl().then(|| ["-D", "-e", shader.options.entry_name()]).iter().flatten(),
             );
+            command.args(shader.macros().map(|(name, value)| format!("-D{name}={value}")));
+            command.args(["--target-env", &format!("vulkan1.{}", shader.vulkan_minor())]);
             measure(command)
         };
         rows.extend(run(Command::new(nanoshade).arg("glslang"))?.zip(run(&mut Command::new(glslang))?));

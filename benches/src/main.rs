@@ -1,9 +1,11 @@
-//! Times nanoshade beside other compilers, on any folder of shaders.
+//! Times nanoshade beside other compilers, on any folder of shaders or any build's commands.
 
 mod commands;
+mod includes;
 mod naga;
 mod shaderc;
 mod shaders;
+mod task;
 
 use std::error::Error;
 use std::hint::black_box;
@@ -11,8 +13,11 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use lexopt::prelude::*;
+use nanoshade::options::Language;
 
+use shaderc::Shaderc;
 use shaders::Shader;
+use task::Task;
 
 type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 
@@ -21,46 +26,61 @@ usage: cargo run --release --manifest-path benches/Cargo.toml -- [OPTIONS] FOLDE
 
 Times warm compiles in one process, beside naga. A file's extension gives its stage.
 
-  --hlsl                      the shaders are HLSL, with the entry point `main`
-  --shaderc LIBRARY           also time this libshaderc_shared, with and without -O
-  --loop COUNT [-O]           only compile each shader that many times with nanoshade, for a profiler
+  --hlsl                the shaders are HLSL, with the entry point `main`
+  --manifest FILE       the shaders are those of these commands, whose folders are under FOLDER
+  --task NAME           preprocess, compile (the default), optimize, debug or fail
+  --shaderc LIBRARY     also time this libshaderc_shared
+  --through LIBRARY     call nanoshade through its own libshaderc_shared, not from Rust
+  --loop COUNT          only run nanoshade that many times on each shader, for a profiler
   --commands NANOSHADE GLSLANG   compare those commands' CPU time and peak memory instead";
 
 /// How many of the least favourable shaders are listed.
 const WORST: usize = 3;
 
 fn main() -> Result {
-    let (mut folder, mut library, mut loops, mut commands) = (None, None, None, None);
-    let (mut is_hlsl, mut optimizes) = (false, false);
+    let (mut folder, mut manifest, mut loops, mut commands) = (None, None, None, None);
+    let (mut shaderc, mut through) = (None, None);
+    let (mut language, mut task) = (Language::Glsl, Task::Compile);
     let mut args = lexopt::Parser::from_env();
     while let Some(arg) = args.next()? {
         match arg {
-            Long("hlsl") => is_hlsl = true,
-            Short('O') => optimizes = true,
-            Long("shaderc") => library = Some(args.value()?),
+            Long("hlsl") => language = Language::Hlsl,
+            Long("manifest") => manifest = Some(PathBuf::from(args.value()?)),
+            Long("task") => {
+                let name = args.value()?;
+                task = task::NAMES.iter().find(|row| name == row.0).unwrap_or_else(|| exit_with_usage()).1;
+            }
+            Long("shaderc") => shaderc = Some(Shaderc::load(&args.value()?)?),
+            Long("through") => through = Some(Shaderc::load(&args.value()?)?),
             Long("loop") => loops = Some(args.value()?.parse::<u32>()?),
             Long("commands") => commands = Some((args.value()?, args.value()?)),
             Value(path) => folder = Some(PathBuf::from(path)),
             _ => exit_with_usage(),
         }
     }
-    let mut shaders = shaders::load(&folder.unwrap_or_else(|| exit_with_usage()), is_hlsl)?;
+    let folder = folder.unwrap_or_else(|| exit_with_usage());
+    let mut shaders = match manifest {
+        Some(manifest) => shaders::in_manifest(&manifest, &folder)?,
+        None => shaders::in_folder(&folder, language)?,
+    };
     let found = shaders.len();
-    shaders.retain(|shader| shader.compile(false));
+    shaders.retain(|shader| Task::Compile.run(shader));
     println!("nanoshade compiles {} of {found} shaders", shaders.len());
+    if task == Task::Fail {
+        shaders = shaders.into_iter().map(task::spoilt).collect();
+    }
 
+    let ours = |shader: &Shader| through.as_ref().map_or_else(|| task.run(shader), |it| it.run(task, shader));
     if let Some(count) = loops {
-        (0..count).flat_map(|_| &shaders).for_each(|shader| _ = black_box(shader.compile(optimizes)));
+        (0..count).flat_map(|_| &shaders).for_each(|shader| _ = black_box(ours(shader)));
     } else if let Some((nanoshade, glslang)) = commands {
-        commands::compare(&nanoshade, &glslang, &shaders)?;
+        commands::compare(&nanoshade, &glslang, task, &shaders)?;
     } else {
-        if !is_hlsl {
-            compare("naga", &shaders, false, naga::compile);
+        if task == Task::Compile {
+            compare("naga", &shaders, ours, naga::compile);
         }
-        if let Some(library) = library {
-            let shaderc = shaderc::Shaderc::load(&library)?;
-            compare("libshaderc", &shaders, false, |shader| shaderc.compile(shader, false));
-            compare("libshaderc -O", &shaders, true, |shader| shaderc.compile(shader, true));
+        if let Some(shaderc) = shaderc {
+            compare("libshaderc", &shaders, ours, |shader| shaderc.run(task, shader));
         }
     }
     Ok(())
@@ -72,10 +92,9 @@ fn exit_with_usage() -> ! {
 }
 
 /// Prints the mean times on the shaders that both compile, and those on which nanoshade gains least.
-fn compare(name: &str, shaders: &[Shader], optimizes: bool, other: impl Fn(&Shader) -> bool) {
-    let shared = shaders.iter().filter(|shader| other(shader) && shader.compile(optimizes));
-    let mut rows: Vec<_> =
-        shared.map(|it| (it, time(|| it.compile(optimizes)), time(|| other(it)))).collect();
+fn compare(name: &str, shaders: &[Shader], ours: impl Fn(&Shader) -> bool, other: impl Fn(&Shader) -> bool) {
+    let shared = shaders.iter().filter(|shader| other(shader) && ours(shader));
+    let mut rows: Vec<_> = shared.map(|it| (it, time(|| ours(it)), time(|| other(it)))).collect();
     if rows.is_empty() {
         return println!("{name} compiles none of them");
     }

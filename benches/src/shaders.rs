@@ -1,59 +1,114 @@
-//! The shaders under test, and nanoshade's compile of one.
+//! The shaders under test, from a folder or from the commands of a real build.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use nanoshade::options::{Language, Optimization, Version};
-use nanoshade::{Compiler, FileIncludes, Options, Pipeline, SourceFile, Stage};
+use nanoshade::options::{Language, Macro, Version};
+use nanoshade::{Options, SourceFile, Stage};
 
 use crate::Result;
+use crate::includes::Remembered;
+
+/// DXC's names for stages.
+const PROFILES: [(&str, Stage); 8] = [
+    ("vs", Stage::Vertex),
+    ("hs", Stage::TessControl),
+    ("ds", Stage::TessEvaluation),
+    ("gs", Stage::Geometry),
+    ("ps", Stage::Fragment),
+    ("cs", Stage::Compute),
+    ("as", Stage::Task),
+    ("ms", Stage::Mesh),
+];
 
 pub struct Shader {
     pub file: SourceFile,
-    pub stage: Stage,
-    pub is_hlsl: bool,
+    pub includes: Remembered,
+    pub options: Options,
 }
 
-/// Every shader under `folder`. One that includes files is preprocessed first, so that no compiler's time has I/O.
-pub fn load(folder: &Path, is_hlsl: bool) -> Result<Vec<Shader>> {
-    let includes = FileIncludes::new(vec![folder.into()]);
-    let pipeline = Pipeline::default().up_to(nanoshade::ir::Level::Tokens);
-    let mut preprocessor = Compiler { pipeline, includes: &includes, ..Compiler::default() };
+/// Every shader under `folder`. A file's extension gives its stage.
+pub fn in_folder(folder: &Path, language: Language) -> Result<Vec<Shader>> {
     let mut shaders = Vec::new();
     for entry in walkdir::WalkDir::new(folder).sort_by_file_name() {
         let path = entry?.into_path();
-        let name = path.to_string_lossy();
-        let extension = name.trim_end_matches(".glsl").trim_end_matches(".hlsl").rsplit('.').next();
-        let Some(stage) = extension.and_then(Stage::from_extension).filter(|_| path.is_file()) else {
-            continue;
-        };
-        let file = SourceFile { name: name.into(), text: nanoshade::decode(&std::fs::read(&path)?) };
-        let mut shader = Shader { file, stage, is_hlsl };
-        if shader.file.text.contains("#include") {
-            shader.file.text = preprocessor.compile(shader.file.clone(), shader.options(false)).text().into();
+        if let Some(stage) = stage_of(&path).filter(|_| path.is_file()) {
+            let spirv = Version::new(1, if stage as u8 > Stage::Compute as u8 { 5 } else { 0 });
+            let options = Options { language, stage: Some(stage), spirv, ..Options::default() };
+            shaders.push(Shader::read(&path, vec![folder.into()], options)?);
         }
-        shaders.push(shader);
     }
     Ok(shaders)
 }
 
-impl Shader {
-    /// Whether its stage needs Vulkan 1.2 rather than 1.0.
-    pub fn needs_vulkan_1_2(&self) -> bool {
-        self.stage as u8 > Stage::Compute as u8
-    }
+/// A shader for each line of a manifest, whose format docs/testing.md gives. Of a command's flags, only those
+/// for macros, include folders, the entry point, the stage and the target count.
+pub fn in_manifest(manifest: &Path, root: &Path) -> Result<Vec<Shader>> {
+    let of_line = |line: &str| {
+        let case: serde_json::Value = serde_json::from_str(line)?;
+        let folder = root.join(case["folder"].as_str().ok_or("a case has no folder")?);
+        let args = case["args"].as_array().ok_or("a case has no args")?.iter().filter_map(|arg| arg.as_str());
+        of_command(&folder, args, if case["tool"] == "dxc" { Language::Hlsl } else { Language::Glsl })
+    };
+    std::fs::read_to_string(manifest)?.lines().map(of_line).collect()
+}
 
-    fn options(&self, optimizes: bool) -> Options {
-        Options {
-            language: if self.is_hlsl { Language::Hlsl } else { Language::Glsl },
-            stage: Some(self.stage),
-            spirv: Version::new(1, if self.needs_vulkan_1_2() { 5 } else { 0 }),
-            optimization: if optimizes { Optimization::Speed } else { Optimization::Default },
-            ..Options::default()
+fn of_command<'a>(
+    folder: &Path,
+    mut args: impl Iterator<Item = &'a str>,
+    language: Language,
+) -> Result<Shader> {
+    let (mut options, mut folders, mut path) = (Options { language, ..Options::default() }, Vec::new(), None);
+    while let Some(arg) = args.next() {
+        let mut value =
+            |flag| arg.strip_prefix(flag).and_then(|it| if it.is_empty() { args.next() } else { Some(it) });
+        if let Some(definition) = value("-D") {
+            let (name, value) = definition.split_once('=').unwrap_or((definition, "1"));
+            options.macros.push(Macro::Define { name: name.into(), value: value.into() });
+        } else if let Some(include) = value("-I") {
+            folders.push(folder.join(include));
+        } else if let Some(name) = value("-E") {
+            options.entry_point = Some(name.into());
+        } else if let Some((stage, model)) = value("-T").and_then(|profile| profile.split_once('_')) {
+            options.stage = PROFILES.iter().find(|row| row.0 == stage).map(|row| row.1);
+            options.hlsl.shader_model =
+                model.replace('_', ".").parse().map_err(|_| "a profile is malformed")?;
+        } else if let Some(stage) = value("-S") {
+            options.stage = Stage::from_extension(stage);
+        } else if let Some((_, minor)) = arg.split_once("vulkan1.") {
+            options.spirv = Version::new(1, [0, 3, 5, 6, 6][minor.parse::<usize>()?]);
+        } else if folder.join(arg).is_file() {
+            path = Some(folder.join(arg));
         }
     }
+    let path = path.ok_or("a command has no input")?;
+    options.stage = options.stage.or(stage_of(&path));
+    options.hlsl.refuse_clashing_bindings = false;
+    Shader::read(&path, folders, options)
+}
 
-    /// Returns whether there was a module.
-    pub fn compile(&self, optimizes: bool) -> bool {
-        nanoshade::compile(&self.file.name, &self.file.text, self.options(optimizes)).words().is_some()
+fn stage_of(path: &Path) -> Option<Stage> {
+    let name = path.to_str()?.trim_end_matches(".glsl").trim_end_matches(".hlsl");
+    Stage::from_extension(name.rsplit('.').next()?)
+}
+
+impl Shader {
+    fn read(path: &Path, folders: Vec<PathBuf>, options: Options) -> Result<Shader> {
+        let file = SourceFile {
+            name: path.to_string_lossy().into(),
+            text: nanoshade::decode(&std::fs::read(path)?),
+        };
+        Ok(Shader { file, includes: Remembered::new(folders), options })
+    }
+
+    /// The minor version of the oldest Vulkan that takes its SPIR-V.
+    pub fn vulkan_minor(&self) -> u32 {
+        [0, 1, 1, 1, 2, 2, 3][usize::from(self.options.spirv.minor)]
+    }
+
+    pub fn macros(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.options.macros.iter().filter_map(|each| match each {
+            Macro::Define { name, value } => Some((name.as_str(), value.as_str())),
+            Macro::Undefine { .. } => None,
+        })
     }
 }
