@@ -28,7 +28,8 @@ const NUMBERS: [(Decoration, &str); 4] = [
 /// What is wrong between some stages, each compiled as far as the typed tree. They may be in any order.
 pub fn mismatches(stages: &[Compilation]) -> Vec<String> {
     let mut stages: Vec<_> = stages.iter().filter_map(interface).collect();
-    stages.sort_by_key(|&(stage, _)| if stage == Stage::Fragment { usize::MAX } else { stage as usize });
+    stages
+        .sort_by_cached_key(|&(stage, _)| if stage == Stage::Fragment { usize::MAX } else { stage as usize });
     let mut found = Vec::new();
     for (index, (producer, earlier)) in stages.iter().enumerate() {
         for (distance, (consumer, later)) in stages[index + 1..].iter().enumerate() {

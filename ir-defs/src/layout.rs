@@ -237,7 +237,7 @@ fn enclose(members: &[Placement], rules: Rules) -> Result<Layout, Error> {
 
 fn check_overlap(cx: &Context, members: &[Member], placements: &[Placement]) -> Result<(), Error> {
     let mut order: Vec<usize> = (0..members.len()).collect();
-    order.sort_by_key(|&index| placements[index].offset);
+    order.sort_by_cached_key(|&index| placements[index].offset);
     let overlap =
         |&&[a, b]: &&[usize; 2]| placements[a].offset + placements[a].layout.size > placements[b].offset;
     let Some(&[a, b]) = order.array_windows().find(overlap) else { return Ok(()) };

@@ -79,7 +79,7 @@ macro_rules! enumerants {
 
         impl<M: Ir> Field<M> for $kind {
             fn write(&self, w: &mut Writer<M>) {
-                w.atom(format!("{self:?}"));
+                w.formatted(format_args!("{self:?}"));
             }
 
             fn read(r: &mut Reader<M>) -> Result<Self> {

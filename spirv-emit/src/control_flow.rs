@@ -276,7 +276,7 @@ impl Emitter<'_> {
             _ => minor >= 4,
         };
         let mut hints: SmallVec<[_; 2]> = hints.iter().filter(|hint| is_known(hint.kind)).collect();
-        hints.sort_by_key(|hint| hint.kind);
+        hints.sort_by_cached_key(|hint| hint.kind);
         for hint in hints {
             words[2] |= hint.kind.0;
             self.push_operands(&mut words, &hint.operands);

@@ -206,7 +206,8 @@ impl<L: Language> Checker<'_, L> {
             }
             let unlike =
                 |signature: &ParameterTypes| signature.iter().zip(types).filter(|(a, b)| a != b).count();
-            signatures.sort_by_key(|signature| (signature.len().abs_diff(types.len()), unlike(signature)));
+            signatures
+                .sort_by_cached_key(|signature| (signature.len().abs_diff(types.len()), unlike(signature)));
             signatures.dedup();
             let describe = |signature: &ParameterTypes| {
                 format!("there is `{}({})`", self.text(name), list(self, signature))
@@ -227,7 +228,7 @@ impl<L: Language> Checker<'_, L> {
         if rows.iter().any(|(gate, _)| self.dialect.allows(gate)) {
             rows.retain(|(gate, _)| gate.targets.is_empty() || gate.targets.intersects(self.dialect.target));
         }
-        rows.sort_by_key(|(gate, _)| !self.dialect.is_concerned(gate));
+        rows.sort_by_cached_key(|(gate, _)| !self.dialect.is_concerned(gate));
         rows.into_iter().find_map(|(gate, signature)| {
             let mut inexact = Vec::new();
             let is_exact = signature.takes(types.len())

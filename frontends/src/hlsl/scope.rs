@@ -255,7 +255,7 @@ impl Checker<'_> {
     pub(super) fn undeclared(&mut self, name: Symbol, predicate: &str) {
         let outer = self.lang.names.entities.keys().map(|&(_, name)| name);
         let mut known: Vec<_> = self.scopes.iter().map(|(name, _)| name).chain(outer).collect();
-        known.sort_by_key(|name| name.index());
+        known.sort_by_cached_key(|name| name.index());
         self.unknown(name, predicate, &known);
         if self.function.is_some() {
             self.scopes.bind(name, Entity::Error, self.b.span);

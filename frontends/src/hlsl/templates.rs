@@ -434,7 +434,7 @@ impl Checker<'_> {
             .into_iter()
             .filter_map(|id| self.quietly(|c| c.function_instance(id, explicit, arguments, result)))
             .collect();
-        found.sort_by_key(|&(detail, _)| std::cmp::Reverse(detail));
+        found.sort_by_cached_key(|&(detail, _)| std::cmp::Reverse(detail));
         let module = &*self.b.module;
         let types =
             |function: FunctionId| module[function].parameters.iter().map(|each| module[each.variable].ty);

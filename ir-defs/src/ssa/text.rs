@@ -152,7 +152,7 @@ fn read_scope(r: &mut R) -> Result<()> {
     r.at(|r, span| {
         r.list(|r, _| {
             let name = sigiled(r, '~', "a `~scope`")?;
-            let function = r.list(|_, _| Ok(())).and_then(|()| FunctionId::read(r))?;
+            let function = r.skip_atom().and_then(|()| FunctionId::read(r))?;
             let parent = Option::<Frame>::read(r)?.map(|frame| frame.scope);
             r.define(name, |r| r.module.scopes.len() as u32)?;
             r.module.scopes.push(Scope { function, parent, span });
@@ -289,7 +289,7 @@ impl Field<Module> for FunctionId {
 
     fn read(r: &mut R) -> Result<Self> {
         let id = r.mention(sigiled(r, '&', "a `&function`")?, add_function);
-        r.list(|_, _| Ok(FunctionId(id)))
+        r.skip_atom().map(|()| FunctionId(id))
     }
 }
 
@@ -301,7 +301,7 @@ impl Field<Module> for BlockId {
 
     fn read(r: &mut R) -> Result<Self> {
         let id = r.mention(sigiled(r, '^', "a `^block`")?, add_block);
-        r.list(|_, _| Ok(BlockId(id)))
+        r.skip_atom().map(|()| BlockId(id))
     }
 }
 
@@ -323,7 +323,7 @@ impl Field<Module> for Value {
             Some(name) if name.starts_with('&') => return FunctionId::read(r).map(Value::from),
             _ => return Const::read(r).map(Value::from),
         };
-        r.list(|_, _| Ok(value))
+        r.skip_atom().map(|()| value)
     }
 }
 

@@ -21,17 +21,18 @@ macro_rules! ir_enum {
             fn write(&self, w: &mut $crate::text::Writer<M>) {
                 match self {
                     $($name::$variant $({ $($field),* })? => {
-                        w.list($crate::text::to_head(stringify!($variant)), |w| { $($($field.write(w);)*)? })
+                        w.derived(stringify!($variant), &|w| { $($($field.write(w);)*)? })
                     })*
                 }
             }
 
             fn read(r: &mut $crate::text::Reader<M>) -> $crate::text::Result<Self> {
-                $(if r.peek().is_some_and(|head| $crate::text::is_head(head, stringify!($variant))) {
-                    return r.list(|r, _| Ok($name::$variant $({ $($field: $crate::text::Field::read(r)?),* })?));
-                })*
-                let heads = [$(stringify!($variant)),*].map($crate::text::to_head);
-                Err(r.expected(&format!("one of {}", heads.join(", "))))
+                let value = $(if r.enter_if(stringify!($variant))? {
+                    $name::$variant $({ $($field: $crate::text::Field::read(r)?),* })?
+                } else)* {
+                    return Err(r.expected_one_of(&[$(stringify!($variant)),*]));
+                };
+                r.leave().map(|()| value)
             }
 
             fn children(&self, module: &M, visit: &mut impl FnMut(M::Child)) {
@@ -61,13 +62,13 @@ macro_rules! ir_struct {
             $($ty: $crate::text::Field<M>,)*
         {
             fn write(&self, w: &mut $crate::text::Writer<M>) {
-                let head = $crate::text::to_head(stringify!($name));
-                w.at(self.span, |w| w.list(head, |w| { $(self.$field.write(w);)* }));
+                w.at(self.span, |w| w.derived(stringify!($name), &|w| { $(self.$field.write(w);)* }));
             }
 
             fn read(r: &mut $crate::text::Reader<M>) -> $crate::text::Result<Self> {
-                let head = $crate::text::to_head(stringify!($name));
-                r.at(|r, span| r.named(&head, |r| Ok($name { $($field: $crate::text::Field::read(r)?,)* span })))
+                r.at(|r, span| {
+                    r.named(stringify!($name), |r| Ok($name { $($field: $crate::text::Field::read(r)?,)* span }))
+                })
             }
 
             fn children(&self, module: &M, visit: &mut impl FnMut(M::Child)) {
@@ -103,25 +104,16 @@ macro_rules! ir_record {
         impl<M: $crate::text::Ir> $crate::text::Field<M> for $name {
             fn write(&self, w: &mut $crate::text::Writer<M>) {
                 let default = Self::default();
-                w.list($crate::text::to_head(stringify!($name)), |w| {
-                    $(if self.$field != default.$field {
-                        w.list($crate::text::to_head(stringify!($field)), |w| self.$field.write(w));
-                    })*
+                w.derived(stringify!($name), &|w| {
+                    $(w.unless_default(stringify!($field), &self.$field, &default.$field);)*
                 });
             }
 
             fn read(r: &mut $crate::text::Reader<M>) -> $crate::text::Result<Self> {
                 let mut record = Self::default();
-                r.named(&$crate::text::to_head(stringify!($name)), |r| {
-                    while let Some(head) = r.peek() {
-                        $(if $crate::text::is_head(head, stringify!($field)) {
-                            record.$field = r.list(|r, _| $crate::text::Field::read(r))?;
-                            continue;
-                        })*
-                        let heads = [$(stringify!($field)),*].map($crate::text::to_head);
-                        return Err(r.expected(&format!("one of {}", heads.join(", "))));
-                    }
-                    Ok(())
+                r.named(stringify!($name), |r| {
+                    while $(r.field(stringify!($field), &mut record.$field)?)||* {}
+                    r.peek().map_or(Ok(()), |_| Err(r.expected_one_of(&[$(stringify!($field)),*])))
                 })?;
                 Ok(record)
             }
@@ -130,11 +122,11 @@ macro_rules! ir_record {
 }
 
 /// How a Rust name is written: `DoWhile` and `do_while` are both `do-while`.
-pub(crate) fn to_head(name: &str) -> String {
+pub(super) fn to_head(name: &str) -> String {
     head_characters(name).collect()
 }
 
-pub(crate) fn is_head(head: &str, name: &str) -> bool {
+pub(super) fn is_head(head: &str, name: &str) -> bool {
     head.chars().eq(head_characters(name))
 }
 

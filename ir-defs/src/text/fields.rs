@@ -15,7 +15,7 @@ macro_rules! written_as_rust_does {
     ($($ty:ty: $what:literal $format:literal,)*) => {$(
         impl<M: Ir> Field<M> for $ty {
             fn write(&self, w: &mut Writer<M>) {
-                w.atom(format!($format, self));
+                w.formatted(format_args!($format, self));
             }
 
             fn read(r: &mut Reader<M>) -> Result<Self> {

@@ -29,6 +29,7 @@ impl<'a> Site<'a> {
     }
 
     /// The site of `span`, for a node that stands inside this one.
+    #[inline(never)]
     pub fn inner(self, cx: &'a Context, span: Span) -> Self {
         let at = match cx.options.debug_info >= DebugInfo::Lines {
             true => cx.locate_for_debugger(span),
@@ -87,6 +88,7 @@ impl<M: Ir> Reader<'_, M> {
         Ok(value)
     }
 
+    #[inline(never)]
     fn enter_site(&mut self) -> Result<()> {
         let read_site = |r: &mut Self| {
             let (line, column) =
@@ -144,7 +146,7 @@ impl<M: Ir> Field<M> for Frame {
                 return Ok(Frame { scope, inlined_at: None });
             }
             let start = r.earlier('*', "a `*call` that is defined above")?;
-            r.list(|_, _| Ok(Frame { scope, inlined_at: Some(Span { start, end: start }) }))
+            r.skip_atom().map(|()| Frame { scope, inlined_at: Some(Span { start, end: start }) })
         })
     }
 }

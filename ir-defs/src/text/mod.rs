@@ -30,7 +30,6 @@ mod writer;
 
 use std::fmt;
 
-pub(crate) use derive::{is_head, to_head};
 pub(crate) use fields::{Pooled, read_variable, write_variable};
 pub(crate) use locations::Site;
 pub use reader::Reader;

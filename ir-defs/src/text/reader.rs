@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::derive::{is_head, to_head};
 use super::tree::{Kind, Node, NodeId, Tree};
 use super::{Error, Field, Ir, Result};
 use crate::{Context, Span, Symbol, limits};
 
 /// Only types and constants are read by recursion, and no compile makes any deeper than this.
-const MAX_DEPTH: u32 = limits::NESTING + 16;
+const MAX_DEPTH: usize = limits::NESTING as usize + 16;
 
 type Task<'a, M> = Box<dyn FnOnce(&mut Reader<'a, M>) -> Result<()> + 'a>;
 
@@ -51,7 +52,8 @@ pub struct Reader<'a, M> {
     locals: Vec<&'a str>,
     tree: &'a Tree,
     pub(super) cursor: Cursor<'a>,
-    depth: u32,
+    /// The nodes around the open one, each with its items that are still to be read.
+    outer: Vec<(&'a Node, &'a [NodeId])>,
     deferred: Vec<(Cursor<'a>, Task<'a, M>)>,
     bottom_up: Vec<(Cursor<'a>, Task<'a, M>)>,
     entities: FxHashMap<&'a str, Entity<'a>>,
@@ -69,7 +71,7 @@ impl<'a, M: Ir> Reader<'a, M> {
             locals: Vec::new(),
             tree,
             cursor: Cursor { parent: &tree[Tree::ROOT], items, file, span: Span::NONE },
-            depth: 0,
+            outer: Vec::new(),
             deferred: Vec::new(),
             bottom_up: Vec::new(),
             entities: FxHashMap::default(),
@@ -114,17 +116,21 @@ impl<'a, M: Ir> Reader<'a, M> {
     }
 
     /// The head of the next item.
+    #[inline(never)]
     pub fn peek(&self) -> Option<&'a str> {
         self.next().filter(|node| node.kind == Kind::Headed).map(|node| node.head.as_str())
     }
 
     /// An error at the next item, or at the open node if it has no more.
+    #[cold]
     pub fn error(&self, message: impl Into<String>) -> Error {
         let (line, column) = self.next().unwrap_or(self.cursor.parent).position;
         Error { line: line.max(1), column: column.max(1), message: message.into() }
     }
 
     /// An error that says what should have come next.
+    #[cold]
+    #[inline(never)]
     pub fn expected(&self, what: &str) -> Error {
         match self.peek() {
             Some(head) => self.error(format!("expected {what}, found `{head}`")),
@@ -132,51 +138,90 @@ impl<'a, M: Ir> Reader<'a, M> {
         }
     }
 
-    /// Reads all of `items`, which belong to `parent`.
-    fn within<T>(
-        &mut self,
-        parent: &'a Node,
-        items: &'a [NodeId],
-        read: impl FnOnce(&mut Self) -> Result<T>,
-    ) -> Result<T> {
-        if self.depth == MAX_DEPTH {
+    /// Likewise, where that is one of the heads that stand for these names in Rust.
+    #[cold]
+    #[inline(never)]
+    pub fn expected_one_of(&self, names: &[&str]) -> Error {
+        let heads: Vec<_> = names.iter().map(|name| to_head(name)).collect();
+        match &heads[..] {
+            [only] => self.expected(&format!("`{only}`")),
+            _ => self.expected(&format!("one of {}", heads.join(", "))),
+        }
+    }
+
+    /// Starts on `items`, which belong to `parent`. The callers' closures stay out of this, to keep the code small.
+    #[inline(never)]
+    fn enter(&mut self, parent: &'a Node, items: &'a [NodeId], rest: &'a [NodeId]) -> Result<()> {
+        if self.outer.len() == MAX_DEPTH {
             return Err(self.error("this nests too deeply"));
         }
-        let outer =
-            (mem::replace(&mut self.cursor.parent, parent), mem::replace(&mut self.cursor.items, items));
-        self.depth += 1;
-        let value = read(self)?;
+        self.outer.push((mem::replace(&mut self.cursor.parent, parent), rest));
+        self.cursor.items = items;
+        Ok(())
+    }
+
+    /// Starts on the fields of the next item, and returns its head.
+    #[inline(never)]
+    fn enter_item(&mut self) -> Result<&'a str> {
+        let node = self.next().filter(|node| node.kind == Kind::Headed);
+        let node = node.ok_or_else(|| self.expected("another field"))?;
+        self.enter(node, &node.items, &self.cursor.items[1..])?;
+        Ok(&node.head)
+    }
+
+    /// Likewise if its head stands for this name in Rust, and returns whether it does. [`leave`](Self::leave) ends it.
+    #[inline(never)]
+    pub fn enter_if(&mut self, name: &str) -> Result<bool> {
+        Ok(self.peek().is_some_and(|head| is_head(head, name)) && self.enter_item().map(|_| true)?)
+    }
+
+    /// Goes on after the open node, all of which must have been read.
+    #[inline(never)]
+    pub fn leave(&mut self) -> Result<()> {
         if !self.at_end() {
             return Err(self.expected("no more fields"));
         }
-        self.depth -= 1;
-        (self.cursor.parent, self.cursor.items) = outer;
-        Ok(value)
+        (self.cursor.parent, self.cursor.items) = self.outer.pop().expect("a node to leave");
+        Ok(())
     }
 
     /// Reads the next item, given its head.
     pub fn list<T>(&mut self, read_fields: impl FnOnce(&mut Self, &'a str) -> Result<T>) -> Result<T> {
-        let node = self
-            .next()
-            .filter(|node| node.kind == Kind::Headed)
-            .ok_or_else(|| self.expected("another field"))?;
-        let value = self.within(node, &node.items, |r| read_fields(r, &node.head))?;
-        self.cursor.items = &self.cursor.items[1..];
-        Ok(value)
+        let head = self.enter_item()?;
+        let value = read_fields(self, head)?;
+        self.leave().map(|()| value)
     }
 
     /// Reads the next item, which must have this head.
     pub fn named<T>(&mut self, head: &str, read_fields: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        if self.peek() != Some(head) {
-            return Err(self.expected(&format!("`{head}`")));
+        if !self.enter_if(head)? {
+            return Err(self.expected_one_of(&[head]));
         }
-        self.list(|r, _| read_fields(r))
+        let value = read_fields(self)?;
+        self.leave().map(|()| value)
+    }
+
+    /// Reads the next item into a field of a record if it is that field, and returns whether it is.
+    #[inline(never)]
+    pub fn field<T: Field<M>>(&mut self, name: &str, field: &mut T) -> Result<bool> {
+        let is_next = self.enter_if(name)?;
+        if is_next {
+            *field = T::read(self)?;
+            self.leave()?;
+        }
+        Ok(is_next)
     }
 
     /// Reads a lone head, which `parse` must understand as `what`.
     pub fn parse<T>(&mut self, what: &str, parse: impl FnOnce(&'a str) -> Option<T>) -> Result<T> {
         let value = self.peek().and_then(parse).ok_or_else(|| self.expected(what))?;
-        self.list(|_, _| Ok(value))
+        self.skip_atom().map(|()| value)
+    }
+
+    /// Skips the next item, which must have no fields.
+    #[inline(never)]
+    pub fn skip_atom(&mut self) -> Result<()> {
+        self.enter_item().and_then(|_| self.leave())
     }
 
     /// Skips a `_`, and says whether the next field is absent.
@@ -188,12 +233,15 @@ impl<'a, M: Ir> Reader<'a, M> {
 
     /// Reads a list: the items in the brackets that come next, or else all that remain.
     pub fn many<T>(&mut self, mut read: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
-        let mut read_all = |r: &mut Self| std::iter::from_fn(|| (!r.at_end()).then(|| read(r))).collect();
-        let Some(node) = self.next().filter(|node| node.kind == Kind::Brackets) else {
-            return read_all(self);
-        };
-        self.cursor.items = &self.cursor.items[1..];
-        self.within(node, &node.items, read_all)
+        let brackets = self.next().filter(|node| node.kind == Kind::Brackets);
+        if let Some(node) = brackets {
+            self.enter(node, &node.items, &self.cursor.items[1..])?;
+        }
+        let mut all = Vec::new();
+        while !self.at_end() {
+            all.push(read(self)?);
+        }
+        brackets.map_or(Ok(()), |_| self.leave()).map(|()| all)
     }
 
     /// Reads each note of the next item that has this `sigil`.
@@ -207,8 +255,13 @@ impl<'a, M: Ir> Reader<'a, M> {
         read: impl Fn(&mut Self) -> Result<T>,
     ) -> Result<Vec<T>> {
         let Some(node) = self.next() else { return Ok(Vec::new()) };
-        let notes = node.notes.iter().filter(|(each, _)| *each == sigil);
-        notes.map(|(_, note)| self.within(node, std::slice::from_ref(note), &read)).collect()
+        let mut all = Vec::new();
+        for (_, note) in node.notes.iter().filter(|(each, _)| *each == sigil) {
+            self.enter(node, std::slice::from_ref(note), self.cursor.items)?;
+            all.push(read(self)?);
+            self.leave()?;
+        }
+        Ok(all)
     }
 
     /// Reads the note of the next item that has this `sigil`, if there is one.

@@ -45,6 +45,17 @@ impl Tree {
         self.0.len() - 1
     }
 
+    /// Drops the absent items at the end of a node, and the brackets of a list there.
+    pub fn open_last_lists(&mut self, node: NodeId) {
+        while let Some(&last) = self[node].items.last()
+            && self[last].kind != Kind::Headed
+        {
+            let inner = std::mem::take(&mut self[last].items);
+            self[node].items.pop();
+            self[node].items.extend(inner);
+        }
+    }
+
     pub fn top_level(&self) -> &[NodeId] {
         &self[Tree::ROOT].items
     }

@@ -2,7 +2,8 @@
 
 use cranelift_entity::EntityRef;
 
-use super::{Field, Ir, Reader, Result, Writer, is_head};
+use super::derive::is_head;
+use super::{Field, Ir, Reader, Result, Writer};
 use crate::{Member, Scalar, Shape, Struct, StructId, Symbol, Type, TypeKind, limits};
 
 const DERIVED: [&str; 9] =

@@ -1,12 +1,13 @@
 //! Builds the [`Tree`] of a module.
 
-use std::mem;
+use std::{fmt, mem};
 
 use rustc_hash::FxHashMap;
 
-use super::layout;
+use super::derive::to_head;
 use super::locations::Site;
 use super::tree::{Kind, Node, NodeId, Tree};
+use super::{Field, layout};
 use crate::{Context, StructId};
 
 type Deferred<'a, M> = (NodeId, Site<'a>, Box<dyn FnOnce(&mut Writer<'a, M>) + 'a>);
@@ -62,7 +63,8 @@ impl<'a, M: super::Ir> Writer<'a, M> {
             self.deferred[settled..].reverse();
             let Some((slot, site, write)) = self.deferred.pop() else { break };
             (settled, self.site) = (self.deferred.len(), site);
-            let item = self.detached(write);
+            write(&mut self);
+            let item = self.detach();
             self.tree[slot] = mem::take(&mut self.tree[item]);
         }
         while let Some(id) = self.pointees.pop() {
@@ -73,8 +75,9 @@ impl<'a, M: super::Ir> Writer<'a, M> {
         layout::render(&self.tree)
     }
 
-    fn add(&mut self, kind: Kind, head: String) -> NodeId {
-        let id = self.tree.add(Node { kind, head, ..Node::default() });
+    #[inline(never)]
+    fn add(&mut self, kind: Kind, head: &str) -> NodeId {
+        let id = self.tree.add(Node { kind, head: head.into(), ..Node::default() });
         self.tree[self.open].items.push(id);
         id
     }
@@ -85,38 +88,52 @@ impl<'a, M: super::Ir> Writer<'a, M> {
         self.open = outer;
     }
 
-    /// The one item that `write` writes, as part of nothing.
-    fn detached(&mut self, write: impl FnOnce(&mut Self)) -> NodeId {
-        write(self);
+    /// Takes the item that was just written out of the open node.
+    #[inline(never)]
+    fn detach(&mut self) -> NodeId {
         self.tree[self.open].items.pop().expect("a field writes one item")
     }
 
     /// Writes a node that is just a head.
-    pub fn atom(&mut self, head: impl Into<String>) {
-        self.add(Kind::Headed, head.into());
+    pub fn atom(&mut self, head: impl AsRef<str>) {
+        self.add(Kind::Headed, head.as_ref());
+    }
+
+    /// Likewise, from what `format_args!` gives.
+    #[inline(never)]
+    pub fn formatted(&mut self, head: fmt::Arguments) {
+        self.atom(head.to_string());
     }
 
     /// Writes `_`.
     pub fn absent(&mut self) {
-        self.add(Kind::Absent, String::new());
+        self.add(Kind::Absent, "");
     }
 
     /// Writes a list in brackets.
     pub fn brackets(&mut self, write_items: impl FnOnce(&mut Self)) {
-        let node = self.add(Kind::Brackets, String::new());
+        let node = self.add(Kind::Brackets, "");
         self.within(node, write_items);
     }
 
     /// Writes a node with fields. Absent fields at its end are dropped, and so are the brackets of a last list.
-    pub fn list(&mut self, head: impl Into<String>, write_fields: impl FnOnce(&mut Self)) {
-        let node = self.add(Kind::Headed, head.into());
+    pub fn list(&mut self, head: impl AsRef<str>, write_fields: impl FnOnce(&mut Self)) {
+        let node = self.add(Kind::Headed, head.as_ref());
         self.within(node, write_fields);
-        while let Some(&last) = self.tree[node].items.last()
-            && self.tree[last].kind != Kind::Headed
-        {
-            let inner = mem::take(&mut self.tree[last].items);
-            self.tree[node].items.pop();
-            self.tree[node].items.extend(inner);
+        self.tree.open_last_lists(node);
+    }
+
+    /// Likewise, under the head that stands for a name in Rust.
+    #[inline(never)]
+    pub fn derived(&mut self, name: &str, write_fields: &dyn Fn(&mut Self)) {
+        self.list(to_head(name), write_fields);
+    }
+
+    /// Writes a field of a record, unless it has its default.
+    #[inline(never)]
+    pub fn unless_default<T: Field<M> + PartialEq>(&mut self, name: &str, value: &T, default: &T) {
+        if value != default {
+            self.derived(name, &|w| value.write(w));
         }
     }
 
@@ -127,7 +144,13 @@ impl<'a, M: super::Ir> Writer<'a, M> {
 
     /// Adds a note to the open node.
     pub fn note(&mut self, sigil: char, write: impl FnOnce(&mut Self)) {
-        let note = self.detached(write);
+        write(self);
+        self.make_note(sigil);
+    }
+
+    #[inline(never)]
+    fn make_note(&mut self, sigil: char) {
+        let note = self.detach();
         self.tree[self.open].notes.push((sigil, note));
     }
 
@@ -138,20 +161,22 @@ impl<'a, M: super::Ir> Writer<'a, M> {
 
     /// Leaves room for one item, and writes it later.
     pub fn defer(&mut self, write: impl FnOnce(&mut Self) + 'a) {
-        let slot = self.add(Kind::Headed, String::new());
+        let slot = self.add(Kind::Headed, "");
         self.deferred.push((slot, self.site, Box::new(write)));
     }
 
     /// Writes one item among the definitions that precede the module.
     pub(crate) fn definition(&mut self, write: impl FnOnce(&mut Self)) {
         let outer = mem::replace(&mut self.site, Site::top_level(self.cx));
-        let item = self.detached(write);
+        write(self);
+        let item = self.detach();
         self.tree[self.definitions].items.push(item);
         self.site = outer;
     }
 
     /// The unique name of entity `id` among those with this `sigil`, and whether this is its first mention.
     /// It is the sigil and the source name, with `#2` and so on to tell namesakes apart.
+    #[inline(never)]
     pub fn name(&mut self, sigil: &'static str, id: usize, source_name: &str) -> (String, bool) {
         if let Some(name) = self.names.get(&(sigil, id)) {
             return (name.clone(), false);

@@ -109,7 +109,7 @@ impl Field<Module> for FunctionId {
         let id = r.mention(name, |r| {
             index(r.module.functions.alloc(Function::new(Symbol::EMPTY, Type::VOID, Span::NONE)))
         });
-        r.list(|_, _| Ok(Idx::from_raw(id.into())))
+        r.skip_atom().map(|()| Idx::from_raw(id.into()))
     }
 }
 
@@ -149,7 +149,7 @@ impl Field<Module> for Temp {
             Some(temp) => temp,
             None => r.define(name, |r| r.module.temp_count).inspect(|_| r.module.temp_count += 1)?,
         };
-        r.list(|_, _| Ok(Temp(temp)))
+        r.skip_atom().map(|()| Temp(temp))
     }
 }
 

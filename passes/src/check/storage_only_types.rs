@@ -100,7 +100,7 @@ fn check_storage_only(cx: &mut Context, module: &Module, scalars: &[Scalar], com
         _ => false,
     });
     let mut spans: Vec<_> = variables.chain(functions).chain(exprs.map(|expr| expr.span)).collect();
-    spans.sort_by_key(|span| span.start);
+    spans.sort_by_cached_key(|span| span.start);
     spans.dedup();
     spans.into_iter().for_each(|span| _ = cx.error(span, complaint));
 }

@@ -31,7 +31,7 @@ fn run(cx: &mut Context, module: &mut Module) {
             }
         }
         report_whole_uses(&mut b, &nodes, block);
-        members.sort_by_key(|&(index, _)| index);
+        members.sort_by_cached_key(|&(index, _)| index);
         let position = b.module.globals.iter().position(|&global| global == block).expect("a global");
         b.module.globals.splice(position..=position, members.into_iter().map(|(_, member)| member));
     }

@@ -82,7 +82,7 @@ fn place_after_registers(cx: &mut Context, members: &mut [Member], packing: Pack
         return;
     }
     let mut order: Vec<_> = (0..members.len()).collect();
-    order.sort_by_key(|&index| offset(&members[index]).unwrap_or(u32::MAX));
+    order.sort_by_cached_key(|&index| offset(&members[index]).unwrap_or(u32::MAX));
     let (id, sorted) =
         (cx.types.declare_struct(), order.iter().map(|&index| members[index].clone()).collect());
     cx.types.define_struct(id, Struct { name: Symbol::EMPTY, members: sorted, ..Struct::default() });

@@ -289,7 +289,7 @@ impl Mapper<'_> {
     /// Puts the distances of each side in one array, in the order of their semantics.
     fn pack_distances(&mut self) {
         let mut waiting = std::mem::take(&mut self.distances);
-        waiting.sort_by_key(|&(index, _)| index);
+        waiting.sort_by_cached_key(|&(index, _)| index);
         while let Some(&(_, first)) = waiting.first() {
             let group: Vec<_> =
                 waiting.extract_if(.., |&mut (_, id)| self.is_same_builtin(first, id)).collect();

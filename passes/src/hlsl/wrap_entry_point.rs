@@ -114,7 +114,7 @@ fn use_mesh_outputs(b: &mut Builder, entry: usize) {
             );
         }
     });
-    found.sort();
+    found.sort_unstable();
     found.dedup();
     for (function, index, output) in found {
         let parameter = &mut b.module.functions[function].parameters[index];

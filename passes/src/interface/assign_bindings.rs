@@ -36,11 +36,11 @@ fn run(cx: &mut Context, module: &mut Module) {
         return;
     }
     if cx.options.follows_dxc() {
-        unbound.sort_by_key(|&(id, _)| module[id].decorations.number(Decoration::Heap));
+        unbound.sort_by_cached_key(|&(id, _)| module[id].decorations.number(Decoration::Heap));
         allocate(cx, module, unbound.iter().map(|&(id, _)| id));
     } else if cx.options.auto_bindings {
         let live = liveness::mentioned(cx, module, module.entry_points.iter().map(|entry| entry.function));
-        unbound.sort_by_key(|&(_, has_set)| !has_set);
+        unbound.sort_by_cached_key(|&(_, has_set)| !has_set);
         allocate(cx, module, unbound.iter().map(|&(id, _)| id).filter(|id| live.contains(id)));
     }
     for (id, _) in unbound {

@@ -192,7 +192,7 @@ impl Shapes {
             changed.push((cx.types.depth(old), id, definition));
         }
         // What a struct contains is worked out from its members, so the inner ones go first.
-        changed.sort_by_key(|&(depth, ..)| depth);
+        changed.sort_by_cached_key(|&(depth, ..)| depth);
         changed.into_iter().for_each(|(_, id, definition)| cx.types.define_struct(id, definition));
     }
 }

@@ -55,7 +55,7 @@ impl Forks {
 
     /// Vulkan forbids any trace of a layout on the type of a local.
     pub fn strip_originals(mut self, cx: &mut Context) {
-        self.referenced.sort_by_key(|id| id.as_u32());
+        self.referenced.sort_by_cached_key(|id| id.as_u32());
         let is_logical =
             |id: &StructId| self.referenced.binary_search_by_key(&id.as_u32(), |id| id.as_u32()).is_err();
         for id in self.structs.keys().map(|&(id, _)| id).filter(is_logical) {
