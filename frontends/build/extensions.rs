@@ -19,7 +19,9 @@ pub fn generate(names: &mut Names) -> String {
             ["desktop", "es"].map(|profile| row.heading.split_whitespace().any(|word| word == profile));
         assert!(profiles.contains(&true), "{}: no profile", row.origin);
         let symbol = names.number(&full_name(row));
-        writeln!(code, "{name} = {index}, {symbol}, {}, {}, [{implied}];", profiles[0], profiles[1]).unwrap();
+        let prefix = if name.starts_with(|first: char| first.is_ascii_digit()) { "_" } else { "" };
+        writeln!(code, "{prefix}{name} = {index}, {symbol}, {}, {}, [{implied}];", profiles[0], profiles[1])
+            .unwrap();
     }
     code + "}\n"
 }

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use crate::words::Words;
 
-const SCALARS: [&str; 19] = [
-    "bool", "i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "e2m1", "e2m3", "e3m2", "ue8m0", "e4m3",
-    "e5m2", "bf16", "f16", "f32", "f64",
+const SCALARS: [&str; 20] = [
+    "mi8", "bool", "i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "e2m1", "e2m3", "e3m2", "ue8m0",
+    "e4m3", "e5m2", "bf16", "f16", "f32", "f64",
 ];
 
 /// The sets of scalars that a table has named, as Rust.
@@ -37,6 +37,7 @@ impl Scope<'_> {
         let pattern = match ahead.next() {
             "any" => "Pattern::Any".to_owned(),
             "sampler" => "Pattern::Sampler".to_owned(),
+            "struct" => format!("Pattern::Struct(crate::sym::{})", ahead.next()),
             "like" => format!(
                 "Pattern::Like({})",
                 self.slot(ahead.next()).unwrap_or_else(|| words.fail("no such name"))

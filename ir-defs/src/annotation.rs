@@ -133,5 +133,30 @@ bitflags::bitflags! {
         const NonUniform = 1 << 2;
         /// It converts to an 8-bit float, and gives the largest finite one where that would overflow.
         const Saturated = 1 << 3;
+        /// It converts a cooperative matrix, and transposes it too.
+        const Transposed = 1 << 4;
+        /// It points to the weights of Qualcomm's weighted sampling.
+        const WeightTexture = 1 << 5;
+        /// It points to a texture that Qualcomm's block matching compares.
+        const BlockMatchTexture = 1 << 6;
+        /// Likewise, to its sampler.
+        const BlockMatchSampler = 1 << 7;
+    }
+}
+
+impl Flags {
+    /// The decorations that these stand for.
+    pub fn decorations(self) -> impl Iterator<Item = Decoration> {
+        const IN_ORDER: [Decoration; 8] = [
+            Decoration::RelaxedPrecision,
+            Decoration::NoContraction,
+            Decoration::NonUniform,
+            Decoration::SaturatedToLargestFloat8NormalConversionEXT,
+            Decoration::CooperativeMatrixTransposeEXT,
+            Decoration::WeightTextureQCOM,
+            Decoration::BlockMatchTextureQCOM,
+            Decoration::BlockMatchSamplerQCOM,
+        ];
+        self.iter().map(|flag| IN_ORDER[flag.bits().trailing_zeros() as usize])
     }
 }

@@ -58,6 +58,8 @@ ir_record! {
         pub nan_clamp: bool = false,
         /// Whether the source is a whole stage, and so must have `main` and all that it calls.
         pub is_whole_stage: bool = true,
+        /// Whether the preprocessed text is all that is wanted, so that no parser will look at its literals.
+        pub is_only_preprocessed: bool = false,
         /// The limits of the implementation that differ from the defaults.
         pub limits: Vec<Limit> = Vec::new(),
         /// Offsets added to binding numbers.

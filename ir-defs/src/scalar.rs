@@ -70,6 +70,8 @@ scalars! {
     E3M2 "e3m2" Float 6,
     /// A power of 2, or NaN: just the exponent of an `F32`.
     UE8M0 "ue8m0" Float 8,
+    /// OCP's MXINT8: an 8-bit signed integer that counts 64ths.
+    MI8 "mi8" Float 8,
     /// An 8-bit float with 4 exponent bits, and no infinities.
     E4M3 "e4m3" Float 8,
     /// An 8-bit float with 5 exponent bits.
@@ -137,6 +139,7 @@ impl Scalar {
                     libm::ldexp(1.0, bits as i32 - 127)
                 }
             }
+            _ if self == Scalar::MI8 => self.sign_extend(bits) as f64 / 64.0,
             (ScalarKind::Float, _) if self == Scalar::F32 => f32::from_bits(bits as u32).into(),
             (ScalarKind::Float, _) => f64::from_bits(bits),
             (ScalarKind::Signed, _) => self.sign_extend(bits) as f64,
@@ -155,6 +158,7 @@ impl Scalar {
                     (libm::ilogb(value).clamp(-127, 127) + 127) as u64
                 }
             }
+            _ if self == Scalar::MI8 => self.truncate((value * 64.0).round_ties_even() as i8 as u64),
             (ScalarKind::Float, _) if self == Scalar::F32 => (value as f32).to_bits().into(),
             (ScalarKind::Float, _) => value.to_bits(),
             (ScalarKind::Bool, _) => (value != 0.0).into(),

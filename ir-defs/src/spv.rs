@@ -122,9 +122,15 @@ impl StorageClass {
         matches!(self, Self::UniformConstant | Self::Uniform | Self::StorageBuffer | Self::AtomicCounter)
     }
 
+    /// Whether this is a descriptor heap that is seen through a block.
+    pub fn is_heap(self) -> bool {
+        matches!(self, Self::ResourceHeap | Self::SamplerHeap)
+    }
+
     /// Whether this memory stays the same while a shader runs.
     pub fn is_read_only(self) -> bool {
         matches!(self, Self::UniformConstant | Self::Uniform | Self::PushConstant | Self::Input)
+            || self.is_heap()
     }
 
     /// Whether the host sees this memory, so that its types need offsets and strides.
@@ -136,6 +142,6 @@ impl StorageClass {
                 | Self::PushConstant
                 | Self::PhysicalStorageBuffer
                 | Self::ShaderRecordBufferKHR
-        )
+        ) || self.is_heap()
     }
 }

@@ -2,17 +2,10 @@
 
 use nanoshade_ir::options::{DebugInfo, Version};
 use nanoshade_ir::spv::{BuiltIn, Decoration, StorageClass};
-use nanoshade_ir::{Annotation, Decorations, Flags, Op, Operand, Symbol, Type};
+use nanoshade_ir::{Annotation, Const, ConstKind, Decorations, Flags, Op, Operand, Symbol, Type};
 
 use crate::section::{Words, string};
 use crate::{Emitter, Id};
-
-const FLAGS: [(Flags, Decoration); 4] = [
-    (Flags::Saturated, Decoration::SaturatedToLargestFloat8NormalConversionEXT),
-    (Flags::RelaxedPrecision, Decoration::RelaxedPrecision),
-    (Flags::NoContraction, Decoration::NoContraction),
-    (Flags::NonUniform, Decoration::NonUniform),
-];
 
 impl Emitter<'_> {
     /// Names `target`: an id, or the id of a struct and the index of a member.
@@ -33,6 +26,7 @@ impl Emitter<'_> {
                 ([_], [Operand::Id(_), ..]) => Op::DecorateId,
                 ([_], [Operand::Text(_)]) => Op::DecorateString,
                 ([_], _) => Op::Decorate,
+                (_, [Operand::Id(_), ..]) => Op::MemberDecorateIdEXT,
                 (_, [Operand::Text(_)]) => Op::MemberDecorateString,
                 _ => Op::MemberDecorate,
             };
@@ -47,11 +41,32 @@ impl Emitter<'_> {
         }
     }
 
+    /// Declares what `decorations` refer to, which must come before what they decorate.
+    pub fn declare_operands(&mut self, decorations: &Decorations) {
+        for operand in decorations.iter().flat_map(|each| &each.operands) {
+            if let Operand::Id(constant) = *operand {
+                self.id_operand(constant);
+            }
+        }
+    }
+
+    /// The id of a constant, or of the global that it names.
+    fn id_operand(&mut self, constant: Const) -> Id {
+        let (constants, module) = (&self.cx.constants, self.module);
+        if let ConstKind::Operation { op: Op::Variable, operands: &[name], .. } = constants.kind(constant)
+            && let ConstKind::String(name) = constants.kind(name)
+            && let Some(global) = module.globals.keys().find(|&global| module[global].variable.name == name)
+        {
+            return self.global(global);
+        }
+        self.constant(constant)
+    }
+
     pub fn push_operands(&mut self, words: &mut Words, operands: &[Operand]) {
         for &operand in operands {
             match operand {
                 Operand::Number(number) => words.push(number),
-                Operand::Id(constant) => words.push(self.constant(constant)),
+                Operand::Id(constant) => words.push(self.id_operand(constant)),
                 Operand::Text(text) => words.extend(string(&self.cx.symbols[text])),
             }
         }
@@ -66,9 +81,7 @@ impl Emitter<'_> {
     #[inline]
     pub fn mark_flags(&mut self, id: Id, flags: Flags) {
         if !flags.is_empty() {
-            for (_, decoration) in FLAGS.into_iter().filter(|&(flag, _)| flags.contains(flag)) {
-                self.mark(id, decoration);
-            }
+            flags.decorations().for_each(|decoration| self.mark(id, decoration));
         }
     }
 

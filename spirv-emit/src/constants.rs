@@ -1,7 +1,7 @@
 //! Constants, specialisation constants and strings.
 
 use nanoshade_ir::spv::Decoration;
-use nanoshade_ir::{Const, ConstKind, Op, Scalar};
+use nanoshade_ir::{Const, ConstKind, Op, Scalar, TypeKind};
 use smallvec::{SmallVec, smallvec};
 
 use crate::section::{Words, opcode};
@@ -75,6 +75,16 @@ impl Emitter<'_> {
                 self.requirements.add(Op::ConstantCompositeReplicateEXT.requirement());
                 [Op::ConstantCompositeReplicateEXT, Op::SpecConstantCompositeReplicateEXT]
                     [usize::from(constants.is_specializable(constant))]
+            }
+            ConstKind::Composite(bytes)
+                if matches!(self.cx.types.kind(ty), TypeKind::Opaque { op: Op::TypeText, .. }) =>
+            {
+                let pack = |bytes: &[Const]| {
+                    bytes.iter().rfold(0, |word, byte| word << 8 | byte.as_literal().unwrap_or(0))
+                };
+                words.extend(bytes.chunks(4).map(pack));
+                self.declarations.write(Op::ConstantDataKHR, &words);
+                return id;
             }
             ConstKind::Composite(_) if constants.is_specializable(constant) => Op::SpecConstantComposite,
             ConstKind::Composite(_) => Op::ConstantComposite,

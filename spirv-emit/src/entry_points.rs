@@ -10,14 +10,15 @@ use smallvec::SmallVec;
 use crate::section::{Words, string};
 use crate::{Emitter, Id};
 
-/// For each entry point whose workgroup size is specialisable, that size as a vector.
+/// For each entry point whose workgroup size cannot be a plain `LocalSize`, that size as a vector.
 pub(crate) fn specializable_workgroup_sizes(
     cx: &mut Context,
     module: &Module,
 ) -> SmallVec<[Option<Const>; 1]> {
     let size = |entry_point: &EntryPoint<FunctionId>| {
         let dimensions = entry_point.modes.get(ExecutionMode::LocalSize)?;
-        dimensions.iter().find(|each| matches!(each, Operand::Id(_)))?;
+        let is_tiled = entry_point.modes.has(ExecutionMode::TileShadingRateQCOM);
+        dimensions.iter().find(|each| is_tiled || matches!(each, Operand::Id(_)))?;
         let as_constant = |dimension: &Operand| match *dimension {
             Operand::Id(constant) => constant,
             Operand::Number(number) => cx.constants.u32(number),
@@ -83,6 +84,12 @@ impl Emitter<'_> {
         }
         for Annotation { kind, operands } in entry_point.modes.iter() {
             match workgroup_size.filter(|_| *kind == ExecutionMode::LocalSize) {
+                // A tile shading rate excludes the mode, and leaves the size only as `gl_WorkGroupSize`.
+                Some(size) if has(ExecutionMode::TileShadingRateQCOM) => {
+                    if self.cx.options.spirv < Version::new(1, 6) {
+                        self.workgroup_size_builtin(size);
+                    }
+                }
                 Some(size) => self.specializable_workgroup_size(function, size),
                 None => self.mode(function, *kind, operands),
             }
@@ -123,6 +130,10 @@ impl Emitter<'_> {
         }
         let default = |dimension| Operand::Number(constants.default_integer(dimension).unwrap_or(1) as u32);
         self.mode(function, ExecutionMode::LocalSize, &dimensions.map(default).collect::<Vec<_>>());
+        self.workgroup_size_builtin(size);
+    }
+
+    fn workgroup_size_builtin(&mut self, size: Const) {
         let id = self.constant(size);
         self.decorations.write(Op::Decorate, &[id, Decoration::BuiltIn.0, BuiltIn::WorkgroupSize.0]);
     }

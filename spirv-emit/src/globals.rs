@@ -38,6 +38,7 @@ impl Emitter<'_> {
     }
 
     fn write_global(&mut self, Global { variable, pointer }: &Global) -> Id {
+        self.declare_operands(&variable.decorations);
         let (ty, id) = (self.ty(*pointer), self.fresh_id());
         let (op, class) = match variable.class {
             StorageClass::UntypedConstant => (Op::UntypedVariableKHR, StorageClass::UniformConstant),

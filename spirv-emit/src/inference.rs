@@ -10,9 +10,9 @@ use nanoshade_ir::{Flags, Image, Op, Scalar, Stage, Type, TypeKind, Variable};
 use crate::types::Scalars;
 use crate::{Emitter, Id};
 
-pub(crate) const BITS_8: Scalars =
-    Scalars::of(&[Scalar::I8, Scalar::U8, Scalar::UE8M0, Scalar::E4M3, Scalar::E5M2]);
-pub(crate) const BITS_16: Scalars = Scalars::of(&[Scalar::I16, Scalar::U16, Scalar::F16, Scalar::BF16]);
+// The capability of each newer small float covers its storage too.
+pub(crate) const BITS_8: Scalars = Scalars::of(&[Scalar::I8, Scalar::U8]);
+pub(crate) const BITS_16: Scalars = Scalars::of(&[Scalar::I16, Scalar::U16, Scalar::F16]);
 
 /// What it takes to do more with a small type than to load, store and convert it.
 const ARITHMETIC: [(Scalars, Capability); 3] = [
@@ -113,6 +113,7 @@ impl Emitter<'_> {
         }
         self.requirements.add(image.format.requirement());
         self.require_if(matches!(image.texel, Scalar::I64 | Scalar::U64), Capability::Int64ImageEXT);
+        self.require_if(image.texel == Scalar::F16, Capability::Float16ImageAMD);
     }
 
     pub fn infer_for_opaque_type(&mut self, op: Op, scalars: Scalars) {
@@ -230,6 +231,10 @@ impl Emitter<'_> {
                 });
                 self.infer_for_image_access(inst.op, Type::VOID, first_literal().unwrap_or(0));
             }
+            Op::BufferPointerEXT if let Some((class, block)) = self.cx.types.as_pointer(inst.ty) => {
+                let scalars = self.declared(block).scalars;
+                self.store_in(class, scalars);
+            }
             Op::ControlBarrier => self.infer_for_scope(operands[1]),
             Op::MemoryBarrier => self.infer_for_scope(operands[0]),
             Op::Dot => self.require_if(inst.ty == Type::of(Scalar::BF16), Capability::BFloat16DotProductKHR),
@@ -241,7 +246,7 @@ impl Emitter<'_> {
             }
             _ if is_between(Op::ImageSampleImplicitLod, Op::ImageWrite)
                 || is_between(Op::ImageSparseSampleImplicitLod, Op::ImageSparseDrefGather)
-                || inst.op == Op::ImageSparseRead =>
+                || matches!(inst.op, Op::ImageSparseRead | Op::ImageSampleFootprintNV) =>
             {
                 let image = self.type_of(function, operands[0]);
                 self.infer_for_image_access(inst.op, image, first_literal().unwrap_or(0));

@@ -126,6 +126,7 @@ impl Emitter<'_> {
                 return self.parametric(ty, op, scalar, parameters);
             }
             TypeKind::Opaque { op: Op::TypeHeapArray, parameters } => self.heap_array(parameters),
+            TypeKind::Opaque { op: Op::TypeText, parameters } => self.text(parameters),
             TypeKind::Opaque { op, parameters } => return self.opaque(op, parameters),
             TypeKind::Void | TypeKind::Error => self.new_type(Op::TypeVoid, &[]),
         };
@@ -184,6 +185,7 @@ impl Emitter<'_> {
             Scalar::E3M2 => (Capability::Float6EXT, Some(4224)),
             Scalar::E2M1 => (Capability::Float4EXT, Some(4225)),
             Scalar::UE8M0 => (Capability::Float8UnsignedE8M0EXT, Some(4226)),
+            Scalar::MI8 => (Capability::MXInt8EXT, Some(4227)),
             _ => (Capability::Shader, None),
         };
         self.requirements.capability(capability);
@@ -212,6 +214,7 @@ impl Emitter<'_> {
         let (mut members, mut scalars) = (Words::new(), Scalars::default());
         for member in &definition.members {
             let declared = self.declared(member.ty);
+            self.declare_operands(&member.decorations);
             members.push(declared.id);
             scalars.add(declared.scalars);
         }
@@ -250,9 +253,23 @@ impl Emitter<'_> {
     }
 
     fn heap_array(&mut self, parameters: Const) -> Id {
-        let [element, stride] = [0, 1].map(|index| self.constant(self.cx.constants.parts(parameters)[index]));
-        let id = self.new_type(Op::TypeRuntimeArray, &[element]);
+        let mut operands: Words =
+            self.cx.constants.parts(parameters).iter().map(|&part| self.constant(part)).collect();
+        let stride = operands.remove(1);
+        let id =
+            self.new_type(if operands.len() == 1 { Op::TypeRuntimeArray } else { Op::TypeArray }, &operands);
         self.decorations.write(Op::DecorateId, &[id, Decoration::ArrayStrideIdEXT.0, stride]);
+        id
+    }
+
+    fn text(&mut self, parameters: Const) -> Id {
+        let parameters = self.cx.constants.parts(parameters);
+        let operands = [self.computed_type(Type::of(Scalar::I8)), self.constant(parameters[0])];
+        let id = self.new_type(Op::TypeArray, &operands);
+        self.mark(id, Decoration::UTFEncodedKHR);
+        if let Some(stride) = parameters.get(1).and_then(|stride| stride.as_literal()) {
+            self.decorations.write(Op::Decorate, &[id, Decoration::ArrayStride.0, stride]);
+        }
         id
     }
 

@@ -245,6 +245,7 @@ impl Command {
         }
         let mut options = (personality.options_for)(self, input)?;
         options.spirv = self.spirv.unwrap_or(options.spirv);
+        options.is_only_preprocessed = matches!(self.product, Product::Preprocessed);
         for name in &self.limits_files {
             let limits =
                 conventions::limits(&read(name)?.text).map_err(|fault| format!("{name}: {fault}"))?;

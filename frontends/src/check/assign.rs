@@ -106,6 +106,7 @@ impl<L: Language> Checker<'_, L> {
             StorageClass::Input => "a shader input",
             StorageClass::Uniform | StorageClass::UniformConstant | StorageClass::PushConstant => "a uniform",
             StorageClass::ShaderRecordBufferKHR => "a shader record",
+            StorageClass::ResourceHeap | StorageClass::SamplerHeap => "in a descriptor heap",
             _ if decorations?.has(Decoration::NonWritable) => "read-only",
             _ => return None,
         };

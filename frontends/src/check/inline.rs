@@ -1,9 +1,10 @@
 //! Inline SPIR-V: instructions and enumerants that a shader gives by number.
 
+use nanoshade_ir::spv::StorageClass;
 use nanoshade_ir::typed::{ExprId, ExprKind};
-use nanoshade_ir::{Const, ConstKind, Encoding, Op, Operand, Scalar, Symbol, Type, TypeKind, hir};
+use nanoshade_ir::{Const, ConstKind, Encoding, Op, Operand, Scalar, Symbol, Type, TypeKind, Variable, hir};
 
-use super::{Checker, Language};
+use super::{Checker, Entity, Language};
 
 /// The instruction that a function stands for.
 #[derive(Clone, Default)]
@@ -33,6 +34,9 @@ impl<L: Language> Checker<'_, L> {
         self.check(!positional.is_empty(), "this qualifier needs the number of an enumerant").then_some(())?;
         let number = self.count(positional[0], "an enumerant")?;
         let operand = |&expr: &hir::ExprId| {
+            if are_ids && let Some(global) = self.named_global(expr) {
+                return Some(Operand::Id(global));
+            }
             let constant = self.spirv_constant(expr)?;
             Some(match self.b.cx.constants.kind(constant) {
                 ConstKind::String(text) => Operand::Text(text),
@@ -41,6 +45,17 @@ impl<L: Language> Checker<'_, L> {
             })
         };
         Some((number, positional[1..].iter().map(operand).collect::<Option<_>>()?))
+    }
+
+    /// The constant that stands for the id of the global variable that `expr` names, if it names one.
+    fn named_global(&mut self, expr: hir::ExprId) -> Option<Const> {
+        let hir::ExprKind::Name { name } = self.hir[expr].kind else { return None };
+        let Entity::Variable(variable) = self.scopes.get(name)? else { return None };
+        let Variable { name, class, .. } = self.b.module[variable];
+        let constants = &mut self.b.cx.constants;
+        let name = constants.intern(Type::VOID, ConstKind::String(name));
+        let global = ConstKind::Operation { op: Op::Variable, operands: &[name], default: name };
+        (class != StorageClass::Function).then(|| constants.intern(Type::VOID, global))
     }
 
     /// A scalar constant as an operand that the instruction itself holds.

@@ -135,6 +135,11 @@ pub trait Language: Sized {
         None
     }
 
+    /// The type that a row of a table means by `struct name`.
+    fn builtin_struct(_: &mut Checker<Self>, _: Symbol) -> Type {
+        Type::ERROR
+    }
+
     /// Whether the variables that a `for` declares stay in sight after it.
     fn keeps_loop_variables(_: &Checker<Self>) -> bool {
         false

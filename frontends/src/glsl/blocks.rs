@@ -24,15 +24,21 @@ const INHERITED: [Decoration; 10] = [
 const MAJORNESS: [Decoration; 2] = [Decoration::RowMajor, Decoration::ColMajor];
 
 impl Checker<'_> {
+    /// Declares a block. If that is a type, as a member of a heap block always is, returns it.
     pub(super) fn interface_block(
         &mut self,
         name: Symbol,
         list: List<hir::Qualifier>,
         instance: List<hir::Declarator>,
         body: List<hir::StmtId>,
-    ) {
+        is_member: bool,
+    ) -> Type {
         let (span, written_class, instance) =
             (self.b.span, self.storage_class(list), self.hir[instance].first());
+        if let Some(heap) = written_class.filter(|class| class.is_heap()) {
+            self.heap_block(name, heap, list, instance, body);
+            return Type::ERROR;
+        }
         let is_buffer =
             matches!(written_class, None | Some(StorageClass::StorageBuffer | StorageClass::Workgroup));
         let other = if is_buffer { Sites::BUFFER_BLOCK } else { Sites::PAYLOAD_BLOCK };
@@ -48,7 +54,8 @@ impl Checker<'_> {
         let mut members = self.members(body, site, written_class);
         self.b.span = span;
         if self.text(name).starts_with("gl_") {
-            return self.redeclare_builtin_block(name, &qualifiers, members, instance);
+            self.redeclare_builtin_block(name, &qualifiers, members, instance);
+            return Type::ERROR;
         }
         let has_implicit_size = self.settle_members(&mut members, class, &qualifiers);
         let mut block = Struct { name, members, packing: qualifiers.packing, span, ..Struct::default() };
@@ -60,9 +67,14 @@ impl Checker<'_> {
             );
             self.b.cx.types.define_struct(id, block.clone());
             if instance.is_none() {
-                return;
+                let block = self.b.cx.types.intern(TypeKind::Struct { id });
+                return self.b.cx.types.pointer(StorageClass::PhysicalStorageBuffer, block);
             }
             block.decorations.remove(Decoration::Align);
+        } else if is_member || qualifiers.is(Setting::BufferType) {
+            self.check(instance.is_none(), "a `buffer_type` cannot have an instance name");
+            self.check(!has_implicit_size, "only the last member of a buffer block can lack a size");
+            return self.buffer_type(block, class, &qualifiers);
         } else if !matches!(self.scopes.get_local(name), Some((Entity::Language(GlslEntity::Block), _))) {
             self.declare_name(name, Entity::Language(GlslEntity::Block), span);
         } else if self.lang.block_names.contains(&(name, class)) {
@@ -81,6 +93,7 @@ impl Checker<'_> {
             variable.decorations.add(Decoration::Implicit);
         }
         self.block_instance(variable, instance);
+        Type::ERROR
     }
 
     /// The storage of a block. Fills in the layout that the defaults give it.
@@ -130,7 +143,12 @@ impl Checker<'_> {
     }
 
     /// Gives the members what the block says of them all. Returns whether one takes its size from its uses.
-    fn settle_members(&mut self, members: &mut [Member], class: StorageClass, block: &Qualifiers) -> bool {
+    pub(super) fn settle_members(
+        &mut self,
+        members: &mut [Member],
+        class: StorageClass,
+        block: &Qualifiers,
+    ) -> bool {
         let (span, count, mut has_implicit_size) = (self.b.span, members.len(), false);
         for (index, Member { name, ty, decorations, span }) in members.iter_mut().enumerate() {
             self.b.span = *span;
@@ -152,13 +170,14 @@ impl Checker<'_> {
                 self.error_about(*name, "cannot have another stream or buffer than its block");
             } else if self.holds_matrix_or_query(*ty) {
                 self.error_about(*name, "has a type that cannot be in a block");
-            } else if contents.contains(Contents::HANDLE) {
+            } else if self.is_bound(*ty) && !class.is_heap() {
                 self.error_about(*name, "holds a sampler or an image, and so cannot be in a block");
             } else if !decorations.number(Decoration::Align).is_none_or(u32::is_power_of_two) {
                 self.error_about(*name, "has an `align` that is not a power of 2");
             } else if contents.contains(Contents::UNSIZED) {
                 let is_buffer =
-                    matches!(class, StorageClass::StorageBuffer | StorageClass::ShaderRecordBufferKHR);
+                    matches!(class, StorageClass::StorageBuffer | StorageClass::ShaderRecordBufferKHR)
+                        || class.is_heap();
                 let can_be_open = is_buffer
                     || class == StorageClass::Uniform
                         && self.dialect.allows(&features::UNSIZED_UNIFORM_ARRAYS);

@@ -23,6 +23,8 @@ enum Builtin {
     /// A constant. If it is a limit, options can change it.
     Constant(Scalar, i64),
     Constants([i32; 3]),
+    /// A value of the builtin struct with this name, whose one member tells its values apart.
+    Enumerant(Symbol, u32),
     WorkgroupSize,
     /// Another builtin.
     Alias(Symbol),
@@ -138,6 +140,10 @@ impl Checker<'_> {
                     });
                     return Some(self.b.construct(Type::vector(Scalar::I32, 3), &parts));
                 }
+                Builtin::Enumerant(name, number) => {
+                    let (ty, number) = (self.builtin_struct(name), self.scalar(Scalar::U32, number.into()));
+                    return Some(self.b.construct(ty, &[number]));
+                }
                 Builtin::WorkgroupSize => return Some(self.workgroup_size()),
                 Builtin::Alias(other) => return self.builtin_value(other),
                 Builtin::Computed(function) => {
@@ -161,8 +167,7 @@ impl Checker<'_> {
         let (class, (ty, decorations)) = match builtin {
             Builtin::Variable(class, description) => (class, self.described(description)),
             Builtin::State(name, length) => {
-                let members = self.builtin_members(name);
-                let state = self.b.cx.types.add_struct(Struct { name, members, ..Struct::default() });
+                let state = self.builtin_struct(name);
                 (
                     StorageClass::UniformConstant,
                     (
@@ -210,6 +215,15 @@ impl Checker<'_> {
         }
         decorations.add(Decoration::PerViewNV);
         (self.b.cx.array_of(ty, MAX_MESH_VIEWS), decorations)
+    }
+
+    pub(super) fn builtin_struct(&mut self, name: Symbol) -> Type {
+        if let Some(&(_, ty)) = self.lang.structs.iter().find(|(known, _)| *known == name) {
+            return ty;
+        }
+        let members = self.builtin_members(name);
+        let ty = self.b.cx.types.add_struct(Struct { name, members, ..Struct::default() });
+        self.lang.structs.push_mut((name, ty)).1
     }
 
     fn builtin_members(&mut self, block: Symbol) -> Vec<Member> {

@@ -121,6 +121,13 @@ impl Checker<'_> {
                 }
             }
             sym::saturated => self.saturated(arguments[0], result),
+            sym::transposed => self.change_use(arguments[0], result, Flags::Transposed),
+            sym::relaxed => {
+                self.b.module[arguments[0]].flags |= Flags::RelaxedPrecision;
+                arguments[0]
+            }
+            sym::debug_printf => self.message(Op::DebugPrintf, arguments),
+            sym::abort => self.message(Op::AbortKHR, arguments),
             sym::matrix_multiply_add => self.matrix_multiply_add(arguments),
             sym::vector_signedness => self.signedness(arguments.iter().copied().zip([0b0010, 0b1000]), 0),
             sym::as_long_vector => self.as_long_vector(arguments[0], arguments[1], arguments[2]),

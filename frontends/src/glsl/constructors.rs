@@ -1,7 +1,7 @@
 //! Constructors (5.4).
 
 use nanoshade_ir::typed::{ExprId, Steps};
-use nanoshade_ir::{Contents, Image, Op, Scalar, Shape, Type, TypeKind};
+use nanoshade_ir::{Image, Op, Scalar, Shape, Type, TypeKind};
 
 use super::{Checker, features};
 use crate::check::Arguments;
@@ -12,7 +12,7 @@ impl Checker<'_> {
             arguments.iter().map(|&argument| self.b.ty(argument)).collect();
         let kinds = &self.b.cx.types;
         let is_address = |ty: Type| ty == Type::of(Scalar::U64) || ty == Type::vector(Scalar::U32, 2);
-        let is_reference = |ty| kinds.as_pointer(ty).is_some();
+        let is_reference = |ty| self.is_reference(ty);
         let result = match (kinds.kind(ty), &types[..]) {
             (TypeKind::Error, _) => return self.b.error(),
             (_, []) => None,
@@ -21,6 +21,9 @@ impl Checker<'_> {
                     || is_reference(ty) && is_address(from) =>
             {
                 Some(self.b.convert(arguments[0], ty))
+            }
+            (_, &[from]) if kinds.as_image(ty).or(kinds.as_image(from)).is_some() => {
+                self.convert_handle(arguments[0], ty)
             }
             (TypeKind::Numeric { shape, .. }, _) if types.iter().all(|ty| ty.shape().is_some()) => {
                 self.numeric(ty, shape, arguments)
@@ -85,8 +88,7 @@ impl Checker<'_> {
     fn aggregate(&mut self, ty: Type, arguments: &[ExprId]) -> Option<ExprId> {
         let length =
             self.b.cx.types.as_array(ty).and_then(|(_, length)| self.b.cx.constants.default_integer(length?));
-        if length.or(self.b.cx.part_count(ty).map(i64::from))? != arguments.len() as i64
-            || self.b.cx.types.contents(ty).contains(Contents::HANDLE)
+        if length.or(self.b.cx.part_count(ty).map(i64::from))? != arguments.len() as i64 || self.is_bound(ty)
         {
             return None;
         }
@@ -94,7 +96,7 @@ impl Checker<'_> {
         for (index, &argument) in arguments.iter().enumerate() {
             let part = self.b.cx.types.part(ty, index as u32)?;
             self.rank(self.b.ty(argument), part)?;
-            parts.push(self.b.convert(argument, part));
+            parts.push(self.convert(argument, part));
         }
         Some(self.b.construct(ty, &parts))
     }
@@ -111,7 +113,7 @@ impl Checker<'_> {
                 Some(self.padded_matrix(ty, columns, rows, last))
             }
             (_, []) if count(self, last) == 1 || count(self, last) >= wanted_of_last => {
-                Some(self.b.convert(last, ty))
+                Some(self.convert(last, ty))
             }
             _ if wanted_of_last == 0 || count(self, last) < wanted_of_last => None,
             (Shape::Matrix { .. }, _) if arguments.iter().any(is_matrix) => None,
@@ -119,7 +121,10 @@ impl Checker<'_> {
                 if arguments.iter().any(|&argument| count(self, argument) != rows.into()) =>
             {
                 let (mut steps, mut scalars) = (Steps::new(), Vec::new());
-                arguments.iter().for_each(|&argument| self.b.flatten(argument, &mut steps, &mut scalars));
+                for &argument in arguments {
+                    let argument = self.convert(argument, self.b.ty(argument).with_scalar(ty.scalar()?));
+                    self.b.flatten(argument, &mut steps, &mut scalars);
+                }
                 let matrix = self.b.assemble(ty, &mut scalars.into_iter());
                 Some(self.b.sequence(steps, matrix))
             }
@@ -127,7 +132,7 @@ impl Checker<'_> {
                 let sizes: Vec<_> =
                     others.iter().map(|&argument| count(self, argument)).chain([wanted_of_last]).collect();
                 let part = |(&argument, size): (_, usize)| {
-                    self.b.convert(argument, ty.with_shape(Shape::of_size(size as u8)))
+                    self.convert(argument, ty.with_shape(Shape::of_size(size as u8)))
                 };
                 let parts: Arguments = arguments.iter().zip(sizes).map(part).collect();
                 Some(self.b.construct(ty, &parts))
@@ -146,7 +151,7 @@ impl Checker<'_> {
         };
         let (element, mut steps, mut scalars) = (ty.with_shape(Shape::Scalar), Steps::new(), Vec::new());
         let source =
-            self.b.convert(source, self.b.ty(source).with_scalar(element.scalar().unwrap_or(Scalar::F32)));
+            self.convert(source, self.b.ty(source).with_scalar(element.scalar().unwrap_or(Scalar::F32)));
         let source = self.b.share(source, &mut steps);
         for (column, row) in (0..columns).flat_map(|column| (0..rows).map(move |row| (column, row))) {
             scalars.push(if column < old_columns && row < old_rows {

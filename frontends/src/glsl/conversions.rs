@@ -1,9 +1,11 @@
 //! Literals (4.1.3, 4.1.4) and implicit conversions (4.1.10, and `GL_EXT_shader_explicit_arithmetic_types`).
 
+use nanoshade_ir::hir::{self, ExprKind as Hir};
 use nanoshade_ir::typed::ExprId;
 use nanoshade_ir::{Scalar, ScalarKind, Type};
 
 use super::{Checker, features};
+use crate::Extension;
 use crate::check::Rank;
 
 impl Checker<'_> {
@@ -25,6 +27,35 @@ impl Checker<'_> {
 
     fn literal_type(&mut self, suffix: Option<Scalar>, plain: Scalar) -> Scalar {
         suffix.inspect(|&scalar| _ = self.require(features::literal(scalar), "this suffix")).unwrap_or(plain)
+    }
+
+    /// `value` as a `ty`. A constant may have more precision than its type (4.7.1), so a literal that becomes a
+    /// `double` keeps the digits that a `float` would lose.
+    pub(super) fn convert(&mut self, mut value: ExprId, ty: Type) -> ExprId {
+        if ty.scalar() == Some(Scalar::F64)
+            && let Some(unrounded) = self.unrounded(value)
+        {
+            value = self.b.number(Type::of(Scalar::F64), unrounded);
+        }
+        self.b.convert(value, ty)
+    }
+
+    /// What was written, if `value` is a `float` literal or its negation.
+    fn unrounded(&mut self, value: ExprId) -> Option<f64> {
+        let constant = self.b.module.as_const(value).filter(|_| self.b.ty(value) == Type::F32)?;
+        let literal = |expr: &hir::Expr| match expr.kind {
+            Hir::Float { value, scalar: None } => Some((expr.span.start, value)),
+            Hir::Unary { op: hir::UnaryOp::Negate, operand }
+                if let Hir::Float { value, scalar: None } = self.hir[operand].kind =>
+            {
+                Some((expr.span.start, -value))
+            }
+            _ => None,
+        };
+        let literals =
+            self.lang.unrounded.get_or_insert_with(|| self.hir.exprs.values().filter_map(literal).collect());
+        let written = *literals.get(&self.b.module[value].span.start)?;
+        (self.b.cx.constants.bits(constant) == Some(Scalar::F32.encode(written))).then_some(written)
     }
 
     pub(super) fn implicit_conversion(&self, from: Type, to: Type) -> Option<Rank> {
@@ -51,7 +82,9 @@ impl Checker<'_> {
             _ => to.bits() > from.bits(),
         };
         let condition = match (from, to) {
+            (Scalar::E2M1, Scalar::E4M3 | Scalar::E5M2) => &features::ALWAYS,
             _ if !is_widening
+                || from == Scalar::UE8M0
                 || (to.is_float() && to.bits() <= 8)
                 || (from.is_integer() && to == Scalar::BF16) =>
             {
@@ -66,7 +99,11 @@ impl Checker<'_> {
             Scalar::F32 | Scalar::F64 => from.is_float() && to.bits() == 2 * from.bits(),
             _ => false,
         };
-        self.dialect.allows(condition).then_some(Rank(if is_promotion { 1 } else { 1 + to.bits() as u16 }))
+        // `GL_NV_gpu_shader5` would rather widen than change the kind of number.
+        let changes_kind =
+            from.kind() != to.kind() && self.dialect.enabled.contains(Extension::NV_gpu_shader5);
+        let rank = if is_promotion { 1 } else { 1 + to.bits() as u16 } + 100 * u16::from(changes_kind);
+        self.dialect.allows(condition).then_some(Rank(rank))
     }
 
     /// The scalar to which the operands of an operator are both converted.

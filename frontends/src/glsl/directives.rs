@@ -21,11 +21,21 @@ impl Checker<'_> {
                         self.error_about(name, "needs SPIR-V 1.4")
                             .help("give `--target-env vulkan1.2` or later");
                     }
+                    if extension == Extension::ARB_bindless_texture
+                        && behavior != Behavior::Disable
+                        && self.b.cx.options.targets_spirv
+                    {
+                        self.error_about(name, "is not available for SPIR-V");
+                        return;
+                    }
                     self.set_extension(extension, behavior != Behavior::Disable);
                     let listed = &mut self.b.module.metadata.source_extensions;
                     listed.extend((behavior != Behavior::Disable && !listed.contains(&name)).then_some(name));
                 }
                 None => Extension::all()
+                    .filter(|&extension| {
+                        extension != Extension::ARB_bindless_texture || behavior == Behavior::Disable
+                    })
                     .for_each(|extension| self.set_extension(extension, behavior != Behavior::Disable)),
             },
             Directive::NextFile { version } => self.next_file(version),

@@ -7,7 +7,8 @@ use crate::gate::Condition;
 
 pub const ALWAYS: Condition = Condition::since(110, 100, &[]);
 pub const ARRAYS_OF_ARRAYS: Condition = Condition::since(430, 310, &[E::ARB_arrays_of_arrays]);
-pub const ARRAY_VALUES: Condition = Condition::since(120, 300, &[]);
+pub const ARRAY_VALUES: Condition = Condition::since(120, 300, &[E::_3DL_array_objects]);
+pub const BINDLESS: Condition = Condition::since(0, 0, &[E::ARB_bindless_texture]);
 pub const ANY_QUALIFIER_ORDER: Condition = Condition::since(420, 310, &[E::ARB_shading_language_420pack]);
 pub const CASTS: Condition = Condition::since(0, 0, &[E::NV_explicit_typecast]);
 pub const DOUBLE_ATTRIBUTES: Condition =
@@ -26,7 +27,8 @@ pub const INT_TO_UINT: Condition = Condition::since(
 pub const INVARIANT_OUTPUTS_ONLY: Condition = Condition::since(420, 300, &[]);
 pub const IO_BLOCKS: Condition =
     Condition::since(150, 320, &[E::EXT_shader_io_blocks, E::OES_shader_io_blocks]);
-pub const MATRIX_CONVERSIONS: Condition = Condition::since(0, 0, &[E::NV_cooperative_matrix2]);
+pub const MATRIX_FUNCTIONS: Condition =
+    Condition::since(0, 0, &[E::EXT_cooperative_matrix_maintenance1, E::NV_cooperative_matrix2]);
 pub const NON_CONSTANT_GLOBALS: Condition =
     Condition::since(110, 0, &[E::EXT_shader_non_constant_global_initializers]);
 pub const NULL_INITIALIZERS: Condition = Condition::since(0, 0, &[E::EXT_null_initializer]);
@@ -115,6 +117,7 @@ pub fn literal(scalar: Scalar) -> &'static Condition {
         Scalar::E2M3 => &const { Condition::since(0, 0, &[E::EXT_float_e2m3]) },
         Scalar::E3M2 => &const { Condition::since(0, 0, &[E::EXT_float_e3m2]) },
         Scalar::UE8M0 => &const { Condition::since(0, 0, &[E::EXT_float_ue8m0]) },
+        Scalar::MI8 => &const { Condition::since(0, 0, &[E::EXT_float_mxint8]) },
         _ => arithmetic(scalar),
     }
 }

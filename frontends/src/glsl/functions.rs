@@ -28,7 +28,7 @@ impl Checker<'_> {
         let contents = self.b.cx.types.contents(function.result);
         self.check(!contents.contains(Contents::UNSIZED), "an array that a function returns needs a size");
         self.check(
-            !contents.contains(Contents::HANDLE) || qualifiers.instruction.is_some(),
+            !self.is_bound(function.result) || qualifiers.instruction.is_some(),
             "a function cannot return a sampler or an image",
         );
         let (mut literals, is_instruction) = (Vec::new(), qualifiers.instruction.is_some());
@@ -88,7 +88,7 @@ impl Checker<'_> {
             _ => Mode::In,
         };
         let mut variable = Variable::new(name, ty, StorageClass::Function, span);
-        if contents.contains(Contents::HANDLE) {
+        if self.is_bound(ty) {
             self.check(mode == Mode::In, "a sampler or an image cannot be an `out` parameter");
             (mode, variable.class) = (Mode::Reference, StorageClass::UniformConstant);
         } else if is_query(self.b.cx.types.kind(self.b.cx.types.innermost(ty))) {

@@ -2,9 +2,10 @@
 
 use nanoshade_ir::spv::Capability;
 use nanoshade_ir::typed::{ExprId, Steps};
-use nanoshade_ir::{Const, ConstKind, List, Op, Scalar, ScalarKind, Type, TypeKind, hir};
+use nanoshade_ir::{Const, ConstKind, Flags, List, Op, Scalar, ScalarKind, Type, TypeKind, hir};
 
-use super::Checker;
+use super::{Checker, features};
+use crate::Extension;
 
 /// What a generic type's keyword stands for.
 #[derive(Clone, Copy, PartialEq)]
@@ -124,19 +125,29 @@ impl Checker<'_> {
             (_, _, &[value]) if from.is_scalar() || types.with_scalar(from, scalar) == ty => {
                 Some(self.b.convert(value, ty))
             }
-            // `GL_NV_cooperative_matrix2` converts an accumulator to an operand.
+            // Extensions convert between an accumulator and an operand.
             (
                 TypeKind::Parametric { op: Op::TypeCooperativeMatrixKHR, parameters: old, .. },
                 TypeKind::Parametric { op: Op::TypeCooperativeMatrixKHR, parameters: new, .. },
                 &[value],
             ) => {
-                self.require(&super::features::MATRIX_CONVERSIONS, "a conversion between uses of a matrix");
+                self.require(&features::MATRIX_FUNCTIONS, "a conversion between uses of a matrix");
                 let fits = self.b.cx.constants.parts(old)[..3] == self.b.cx.constants.parts(new)[..3];
-                let value = self.b.convert_scalars(value, scalar);
-                fits.then(|| self.b.op(Op::CooperativeMatrixConvertNV, ty, &[value]))
+                fits.then(|| self.change_use(value, ty, Flags::empty()))
             }
             _ => self.vector_of_components(ty, arguments),
         }
+    }
+
+    /// A cooperative matrix as one of type `ty`, which has another use.
+    pub(super) fn change_use(&mut self, matrix: ExprId, ty: Type, flags: Flags) -> ExprId {
+        if self.dialect.enabled.contains(Extension::EXT_cooperative_matrix_maintenance1) {
+            self.need(Capability::CooperativeMatrixConversionsEXT);
+        }
+        let matrix = self.b.convert_scalars(matrix, self.b.cx.types.scalar_of(ty).unwrap_or(Scalar::F32));
+        let converted = self.b.op(Op::CooperativeMatrixConvertNV, ty, &[matrix]);
+        self.b.module[converted].flags = flags;
+        converted
     }
 
     /// A vector of any length from the first components of the arguments, of which only the last may have some to spare.

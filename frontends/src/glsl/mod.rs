@@ -1,6 +1,7 @@
 //! The rules of GLSL. Section numbers refer to version 4.60 of its specification.
 
 mod attributes;
+mod bindless;
 mod blocks;
 mod builtin_variables;
 mod calls;
@@ -15,6 +16,7 @@ mod indexing;
 mod initializers;
 mod intrinsics;
 mod linking;
+mod messages;
 mod operators;
 mod precision;
 mod qualifiers;
@@ -50,6 +52,10 @@ pub struct Glsl {
     counter_offsets: rustc_hash::FxHashMap<Option<u32>, u32>,
     /// Whether an array has been given its size after it was declared, and so perhaps after it was used.
     has_resized: bool,
+    /// The builtin structs that the shader has used.
+    structs: Vec<(Symbol, Type)>,
+    /// The value of each `float` literal before it was rounded, once a conversion to `double` has asked.
+    unrounded: Option<rustc_hash::FxHashMap<u32, f64>>,
     /// Whether a pragma has asked for unsigned indices to have their full range.
     promotes_indices: bool,
 }
@@ -61,6 +67,8 @@ pub enum GlslEntity {
     Block,
     /// Under the name `precision`: whether the default precision of a type is relaxed.
     DefaultPrecision(Type, bool),
+    /// A block in a descriptor heap, or one of its members.
+    Heap(heaps::HeapBlock, Option<u32>),
 }
 
 /// Checks a GLSL translation unit.
@@ -139,7 +147,8 @@ impl Language for Glsl {
                 c.function(name, qualifiers, result, parameters, body)
             }
             HirStmt::Interface { name, qualifiers, instance, members } => {
-                c.interface_block(name, qualifiers, instance, members)
+                c.check(name != Symbol::EMPTY || c.is_heap(qualifiers), "a block needs a name");
+                c.interface_block(name, qualifiers, instance, members, false);
             }
             HirStmt::Qualifiers { qualifiers, names } if names.is_empty() => c.default_qualifiers(qualifiers),
             HirStmt::Qualifiers { qualifiers, names } => c.requalify(qualifiers, names),
@@ -172,10 +181,11 @@ impl Language for Glsl {
     fn other_name(c: &mut Checker, name: Symbol, entity: Option<Entity<GlslEntity>>) -> Option<ExprId> {
         match entity {
             None => c.builtin_value(name),
+            Some(Entity::Language(GlslEntity::Heap(block, member))) => Some(c.heap_value(block, member)),
             // `GL_NV_cooperative_matrix2` passes functions to its builtins.
             Some(Entity::Functions(set))
                 if let (&[function], true) =
-                    (c.overloads(set), c.dialect.allows(&features::MATRIX_CONVERSIONS)) =>
+                    (c.overloads(set), c.dialect.allows(&features::MATRIX_FUNCTIONS)) =>
             {
                 Some(c.b.expr(typed::ExprKind::Function { function }, Type::VOID))
             }
@@ -185,6 +195,14 @@ impl Language for Glsl {
 
     fn conversion(c: &Checker, from: Type, to: Type) -> Option<Rank> {
         c.implicit_conversion(from, to)
+    }
+
+    fn convert(c: &mut Checker, value: ExprId, to: Type) -> ExprId {
+        c.convert(value, to)
+    }
+
+    fn builtin_struct(c: &mut Checker, name: Symbol) -> Type {
+        c.builtin_struct(name)
     }
 
     fn condition(c: &mut Checker, value: ExprId) -> ExprId {

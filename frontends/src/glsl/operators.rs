@@ -67,7 +67,7 @@ impl Checker<'_> {
     }
 
     fn apply_typing(&mut self, typing: Typing, left: ExprId, right: ExprId) -> ExprId {
-        let (left, right) = (self.b.convert(left, typing.left), self.b.convert(right, typing.right));
+        let (left, right) = (self.convert(left, typing.left), self.convert(right, typing.right));
         if !(typing.left.is_scalar() && matches!(typing.op, Op::VectorTimesScalar | Op::MatrixTimesScalar)) {
             return self.b.op(typing.op, typing.result, &[left, right]);
         }
@@ -90,7 +90,7 @@ impl Checker<'_> {
         let typing = self
             .typing(operator, target, self.b.ty(right))
             .filter(|typing| (typing.left, typing.result) == (target, target))?;
-        Some(Operation { op: typing.op, domain: target, right: self.b.convert(right, typing.right) })
+        Some(Operation { op: typing.op, domain: target, right: self.convert(right, typing.right) })
     }
 
     fn typing(&mut self, operator: BinaryOp, left: Type, right: Type) -> Option<Typing> {
@@ -185,7 +185,7 @@ impl Checker<'_> {
             .common_type(self.b.ty(left), self.b.ty(right))
             .filter(|&ty| ty != Type::VOID && !self.b.cx.types.contents(ty).contains(Contents::HANDLE))?;
         self.b.cx.leaf_count(ty)?;
-        let (left, right) = (self.b.convert(left, ty), self.b.convert(right, ty));
+        let (left, right) = (self.convert(left, ty), self.convert(right, ty));
         if self.b.cx.types.as_array(ty).is_some() {
             self.require(&features::ARRAY_VALUES, "a comparison of arrays");
         }
@@ -209,11 +209,19 @@ impl Checker<'_> {
         let condition = Glsl::condition(self, condition);
         let common = self.common_type(self.b.ty(then), self.b.ty(otherwise));
         let is_value =
-            |ty: &Type| !self.b.cx.types.contents(*ty).intersects(Contents::HANDLE | Contents::UNSIZED);
+            |&ty: &Type| !self.is_bound(ty) && !self.b.cx.types.contents(ty).contains(Contents::UNSIZED);
         match common.filter(is_value) {
             _ if self.is_error(condition) => condition,
+            // A reference is no constant, but can be part of a constant expression.
+            Some(ty)
+                if self.is_reference(ty)
+                    && let Some(holds) =
+                        self.b.module.as_const(condition).and_then(|it| self.b.cx.constants.bits(it)) =>
+            {
+                self.b.as_value(if holds != 0 { then } else { otherwise })
+            }
             Some(ty) => {
-                let (then, otherwise) = (self.b.convert(then, ty), self.b.convert(otherwise, ty));
+                let (then, otherwise) = (self.convert(then, ty), self.convert(otherwise, ty));
                 self.choose(condition, then, otherwise)
             }
             None => self.bad_operands("?:", then, otherwise),

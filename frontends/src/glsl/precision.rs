@@ -5,7 +5,7 @@ use nanoshade_ir::{Decorations, Image, Scalar, Stage, Symbol, Type, TypeKind, hi
 
 use super::{Checker, GlslEntity};
 use crate::check::Entity;
-use crate::sym;
+use crate::{Extension, sym};
 
 #[derive(Default)]
 pub struct State {
@@ -41,10 +41,12 @@ impl Checker<'_> {
         match self.b.cx.types.kind(class) {
             _ if class == Type::I32 => Some(is_fragment),
             _ if class == Type::F32 => (!is_fragment).then_some(false),
-            TypeKind::SampledImage { image } => [Dim::Dim2D, Dim::DimCube, Dim::DimExternal]
-                .map(|dim| Image { dim, ..Image::default() })
-                .contains(&image)
-                .then_some(true),
+            TypeKind::SampledImage { image } => {
+                [Dim::Dim2D, Dim::DimCube, Dim::DimExternal, Dim::DimExternalYuv]
+                    .map(|dim| Image { dim, ..Image::default() })
+                    .contains(&image)
+                    .then_some(true)
+            }
             _ => None,
         }
     }
@@ -87,7 +89,9 @@ impl Checker<'_> {
 
     /// Desktop OpenGL accepts precision qualifiers, and gives them no meaning.
     fn obeys_precision(&self) -> bool {
-        self.dialect.is_es() || self.dialect.is_vulkan()
+        self.dialect.is_es()
+            || self.dialect.is_vulkan()
+            || self.dialect.enabled.contains(Extension::NV_desktop_lowp_mediump)
     }
 
     /// `precision qualifier ty;`
@@ -108,7 +112,7 @@ impl Checker<'_> {
     /// Someone who writes a precision qualifier in a desktop fragment shader may expect the defaults of GLSL ES.
     pub(super) fn note_precision_qualifier(&mut self) {
         let is_in_doubt =
-            self.obeys_precision() && !self.dialect.is_es() && self.dialect.stage == Some(Stage::Fragment);
+            self.dialect.is_vulkan() && !self.dialect.is_es() && self.dialect.stage == Some(Stage::Fragment);
         let has_defaults =
             [Type::I32, Type::F32].into_iter().all(|class| self.declared_default(class).is_some());
         if is_in_doubt && !has_defaults && !std::mem::replace(&mut self.lang.precision.has_warned, true) {

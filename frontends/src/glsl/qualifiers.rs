@@ -37,6 +37,9 @@ bitflags::bitflags! {
         /// `layout(...) uniform;` or `buffer;`
         const BLOCK_DEFAULT = 1 << 19;
         const PAYLOAD_BLOCK = 1 << 20;
+        const HEAP_BLOCK = 1 << 21;
+        const HEAP_MEMBER = 1 << 22;
+        const IMAGES = Self::UNIFORM.bits() | Self::PARAMETER.bits() | Self::HEAP_MEMBER.bits();
 
         const INPUTS = Self::IN.bits() | Self::IN_BLOCK.bits() | Self::IN_MEMBER.bits();
         const OUTPUTS = Self::OUT.bits() | Self::OUT_BLOCK.bits() | Self::OUT_MEMBER.bits();
@@ -60,7 +63,7 @@ impl Sites {
     }
 
     fn description(self) -> &'static str {
-        const DESCRIPTIONS: [&str; 21] = [
+        const DESCRIPTIONS: [&str; 23] = [
             "a local variable",
             "a global variable without that storage",
             "a parameter",
@@ -82,6 +85,8 @@ impl Sites {
             "a bare `out`",
             "a default qualifier",
             "a block with this storage",
+            "a heap block",
+            "a member of a heap block",
         ];
         DESCRIPTIONS[self.bits().trailing_zeros() as usize]
     }
@@ -109,6 +114,8 @@ enum Effect {
     Pack(Packing),
     /// An image format, and the scalar of its texels.
     Format(ImageFormat, Scalar),
+    /// The byte where a heap block starts, which may be known only at run time.
+    HeapOffset,
     /// Nothing that SPIR-V records.
     Nothing,
 }
@@ -121,6 +128,7 @@ pub enum Setting {
     ByReference,
     Literal,
     BufferReference,
+    BufferType,
     ReferenceAlignment,
     ConstantId,
     LocalSize(u8),
@@ -160,6 +168,7 @@ pub struct Qualifiers {
     pub settings: Annotations<Setting>,
     pub packing: Option<Packing>,
     pub format: Option<(ImageFormat, Scalar)>,
+    pub heap_offset: Option<hir::ExprId>,
 }
 
 /// What declarations such as `layout(std430) buffer;` have said.
@@ -265,7 +274,12 @@ impl Checker<'_> {
         site: Sites,
         to: &mut Qualifiers,
     ) {
-        let Some(&(effect, _)) = self.look_up_where(table, name, |(_, sites)| sites.intersects(site)) else {
+        // A bindless image can be anywhere that a value can.
+        let is_bindless = self.dialect.allows(&features::BINDLESS);
+        let fits = |(effect, sites): &Row| {
+            sites.intersects(site) || is_bindless && matches!(effect, Effect::Format(..))
+        };
+        let Some(&(effect, _)) = self.look_up_where(table, name, fits) else {
             if table.get(name).is_empty() {
                 return self.unknown(
                     name,
@@ -276,12 +290,14 @@ impl Checker<'_> {
             self.error_about(name, &format!("cannot stand on {}", site.description()));
             return;
         };
-        let takes_value = matches!(effect, Effect::Number(_) | Effect::ModeNumber(_) | Effect::Has(_));
+        let takes_value =
+            matches!(effect, Effect::Number(_) | Effect::ModeNumber(_) | Effect::Has(_) | Effect::HeapOffset);
         if takes_value != value.is_some() {
             self.error_about(name, if takes_value { "needs a value" } else { "takes no value" });
             return;
         }
         let number = value
+            .filter(|_| !matches!(effect, Effect::HeapOffset))
             .map(|value| [Operand::Number(self.count(value, "a layout qualifier's value").unwrap_or(1))]);
         let operands = number.as_ref().map_or(&[][..], |number| number);
         match effect {
@@ -317,6 +333,7 @@ impl Checker<'_> {
             Effect::Is(setting) | Effect::Has(setting) => to.settings.set(setting, operands),
             Effect::Pack(packing) => to.packing = Some(packing),
             Effect::Format(format, texel) => to.format = Some((format, texel)),
+            Effect::HeapOffset => to.heap_offset = value,
             Effect::Nothing => {}
         }
     }

@@ -38,7 +38,7 @@ impl Checker<'_> {
         id
     }
 
-    /// The block that `value` refers to, if it is a reference, and otherwise `value` itself.
+    /// The block that `value` refers to, if it is a reference or a buffer's descriptor, and otherwise `value` itself.
     pub(super) fn dereferenced(&mut self, value: ExprId) -> ExprId {
         if self.b.cx.types.as_pointer(self.b.ty(value)).is_none() {
             return value;
@@ -48,7 +48,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn is_reference(&self, ty: Type) -> bool {
-        self.b.cx.types.as_pointer(ty).is_some()
+        matches!(self.b.cx.types.as_pointer(ty), Some((StorageClass::PhysicalStorageBuffer, _)))
     }
 
     /// The distance in bytes between two blocks that references of type `ty` would find next to each other.

@@ -199,6 +199,12 @@ impl Checker<'_> {
                 ));
             }
         }
+        let workgroup = &self.lang.layout.workgroup;
+        let has_size = workgroup.iter().any(|each| !matches!(each.kind, Setting::TileRate(_)));
+        let rate = [0, 1, 2].map(|axis| workgroup.number(Setting::TileRate(axis)));
+        if rate.iter().any(Option::is_some) {
+            modes.set(Mode::TileShadingRateQCOM, &rate.map(|rate| Operand::Number(rate.unwrap_or(1))));
+        }
         let mut default_to = |group: &[Mode], operands: &[Operand]| {
             if !group.iter().any(|&mode| modes.has(mode)) {
                 modes.set(group[0], operands);
@@ -211,13 +217,7 @@ impl Checker<'_> {
             Stage::Geometry => default_to(&[Mode::Invocations], &[Operand::Number(1)]),
             Stage::Fragment if self.dialect.is_vulkan() => default_to(&[Mode::OriginUpperLeft], &[]),
             Stage::Fragment => default_to(&[Mode::OriginLowerLeft, Mode::OriginUpperLeft], &[]),
-            Stage::Compute if (0..3).any(|axis| self.lang.layout.workgroup.has(Setting::TileRate(axis))) => {
-                let rate = |axis| {
-                    Operand::Number(self.lang.layout.workgroup.number(Setting::TileRate(axis)).unwrap_or(1))
-                };
-                default_to(&[Mode::TileShadingRateQCOM], &[0, 1, 2].map(rate));
-            }
-            Stage::Compute | Stage::Task | Stage::Mesh => {
+            Stage::Compute | Stage::Task | Stage::Mesh if has_size || rate.iter().all(Option::is_none) => {
                 let size = self.local_size();
                 let operand = |size| {
                     self.b

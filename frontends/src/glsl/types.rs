@@ -23,6 +23,8 @@ enum Keyword {
     Separate(Image),
     Sampler(bool),
     Opaque(Op),
+    /// The builtin struct of the same name.
+    Struct,
     Generic(Family),
     /// A `uint` in the storage class of its own.
     AtomicCounter,
@@ -126,6 +128,7 @@ impl Checker<'_> {
             Some(Keyword::Sampler(comparison)) => TypeKind::Sampler { comparison },
             Some(Keyword::Opaque(op)) => return self.opaque(op, &[]),
             Some(Keyword::AtomicCounter) => return Type::U32,
+            Some(Keyword::Struct) => return self.builtin_struct(name),
             Some(Keyword::Generic(_)) => {
                 self.error_about(name, "needs arguments in angle brackets");
                 TypeKind::Error
@@ -177,7 +180,10 @@ impl Checker<'_> {
         let Some((format, texel)) = qualifiers.format.filter(|_| ty != Type::ERROR) else { return ty };
         let types = &mut self.b.cx.types;
         match types.kind(types.innermost(ty)) {
-            TypeKind::Image { image } if image.storage && image.texel == texel => {
+            TypeKind::Image { image }
+                if image.storage
+                    && (image.texel == texel || (image.texel, texel) == (Scalar::F16, Scalar::F32)) =>
+            {
                 let formatted = types.intern(TypeKind::Image { image: Image { format, ..image } });
                 return types.with_innermost(ty, formatted);
             }
@@ -226,7 +232,7 @@ impl Checker<'_> {
                 StmtKind::Variables { qualifiers, ty, declarators } => {
                     let qualifiers = self.qualifiers(qualifiers, site);
                     self.check(
-                        qualifiers.class.is_none() || qualifiers.class == class,
+                        qualifiers.class.is_none() || qualifiers.class == class || site == Sites::HEAP_MEMBER,
                         "a member cannot have storage of its own",
                     );
                     self.check(
@@ -238,6 +244,15 @@ impl Checker<'_> {
                         hir[declarators]
                             .iter()
                             .map(|declarator| self.member_of(declarator, base, &qualifiers)),
+                    );
+                }
+                StmtKind::Interface { name, qualifiers, instance, members: body }
+                    if site == Sites::HEAP_MEMBER && !self.is_heap(qualifiers) =>
+                {
+                    let base = self.interface_block(name, qualifiers, List::EMPTY, body, true);
+                    self.check(!instance.is_empty(), "a block in a heap needs an instance name");
+                    members.extend(
+                        hir[instance].iter().map(|each| self.member_of(each, base, &Qualifiers::default())),
                     );
                 }
                 StmtKind::Directive { directive } => self.directive(directive),

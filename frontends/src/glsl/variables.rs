@@ -174,6 +174,9 @@ impl Checker<'_> {
         match variable.class {
             _ if let Some(class) = relocated => variable.class = class,
             StorageClass::TileImageEXT => {}
+            _ if is_handle && matches!(innermost, TypeKind::Pointer { .. }) => {
+                _ = self.error_about(name, "has a `buffer_type`, and so must be in a `resourceheap` block")
+            }
             // A function may be given either a local or a global one, and its parameter has just one class.
             StorageClass::Function if is_query(innermost) => variable.class = StorageClass::Private,
             StorageClass::Uniform => {
@@ -193,7 +196,7 @@ impl Checker<'_> {
             StorageClass::StorageBuffer => {
                 _ = self.error_about(name, "is a `buffer` variable, and so must be in a block")
             }
-            _ if is_handle => {
+            _ if self.is_bound(variable.ty) => {
                 _ = self.error_about(name, "holds a sampler or an image, and so must be `uniform`")
             }
             StorageClass::Input | StorageClass::Output => self.stage_variable(variable),

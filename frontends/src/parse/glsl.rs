@@ -52,6 +52,7 @@ impl Grammar for Glsl {
         let after_type = match p.peek(1).kind {
             _ if !p.is(TokenKind::Name) => return false,
             _ if is_keyword(word) => return word == sym::r#struct || is_qualifier(word),
+            TokenKind::OpenBrace => return p.opens_unnamed_block(p.at),
             TokenKind::Name => return !p.lacks_semicolon(),
             TokenKind::OpenParen => return takes_arguments(word) || word == sym::spirv_type,
             TokenKind::OpenBracket => p.at + 1,
@@ -79,6 +80,7 @@ impl Grammar for Glsl {
                 return Ok(p.stmt(StmtKind::Qualifiers { qualifiers, names: List::EMPTY }, span));
             }
             match p.peek(1).kind {
+                _ if p.is(TokenKind::OpenBrace) => return p.interface(mark),
                 TokenKind::OpenBrace if p.is_name() => return p.interface(mark),
                 TokenKind::Semicolon | TokenKind::Comma => {
                     let (qualifiers, first) = (p.finish_qualifiers(mark), p.name()?);
@@ -101,7 +103,12 @@ impl Grammar for Glsl {
                 p.layout()?;
             } else if next == TokenKind::OpenParen && takes_arguments(word) {
                 p.with_bracket_lists(Parser::applied_qualifier)?;
-            } else if is_qualifier(word) && (next == TokenKind::Name || ends_defaults || is_keyword(word)) {
+            } else if is_qualifier(word)
+                && (next == TokenKind::Name
+                    || ends_defaults
+                    || is_keyword(word)
+                    || p.opens_unnamed_block(start))
+            {
                 p.word_qualifier();
             } else if !(p.is(TokenKind::OpenBracket) && p.attributes()?) {
                 return Ok(());
@@ -179,6 +186,17 @@ impl Parser<'_, Glsl> {
         is_keyword(second) && !is_qualifier(self.token.text)
     }
 
+    /// Whether a storage qualifier and the `{` of a block without a name are next, as in a descriptor heap. After
+    /// another storage qualifier among those from `start`, the word is the block's name.
+    fn opens_unnamed_block(&self, start: usize) -> bool {
+        let is_storage = |word| matches!(word, sym::buffer | sym::resourceheap | sym::samplerheap);
+        let is_other =
+            |at| matches!(self.token_at(at).text, sym::uniform | sym::r#in | sym::out | sym::buffer);
+        self.peek(1).kind == TokenKind::OpenBrace
+            && is_storage(self.token.text)
+            && !(start..self.at).any(is_other)
+    }
+
     fn with_bracket_lists<T>(&mut self, parse: impl FnOnce(&mut Self) -> T) -> T {
         let outer = std::mem::replace(&mut self.grammar.has_bracket_lists, true);
         let result = parse(self);
@@ -188,7 +206,9 @@ impl Parser<'_, Glsl> {
 
     /// `Name { members } instance;`
     fn interface(&mut self, mark: Mark) -> Parsed<StmtId> {
-        let (qualifiers, name) = (self.finish_qualifiers(mark), self.bump());
+        // A `{` has no text.
+        let (qualifiers, name) = (self.finish_qualifiers(mark), self.token);
+        self.eat(TokenKind::Name);
         let members = self.braced(Self::item)?;
         let mut instance = List::EMPTY;
         if self.is_name() && !matches!(self.peek(1).kind, TokenKind::Name | TokenKind::OpenParen) {

@@ -56,8 +56,14 @@ fn float(text: &str, is_hlsl: bool) -> Option<ExprKind> {
     // These suffixes, such as `fe2m1`, have digits of their own.
     if let Some((digits, name)) = text.split_once(['f', 'F']).filter(|(_, name)| !is_hlsl && !name.is_empty())
     {
-        let scalars = [Scalar::E2M1, Scalar::E2M3, Scalar::E3M2, Scalar::UE8M0];
-        let scalar = scalars.into_iter().find(|scalar| scalar.name().eq_ignore_ascii_case(name))?;
+        let scalars = [
+            ("e2m1", Scalar::E2M1),
+            ("e2m3", Scalar::E2M3),
+            ("e3m2", Scalar::E3M2),
+            ("ue8m0", Scalar::UE8M0),
+            ("mxint8", Scalar::MI8),
+        ];
+        let (_, scalar) = scalars.into_iter().find(|(suffix, _)| suffix.eq_ignore_ascii_case(name))?;
         return Some(ExprKind::Float { value: digits.parse().ok()?, scalar: Some(scalar) });
     }
     let (digits, suffix) = text.split_at(text.bytes().rposition(|it| it.is_ascii_digit() || it == b'.')? + 1);

@@ -1,8 +1,9 @@
-//! `#if` and its kin, and their arithmetic, which is C's on 64 bits.
+//! `#if` and its kin, and their arithmetic, which is C's. GLSL leaves its width to the host (3.3): it has 32 bits as in
+//! glslang, unless a literal's suffix asks for more. DXC's has 64.
 
 use nanoshade_ir::hir::Profile;
 use nanoshade_ir::token::{Token, TokenKind};
-use nanoshade_ir::{BinaryOp, Span, limits};
+use nanoshade_ir::{BinaryOp, ScalarKind, Span, limits};
 
 use super::Preprocessor;
 use super::include::Guard;
@@ -111,11 +112,27 @@ impl Preprocessor<'_> {
 struct Value {
     bits: i64,
     is_unsigned: bool,
+    is_wide: bool,
+}
+
+impl Value {
+    /// These bits, wrapped to its type.
+    fn with(self, bits: i64) -> Value {
+        let narrow = if self.is_unsigned { (bits as u32).into() } else { (bits as i32).into() };
+        Value { bits: if self.is_wide { bits } else { narrow }, ..self }
+    }
+
+    /// Itself in the type that it and `other` are both converted to.
+    fn beside(self, other: Value) -> Value {
+        let is_wide = self.is_wide || other.is_wide;
+        let is_unsigned = [self, other].iter().any(|each| each.is_unsigned && each.is_wide == is_wide);
+        Value { bits: 0, is_unsigned, is_wide }.with(self.bits)
+    }
 }
 
 impl From<bool> for Value {
     fn from(holds: bool) -> Value {
-        Value { bits: holds.into(), is_unsigned: false }
+        Value { bits: holds.into(), is_unsigned: false, is_wide: false }
     }
 }
 
@@ -165,8 +182,7 @@ impl Evaluator<'_, '_, '_> {
         let then = self.nested(|this| this.conditional(is_live && holds))?;
         self.expect(TokenKind::Colon)?;
         let otherwise = self.nested(|this| this.conditional(is_live && !holds))?;
-        let bits = if holds { then.bits } else { otherwise.bits };
-        Some(Value { bits, is_unsigned: then.is_unsigned || otherwise.is_unsigned })
+        Some(if holds { then.beside(otherwise) } else { otherwise.beside(then) })
     }
 
     fn binary(&mut self, floor: u8, is_live: bool) -> Option<Value> {
@@ -177,6 +193,7 @@ impl Evaluator<'_, '_, '_> {
             self.eat(token.kind);
             let is_skipped = matches!((op, left.bits != 0), (BinaryOp::And, false) | (BinaryOp::Or, true));
             let right = self.nested(|this| this.binary(op.precedence(), is_live && !is_skipped))?;
+            left.is_wide |= self.preprocessor.cx.options.follows_dxc();
             left = match apply(op, left, right) {
                 Some(value) => value,
                 None if is_live => return self.fail(token, "division by zero in a directive".into()),
@@ -190,10 +207,8 @@ impl Evaluator<'_, '_, '_> {
         let token = self.tokens[0];
         let change: fn(Value) -> Value = match token.kind {
             TokenKind::Operator(BinaryOp::Add) => |value| value,
-            TokenKind::Operator(BinaryOp::Subtract) => {
-                |value| Value { bits: value.bits.wrapping_neg(), ..value }
-            }
-            TokenKind::Tilde => |value| Value { bits: !value.bits, ..value },
+            TokenKind::Operator(BinaryOp::Subtract) => |value| value.with(value.bits.wrapping_neg()),
+            TokenKind::Tilde => |value| value.with(!value.bits),
             TokenKind::Not => |value| (value.bits == 0).into(),
             _ => return self.primary(is_live),
         };
@@ -210,8 +225,17 @@ impl Evaluator<'_, '_, '_> {
         } else if self.eat(TokenKind::Number) {
             match literal::integer(self.preprocessor.spelling(token), is_hlsl) {
                 Ok((value, scalar)) => {
-                    let has_suffix = scalar.is_some_and(|it| it.kind() == nanoshade_ir::ScalarKind::Unsigned);
-                    Some(Value { bits: value as i64, is_unsigned: has_suffix || value > i64::MAX as u64 })
+                    let is_wide = self.preprocessor.cx.options.follows_dxc()
+                        || scalar.is_some_and(|it| it.bits() == 64)
+                        || value > u32::MAX.into();
+                    let is_decimal = !self.preprocessor.spelling(token).starts_with('0');
+                    let overflows = if is_wide {
+                        value > i64::MAX as u64
+                    } else {
+                        value > i32::MAX as u64 && !is_decimal
+                    };
+                    let is_unsigned = overflows || scalar.is_some_and(|it| it.kind() == ScalarKind::Unsigned);
+                    Some(Value { bits: 0, is_unsigned, is_wide }.with(value as i64))
                 }
                 Err(message) => self.fail(token, message),
             }
@@ -231,11 +255,14 @@ impl Evaluator<'_, '_, '_> {
 /// The result of `left op right`, unless that divides by zero.
 fn apply(op: BinaryOp, left: Value, right: Value) -> Option<Value> {
     use BinaryOp::*;
-    let is_unsigned = left.is_unsigned || (right.is_unsigned && !op.is_shift());
-    let widen = |value: Value| if is_unsigned { i128::from(value.bits as u64) } else { value.bits.into() };
+    let (left, right) = if op.is_shift() { (left, right) } else { (left.beside(right), right.beside(left)) };
+    let widen =
+        |value: Value| if value.is_unsigned { i128::from(value.bits as u64) } else { value.bits.into() };
     let (a, b) = (widen(left), widen(right));
     let result = match op {
         Multiply => a.wrapping_mul(b),
+        // The one quotient that overflows is undefined, and 0 in glslang.
+        Divide if !left.is_wide && (a, b) == (i32::MIN.into(), -1) => 0,
         Divide => a.checked_div(b)?,
         Remainder => a.checked_rem(b)?,
         Add => a + b,
@@ -255,5 +282,5 @@ fn apply(op: BinaryOp, left: Value, right: Value) -> Option<Value> {
         Xor => ((a != 0) != (b != 0)).into(),
         Or => (a != 0 || b != 0).into(),
     };
-    Some(Value { bits: result as i64, is_unsigned: is_unsigned && !op.is_comparison() && !op.is_logical() })
+    Some(if op.is_comparison() || op.is_logical() { (result != 0).into() } else { left.with(result as i64) })
 }

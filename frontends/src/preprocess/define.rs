@@ -149,7 +149,8 @@ impl Preprocessor<'_> {
                     return None;
                 }
             }
-            let is_stringized = token.kind == TokenKind::Hash && arity.is_some();
+            let is_stringized =
+                token.kind == TokenKind::Hash && (arity.is_some() || !self.cx.options.is_hlsl());
             if is_stringized {
                 token = self.next_in_line();
             }

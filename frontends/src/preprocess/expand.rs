@@ -45,6 +45,13 @@ impl Expander {
 struct Argument {
     written: Range<usize>,
     expanded: Option<Range<usize>>,
+    is_used: bool,
+}
+
+impl Argument {
+    fn new(written: Range<usize>) -> Argument {
+        Argument { written, expanded: None, is_used: false }
+    }
 }
 
 type Arguments = SmallVec<[Argument; 4]>;
@@ -52,6 +59,17 @@ type Arguments = SmallVec<[Argument; 4]>;
 /// The string literal for `text`.
 pub fn quote(text: &str) -> String {
     format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
+}
+
+/// Likewise as glslang makes it, where the strings in `text` lose their own quotes.
+fn requote(text: &str) -> String {
+    let mut is_escaped = false;
+    let is_kept = |&character: &char| {
+        let was_escaped = is_escaped;
+        is_escaped = character == '\\' && !was_escaped;
+        character != '"' || was_escaped
+    };
+    format!("\"{}\"", text.chars().filter(is_kept).collect::<String>())
 }
 
 impl Preprocessor<'_> {
@@ -210,10 +228,12 @@ impl Preprocessor<'_> {
     fn arguments_of(&mut self, definition: &Macro, name: Token) -> Option<Arguments> {
         let Some(arity) = definition.arity else { return Some(Arguments::new()) };
         let mut arguments = self.arguments(name, if definition.is_variadic { arity } else { usize::MAX })?;
-        if arity == 0 && arguments.len() == 1 && arguments[0].written.is_empty() {
+        // The C++ that GLSL defers to leaves an empty argument undefined, and glslang takes a lone one as none.
+        let takes_empty = arity > 0 && (definition.is_variadic || self.cx.options.follows_dxc());
+        if !takes_empty && arguments.len() == 1 && arguments[0].written.is_empty() {
             arguments.clear();
         } else if definition.is_variadic && arguments.len() + 1 == arity {
-            arguments.push(Argument { written: 0..0, expanded: None });
+            arguments.push(Argument::new(0..0));
         }
         if arguments.len() != arity {
             let (text, given) = (self.spelling(name), arguments.len());
@@ -233,7 +253,7 @@ impl Preprocessor<'_> {
             if depth == 0 && (is_last || (token.kind == TokenKind::Comma && arguments.len() + 1 < most)) {
                 let end = self.expander.work.len();
                 self.spend(end - start, name)?;
-                arguments.push(Argument { written: std::mem::replace(&mut start, end)..end, expanded: None });
+                arguments.push(Argument::new(std::mem::replace(&mut start, end)..end));
                 if is_last {
                     return Some(arguments);
                 }
@@ -244,6 +264,12 @@ impl Preprocessor<'_> {
                 TokenKind::CloseParen => depth -= 1,
                 TokenKind::OpenBrace if self.follows_fxc() => depth += 1,
                 TokenKind::CloseBrace if self.follows_fxc() => depth = depth.saturating_sub(1),
+                TokenKind::Hash | TokenKind::Paste if !self.cx.options.follows_dxc() => {
+                    self.error(
+                        token.span,
+                        format!("`{}` cannot be in a macro's argument", token.kind.spelling()),
+                    );
+                }
                 TokenKind::End => {
                     self.expander.pending.push(token);
                     self.error(
@@ -261,19 +287,28 @@ impl Preprocessor<'_> {
 
     /// Builds a macro's replacement on top of the work stack, and returns where it starts.
     fn substitute(&mut self, definition: &Macro, name: Token, arguments: &mut [Argument]) -> Option<usize> {
-        // An operand of `#` or `##` is taken as written, except that FXC expands those of `##`.
-        let pastes_as_written = !self.follows_fxc();
+        // An operand of `#` or `##` is taken as written, but glslang expands the one, and FXC the others too.
+        let (follows_dxc, pastes_as_written) = (self.cx.options.follows_dxc(), !self.follows_fxc());
         let is_operand = |this: &Self, at: usize| {
             let parts = &this.macros.parts[at..definition.parts.end];
-            parts[0].is_stringized || (pastes_as_written && parts.iter().take(2).any(|part| part.is_pasted))
+            if parts[0].is_stringized {
+                follows_dxc
+            } else {
+                pastes_as_written && parts.iter().take(2).any(|part| part.is_pasted)
+            }
         };
         for at in definition.parts.clone() {
             if let Some(argument) = self.macros.parts[at].parameter.map(|it| &mut arguments[usize::from(it)])
-                && argument.expanded.is_none()
-                && !is_operand(self, at)
             {
-                argument.expanded = Some(self.expand_argument(argument.written.clone(), name)?);
+                argument.is_used = true;
+                if argument.expanded.is_none() && !is_operand(self, at) {
+                    argument.expanded = Some(self.expand_argument(argument.written.clone(), name)?);
+                }
             }
+        }
+        // Each argument is expanded (C++98, 16.3.1), so glslang finds the faults even in an unused one.
+        for argument in arguments.iter().filter(|argument| !argument.is_used && !follows_dxc) {
+            self.expand_argument(argument.written.clone(), name)?;
         }
 
         let expansion = Expansion { name: name.text, body: definition.body, call: name.span };
@@ -290,11 +325,14 @@ impl Preprocessor<'_> {
             match part.parameter.map(|index| &arguments[usize::from(index)]) {
                 None => self.expander.work.push(Token { span, ..part.token }),
                 Some(argument) if part.is_stringized => {
-                    let text = quote(&self.as_written(&self.expander.work[argument.written.clone()]));
+                    let tokens =
+                        argument.expanded.as_ref().filter(|_| !follows_dxc).unwrap_or(&argument.written);
+                    let text = self.as_written(&self.expander.work[tokens.clone()]);
+                    let text = if follows_dxc { quote(&text) } else { requote(&text) };
                     let string = self.relex(&text, Token { span, ..part.token })?;
                     self.expander.work.push(string);
                 }
-                Some(Argument { written, expanded }) => {
+                Some(Argument { written, expanded, .. }) => {
                     let tokens = expanded.as_ref().filter(|_| !is_operand(self, at)).unwrap_or(written);
                     self.spend(tokens.len(), name)?;
                     self.expander.work.extend_from_within(tokens.clone());

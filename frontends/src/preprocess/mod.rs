@@ -15,6 +15,7 @@ mod directive;
 mod expand;
 mod include;
 mod lexer;
+mod literals;
 mod version;
 
 use std::fmt::Write;
@@ -101,6 +102,9 @@ fn preprocess(cx: &mut Context, file: SourceFile, includes: &dyn Includes) -> To
         preprocessor.enter(preamble, Span::NONE);
     }
     preprocessor.read_all();
+    if preprocessor.cx.options.is_only_preprocessed && !preprocessor.cx.options.is_hlsl() {
+        preprocessor.settle_literals();
+    }
     preprocessor.output
 }
 

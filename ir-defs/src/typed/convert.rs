@@ -1,6 +1,6 @@
 //! Builds conversions and comparisons of whole values. Which of them a language allows is the checker's business.
 
-use super::{Builder, ExprId, Steps, Swizzle};
+use super::{Builder, ExprId, ExprKind, Steps, Swizzle};
 use crate::{BinaryOp, Op, Scalar, ScalarKind, Shape, Type};
 
 impl Builder<'_> {
@@ -10,6 +10,10 @@ impl Builder<'_> {
         let from = self.ty(value);
         match (from.shape(), ty.as_numeric()) {
             _ if from == ty || from == Type::ERROR || ty == Type::ERROR => value,
+            (None, numeric) if let Some(address) = self.constant_address(value) => match numeric {
+                Some(_) if self.ty(address) != ty => self.op(Op::Bitcast, ty, &[address]),
+                _ => self.convert(address, ty),
+            },
             // Whichever order converts fewer components.
             (Some(old), Some((scalar, shape))) if shape.count() < old.count() => {
                 let value = self.reshape(value, shape);
@@ -27,6 +31,15 @@ impl Builder<'_> {
             (None, Some((_, Shape::Scalar))) => self.op(Op::ConvertPtrToU, ty, &[value]),
             _ => self.op(Op::Bitcast, ty, &[value]),
         }
+    }
+
+    /// The constant that `pointer` is made from. SPIR-V has no constant pointers, but GLSL folds through them.
+    fn constant_address(&self, pointer: ExprId) -> Option<ExprId> {
+        self.cx.types.as_pointer(self.ty(pointer))?;
+        let ExprKind::Op { op: Op::ConvertUToPtr | Op::Bitcast, operands } = self.module[pointer].kind else {
+            return None;
+        };
+        Some(self.module[operands][0]).filter(|&address| self.module.as_const(address).is_some())
     }
 
     /// A numeric `value` with each component converted to `to`.

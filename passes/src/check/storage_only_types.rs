@@ -106,8 +106,8 @@ fn check_storage_only(cx: &mut Context, module: &Module, scalars: &[Scalar], com
 }
 
 fn check_exotic_floats(cx: &mut Context, module: &Module) {
-    use Scalar::{BF16, E2M1, E2M3, E3M2, E4M3, E5M2, UE8M0};
-    const EXOTIC: &[Scalar] = &[BF16, E2M1, E2M3, E3M2, E4M3, E5M2, UE8M0];
+    use Scalar::{BF16, E2M1, E2M3, E3M2, E4M3, E5M2, MI8, UE8M0};
+    const EXOTIC: &[Scalar] = &[BF16, E2M1, E2M3, E3M2, E4M3, E5M2, MI8, UE8M0];
     let blocks = cx
         .types
         .interned()
@@ -141,6 +141,19 @@ fn check_exotic_floats(cx: &mut Context, module: &Module) {
             ExprKind::Update { op, domain, .. } => (op, domain),
             _ => continue,
         };
+        // The microscaling floats convert only to other floats.
+        let is_scaled = |ty| {
+            cx.types.scalar_of(ty).is_some_and(|scalar| [E2M1, E2M3, E3M2, MI8, UE8M0].contains(&scalar))
+        };
+        if CONVERSIONS.contains(&op)
+            && op != Op::Bitcast
+            && (is_scaled(expr.ty) || is_scaled(operand) && op != Op::FConvert)
+        {
+            cx.error(
+                expr.span,
+                "a microscaling float converts only to a wider float, and only from a constant",
+            );
+        }
         let computes =
             op.is(Properties::COMPONENTWISE) || op == Op::VectorTimesScalar || op == Op::MatrixTimesScalar;
         if computes

@@ -1,12 +1,14 @@
 //! Removes the builtin variables that only uncalled functions use. One would still demand its capability, and
-//! `gl_SampleID` would make the shader run once for each sample.
+//! `gl_SampleID` would make the shader run once for each sample. Unused ray queries and hit objects go too, since even the
+//! local ones are globals by now.
 //!
 //! ```text
 //! int unused() { return gl_SampleID; } void main() {}   =>   void main() {}
 //! ```
 
+use nanoshade_ir::spv::StorageClass;
 use nanoshade_ir::typed::{ExprKind, Module, Node, PlaceKind};
-use nanoshade_ir::{Context, Forms, Pass, Run};
+use nanoshade_ir::{Context, Forms, Pass, Run, TypeKind, Variable};
 use rustc_hash::FxHashSet;
 
 /// The pass.
@@ -18,9 +20,15 @@ pub const PASS: Pass = Pass::new(
 .needs_absent(Forms::GlobalInitializer)
 .only_if(|options| !options.is_hlsl());
 
-fn run(_: &mut Context, module: &mut Module) {
-    if module.functions.len() == 1 || module.globals.iter().all(|&global| module[global].builtin().is_none())
-    {
+fn run(cx: &mut Context, module: &mut Module) {
+    let has_other_functions = module.functions.len() > 1;
+    let may_go = |global: &Variable| match global.class {
+        StorageClass::Private => {
+            matches!(cx.types.kind(cx.types.innermost(global.ty)), TypeKind::Opaque { .. })
+        }
+        _ => has_other_functions && global.builtin().is_some(),
+    };
+    if !module.globals.iter().any(|&global| may_go(&module[global])) {
         return;
     }
     let mut pending: Vec<_> = module.entry_points.iter().map(|entry_point| entry_point.function).collect();
@@ -47,5 +55,5 @@ fn run(_: &mut Context, module: &mut Module) {
         .iter_mut()
         .filter(|(id, _)| !reached.contains(id))
         .for_each(|(_, function)| function.body = None);
-    module.globals.retain(|global| used.contains(global) || module.variables[*global].builtin().is_none());
+    module.globals.retain(|global| used.contains(global) || !may_go(&module.variables[*global]));
 }

@@ -1,14 +1,13 @@
 //! Does without the texel offsets that have not turned out to be constant, where Vulkan demands that they are.
 //!
 //! ```text
-//! ImageFetch t p Offset o                       =>   ImageFetch t (p + o)
-//! ImageGather s p 0 ConstOffsets (a, b, c, d)   =>   (ImageGather s p 0 Offset a).w, and so on
+//! ImageFetch t p Offset o   =>   ImageFetch t (p + o)
 //! ```
 //!
 //! A sample's offset counts texels of a level that only the hardware knows, so there it is an error.
 
 use nanoshade_ir::spv::ImageOperands;
-use nanoshade_ir::ssa::{Builder, InstId, Module, Operands, Value};
+use nanoshade_ir::ssa::{Builder, InstId, Module, Value};
 use nanoshade_ir::{Context, Forms, Op, Pass, Properties, Run};
 
 /// The pass.
@@ -31,14 +30,7 @@ fn expand(b: &mut Builder, id: InstId) -> Option<Value> {
     let has = |operand: ImageOperands| usize::from(mask & operand.0 != 0);
     let position = at + 1 + has(ImageOperands::Bias) + has(ImageOperands::Lod) + 2 * has(ImageOperands::Grad);
     let offset = *operands.get(position).filter(|offset| offset.as_const().is_none())?;
-    if has(ImageOperands::ConstOffsets) == 1 {
-        operands[at] = Value::literal(ImageOperands::Offset.0);
-        let gathers = [0, 1, 2, 3].map(|index| {
-            operands[position] = b.extract(offset, index);
-            b.op(op, ty, &operands)
-        });
-        return Some(join_gathers(b, gathers));
-    } else if has(ImageOperands::Offset) == 0
+    if has(ImageOperands::Offset) == 0
         || matches!(
             op,
             Op::ImageGather | Op::ImageDrefGather | Op::ImageSparseGather | Op::ImageSparseDrefGather
@@ -61,16 +53,4 @@ fn expand(b: &mut Builder, id: InstId) -> Option<Value> {
     operands[at] = Value::literal(mask ^ ImageOperands::Offset.0);
     operands.remove(position);
     Some(b.op(op, ty, &operands))
-}
-
-/// Takes from each gather the texel that its offset points at, which is its last. A status is the first gather's.
-fn join_gathers(b: &mut Builder, gathers: [Value; 4]) -> Value {
-    let ty = b.ty(gathers[0]);
-    if ty.shape().is_some() {
-        let texels: Operands = gathers.into_iter().map(|gather| b.extract(gather, 3)).collect();
-        return b.construct(ty, &texels);
-    }
-    let texels = gathers.map(|gather| b.extract(gather, 1));
-    let parts = [b.extract(gathers[0], 0), join_gathers(b, texels)];
-    b.construct(ty, &parts)
 }

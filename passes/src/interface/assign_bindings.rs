@@ -51,10 +51,13 @@ fn run(cx: &mut Context, module: &mut Module) {
 }
 
 fn is_descriptor(cx: &Context, module: &Module, variable: &Variable) -> bool {
+    // glslang numbers OpenGL's uniform structs among the blocks, which moves the resources after them.
+    let is_numbered =
+        cx.options.auto_bindings && cx.types.as_struct(cx.types.innermost(variable.ty)).is_some();
     variable.class.is_resource()
         && variable.builtin().is_none()
         && !variable.decorations.has(Decoration::InHeap)
-        && !module.global_forms(cx, variable).contains(Forms::LooseUniform)
+        && (is_numbered || !module.global_forms(cx, variable).contains(Forms::LooseUniform))
 }
 
 /// Settles the set, and the binding too if the source gives one. Returns whether it does.

@@ -37,17 +37,21 @@ fn run(cx: &mut Context, module: &mut Module) {
 
 fn align(b: &mut Builder, id: InstId, addresses: &mut Addresses) {
     let op = b.function[id].op;
-    if !matches!(op, Op::AccessChain | Op::Load | Op::Store) {
+    let position = op.memory_mask_position();
+    if op != Op::AccessChain && position.is_none() {
         return;
     }
     let mut operands = b.operands(id);
     let Some(address) = address(b, operands[0], addresses) else { return };
-    let position = if op == Op::Store { 2 } else { 1 };
-    if op == Op::AccessChain {
+    let Some(position) = position else {
         addresses[id] = offset(b, operands[0], &operands[1..]).map(|offset| address | offset);
-    } else if operands.len() == position {
+        return;
+    };
+    operands.resize(operands.len().max(position + 1), Value::literal(0));
+    if let Some(mask) = operands[position].as_literal().filter(|mask| mask & MemoryAccess::Aligned.0 == 0) {
         let alignment = 1 << address.trailing_zeros().min(Const::MAX_LITERAL.ilog2());
-        operands.extend([MemoryAccess::Aligned.0, alignment].map(Value::literal));
+        operands[position] = Value::literal(mask | MemoryAccess::Aligned.0);
+        operands.insert(position + 1, Value::literal(alignment));
         b.function[id].operands = b.list(&operands);
     }
 }

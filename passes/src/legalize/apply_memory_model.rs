@@ -160,14 +160,13 @@ impl Tracker {
                 }
                 self.known[id] = qualifiers;
             }
-            (Op::Load, Some((StorageClass::UniformConstant, _)))
+            (Op::Load, Some((StorageClass::UniformConstant | StorageClass::ResourceHeap, _)))
             | (Op::ImageTexelPointer | Op::CopyObject, _) => self.known[id] = qualifiers,
             _ if qualifiers.is_volatile && op.name().starts_with("Atomic") => {
-                let semantics = if op == Op::AtomicCompareExchange { 2..4 } else { 2..3 };
-                for semantics in &mut operands[semantics] {
-                    let bits =
-                        semantics.as_const().and_then(|bits| b.cx.constants.integer(bits)).unwrap_or(0);
-                    *semantics = b.cx.constants.u32(bits as u32 | MemorySemantics::Volatile.0).into();
+                // An atomic that states its semantics says for itself whether it is volatile.
+                let semantics = &mut operands[if op == Op::AtomicCompareExchange { 2..4 } else { 2..3 }];
+                if semantics[0].as_const().and_then(|bits| b.cx.constants.bits(bits)) == Some(0) {
+                    semantics.fill(b.cx.constants.u32(MemorySemantics::Volatile.0).into());
                 }
             }
             _ if qualifiers == Qualifiers::default() => {}

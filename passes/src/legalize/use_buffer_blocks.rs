@@ -18,15 +18,20 @@ pub const PASS: Pass =
 const EXTENSIONS: [&str; 2] = ["SPV_KHR_storage_buffer_storage_class", "SPV_KHR_variable_pointers"];
 
 fn run(cx: &mut Context, module: &mut Module) {
-    if !module.globals.values().any(|global| global.variable.class == StorageClass::StorageBuffer)
+    let is_hlsl = cx.options.is_hlsl();
+    // GLSL declares a shader record as a `buffer`.
+    let is_buffer = |class| {
+        class == StorageClass::StorageBuffer || class == StorageClass::ShaderRecordBufferKHR && !is_hlsl
+    };
+    if !module.globals.values().any(|global| is_buffer(global.variable.class))
         || module.metadata.extensions.iter().any(|&name| EXTENSIONS.contains(&&cx.symbols[name]))
     {
         return;
     }
-    for global in
-        module.globals.values_mut().filter(|each| each.variable.class == StorageClass::StorageBuffer)
-    {
-        global.variable.class = StorageClass::Uniform;
+    for global in module.globals.values_mut().filter(|each| is_buffer(each.variable.class)) {
+        if global.variable.class == StorageClass::StorageBuffer {
+            global.variable.class = StorageClass::Uniform;
+        }
         retype(cx, &mut global.pointer);
         if let Some(block) = cx.types.as_struct(cx.types.innermost(global.variable.ty)) {
             cx.types[block].decorations.remove(Decoration::Block);

@@ -154,6 +154,7 @@ impl<L: Language> Checker<'_, L> {
                 (Pattern::Opaque(wanted), TypeKind::Opaque { op, .. } | TypeKind::Parametric { op, .. })
                     if op == wanted => {}
                 (Pattern::Sampler, TypeKind::Sampler { .. })
+                | (Pattern::Struct(_), TypeKind::Struct { .. })
                 | (Pattern::Array(..) | Pattern::Any | Pattern::Like(_), _) => {}
                 _ => return None,
             }
@@ -255,6 +256,7 @@ impl<L: Language> Checker<'_, L> {
             Pattern::Void | Pattern::Any => Type::VOID,
             Pattern::Array(element, length) => cx.array_of(bindings.numeric(element)?, length.into()),
             Pattern::TexelPointer(texel) => cx.types.pointer(StorageClass::Image, bindings.numeric(texel)?),
+            Pattern::Struct(name) => L::builtin_struct(self, name),
             Pattern::Like(index) => *arguments.get(usize::from(index))?,
             Pattern::Sampler => cx.types.intern(TypeKind::Sampler { comparison: false }),
             Pattern::Opaque(op) => {

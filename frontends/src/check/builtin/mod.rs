@@ -109,6 +109,8 @@ pub enum Pattern {
     Image(ImagePattern),
     Sampler,
     Opaque(Op),
+    /// The builtin struct with this name.
+    Struct(Symbol),
     Any,
     /// The type of this parameter.
     Like(u8),
@@ -189,7 +191,7 @@ bitflags::bitflags! {
 #[derive(Clone, Copy)]
 pub struct ImagePattern {
     /// One bit for each [`Dim`], as [`ImagePattern::bit`] gives it.
-    dims: u8,
+    dims: u16,
     /// Empty for any.
     texels: Scalars,
     required: Traits,
@@ -211,8 +213,13 @@ impl ImagePattern {
         ImagePattern { dims: bits, texels: Scalars::of(texels), required, optional }
     }
 
-    const fn bit(dim: Dim) -> u8 {
-        1 << if dim.0 > Dim::DimSubpassData.0 { 7 } else { dim.0 }
+    const fn bit(dim: Dim) -> u16 {
+        1 << match dim {
+            Dim::DimTileImageDataEXT => 7,
+            Dim::DimExternal => 8,
+            Dim::DimExternalYuv => 9,
+            _ => dim.0 & 7,
+        }
     }
 
     fn matches(self, image: Image, is_combined: bool) -> bool {

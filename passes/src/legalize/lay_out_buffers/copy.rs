@@ -75,7 +75,7 @@ fn converts_whole(cx: &Context, logical: Type) -> bool {
 }
 
 /// `value` in the twin of its type, whichever is the logical one.
-fn convert(b: &mut Builder, value: Value, to: Type) -> Value {
+pub(super) fn convert(b: &mut Builder, value: Value, to: Type) -> Value {
     let from = b.ty(value);
     match to.scalar() {
         _ if from == to => value,

@@ -1,9 +1,9 @@
 //! Makes the laid-out twin of a logical type.
 
-use nanoshade_ir::layout::{self, Layouts, Rules};
+use nanoshade_ir::layout::{self, Layouts, Placement, Rules};
 use nanoshade_ir::spv::{Decoration, StorageClass};
 use nanoshade_ir::{
-    Contents, Context, Packing, Scalar, Shape, Span, Struct, StructId, Type, TypeKind, Variable,
+    Contents, Context, Member, Packing, Scalar, Shape, Span, Struct, StructId, Type, TypeKind, Variable,
 };
 use rustc_hash::FxHashMap;
 
@@ -37,12 +37,14 @@ impl Forks {
         cx.types.array(element, length)
     }
 
-    /// A block that buffer references point to is never a value, and changing it in place keeps their types.
+    /// A block behind a buffer reference or a descriptor is never a value, and changing it in place keeps their types.
     pub fn lay_out_referenced_blocks(&mut self, cx: &mut Context) {
         let pointee = |kind: &TypeKind| match *kind {
-            TypeKind::Pointer { class: StorageClass::PhysicalStorageBuffer, pointee } => {
+            TypeKind::Pointer { class, pointee } => {
                 let id = cx.types.as_struct(pointee)?;
-                Some((id, cx.types[id].packing?))
+                let is_referenced = class == StorageClass::PhysicalStorageBuffer
+                    || cx.types[id].decorations.has(Decoration::InHeap);
+                Some((id, cx.types[id].packing.filter(|_| is_referenced)?))
             }
             _ => None,
         };
@@ -106,7 +108,17 @@ impl Forks {
 
     fn definition(&mut self, cx: &mut Context, id: StructId, rules: Rules) -> Struct {
         let mut definition = cx.types[id].clone();
-        let placements = self.layouts.members(cx, id, rules);
+        // Only the driver knows the size of a descriptor, so `address-heaps` places the members beside one.
+        let has_descriptors =
+            definition.members.iter().any(|each| cx.types.contents(each.ty).contains(Contents::HANDLE));
+        let placements = if has_descriptors {
+            let unplaced = |member: &Member| {
+                Ok(Placement { offset: 0, layout: self.layouts.of(cx, member.ty, rules.within(member))? })
+            };
+            definition.members.iter().map(unplaced).collect()
+        } else {
+            self.layouts.members(cx, id, rules)
+        };
         for (member, placement) in
             definition.members.iter_mut().zip(self.report(cx, placements, definition.span))
         {
@@ -114,7 +126,9 @@ impl Forks {
             member.ty = self.of_type(cx, member.ty, rules, member.span);
             let decorations = &mut member.decorations;
             decorations.retain(|kind| kind != Decoration::RowMajor && kind != Decoration::ColMajor);
-            decorations.set_number(Decoration::Offset, placement.offset);
+            if !has_descriptors {
+                decorations.set_number(Decoration::Offset, placement.offset);
+            }
             if let Some(stride) = placement.layout.matrix_stride {
                 decorations.add(if rules.row_major { Decoration::RowMajor } else { Decoration::ColMajor });
                 decorations.set_number(Decoration::MatrixStride, stride);

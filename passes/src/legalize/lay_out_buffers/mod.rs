@@ -8,6 +8,7 @@
 //!                                                    x: bool = INotEqual n 0
 //! ```
 
+mod abort;
 mod copy;
 mod fork;
 
@@ -44,6 +45,9 @@ fn run(cx: &mut Context, module: &mut Module) {
     });
     if is_affected && cx.diagnostics.error_count() == errors {
         module.rewrite(cx, |b, id| retype(b, id, &mut forks));
+    }
+    if module.metadata.source_extensions.iter().any(|&name| &cx.symbols[name] == "GL_EXT_abort") {
+        module.edit_all(cx, |b| abort::pack_messages(b, &mut forks));
     }
     forks.strip_originals(cx);
 }
