@@ -42,6 +42,14 @@ impl Context {
         self.diagnostics.report(Severity::Error, span, message.into())
     }
 
+    /// Reports a mistake whose meaning is plain: an error, unless the options relax it to a warning.
+    #[cold]
+    pub fn relaxable_error(&mut self, span: Span, message: impl Into<String>) -> &mut Diagnostic {
+        let severity =
+            if self.options.relaxes_errors { Severity::Warning("relaxed") } else { Severity::Error };
+        self.diagnostics.report(severity, span, message.into())
+    }
+
     /// Reports a warning of the kind `name`.
     #[cold]
     pub fn warning(&mut self, name: &'static str, span: Span, message: impl Into<String>) -> &mut Diagnostic {

@@ -2,7 +2,7 @@
 
 use crate::Packing;
 use crate::hir::{GlslVersion, Profile};
-use crate::spv::ExecutionModel;
+use crate::spv::{ExecutionModel, StorageClass};
 
 ir_record! {
     /// How to compile one shader. Start from `Options::default()`, and set the fields that differ.
@@ -48,6 +48,18 @@ ir_record! {
         pub auto_locations: bool = false,
         /// Whether resources without a binding get one. Otherwise they are errors, except under DXC's ABI.
         pub auto_bindings: bool = false,
+        /// Whether automatic bindings count each kind of resource apart, as OpenGL does.
+        pub bindings_per_kind: bool = false,
+        /// The first automatic location of OpenGL's uniforms.
+        pub first_uniform_location: u32 = 0,
+        /// Locations for those of them that declare none.
+        pub uniform_locations: Vec<UniformLocation> = Vec::new(),
+        /// Whether every texture is combined with a sampler, which takes the place of those in the source.
+        pub combines_samplers: bool = false,
+        /// Whether GLSL's mistakes whose meaning is plain, such as a missing `#extension`, are only warnings.
+        pub relaxes_errors: bool = false,
+        /// Whether GLSL is a library, without `main`, that exports each of its functions.
+        pub exports_functions: bool = false,
         /// Whether GLSL that was written for OpenGL may be compiled for Vulkan, and how.
         pub relaxed: Option<RelaxedRules> = None,
         /// Whether a vector in a GLSL block needs only its scalar's alignment, as in HLSL.
@@ -111,8 +123,6 @@ ir_record! {
         pub glslang_intrinsics: bool = false,
         /// Whether `sampler2D` and the semantics `COLOR`, `DEPTH`, `POSITION`, `PSIZE` and `VPOS` mean what they did in Direct3D 9.
         pub dx9_semantics: bool = false,
-        /// Whether every texture is combined with a sampler, which takes the place of those in the source.
-        pub combine_samplers: bool = false,
         /// The rules for offsets in buffers.
         pub layout: BufferLayout = BufferLayout::Default,
         /// Whether the matrices in a byte-address buffer lie row by row.
@@ -244,6 +254,37 @@ ir_record! {
         pub counter_block: Option<String> = None,
         /// Their descriptor set.
         pub counter_set: u32 = 0,
+        /// The blocks that are to have other storage than they are declared with.
+        pub moved_blocks: Vec<MovedBlock> = Vec::new(),
+    }
+}
+
+impl RelaxedRules {
+    /// The storage that the block with this name is moved to.
+    pub fn storage_of(&self, block: &str) -> Option<StorageClass> {
+        self.moved_blocks.iter().rfind(|moved| moved.name == block).map(|moved| moved.class)
+    }
+}
+
+ir_record! {
+    /// Other storage for a block.
+    #[derive(Clone, Debug, PartialEq, Eq)]
+    pub struct MovedBlock {
+        /// Its block name.
+        pub name: String = String::new(),
+        /// `Uniform`, `StorageBuffer` or `PushConstant`.
+        pub class: StorageClass = StorageClass::Uniform,
+    }
+}
+
+ir_record! {
+    /// The location of one of OpenGL's uniforms.
+    #[derive(Clone, Debug, PartialEq, Eq)]
+    pub struct UniformLocation {
+        /// The uniform's name.
+        pub name: String = String::new(),
+        /// Its location.
+        pub location: u32 = 0,
     }
 }
 

@@ -4,9 +4,9 @@
 //! range of that space, so it is small, and still says which expansion a token came from. Lines are worked
 //! out only when someone asks.
 
-use std::cell::OnceCell;
 use std::ops::Range;
 use std::sync::Arc;
+use std::sync::OnceLock;
 
 use crate::Symbol;
 
@@ -44,7 +44,7 @@ pub struct File {
     /// The `#include` that brought it in, or [`Span::NONE`].
     pub included_from: Span,
     renumberings: Vec<Renumbering>,
-    line_starts: OnceCell<Vec<u32>>,
+    line_starts: OnceLock<Vec<u32>>,
 }
 
 /// The effect of a `#line`.
@@ -95,7 +95,7 @@ impl SourceMap {
     /// Gives a file its addresses and returns the first, or `None` when there are none left.
     pub fn add_file(&mut self, name: Arc<str>, text: Arc<str>, included_from: Span) -> Option<u32> {
         let size = u32::try_from(text.len()).ok()?;
-        let file = File { name, text, included_from, renumberings: Vec::new(), line_starts: OnceCell::new() };
+        let file = File { name, text, included_from, renumberings: Vec::new(), line_starts: OnceLock::new() };
         self.add(size, Region::File(Box::new(file)))
     }
 

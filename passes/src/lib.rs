@@ -6,5 +6,6 @@ pub mod glsl;
 pub mod hlsl;
 pub mod interface;
 pub mod legalize;
+pub mod link;
 pub mod lower;
 pub mod optimize;

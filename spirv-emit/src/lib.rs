@@ -74,7 +74,7 @@ fn run(cx: &mut Context, module: Module) -> Vec<u32> {
 pub fn origins(cx: &mut Context, module: &Module) -> Vec<Span> {
     let zero = cx.constants.u32(0);
     let mut emitter = Emitter { origins: Some(Vec::new()), ..Emitter::new(cx, module, zero) };
-    module.entry_points.iter().for_each(|entry_point| _ = emitter.function_id(entry_point.function));
+    module.roots().for_each(|function| _ = emitter.function_id(function));
     emitter.functions();
     let (ends, words) = (emitter.origins.unwrap_or_default(), emitter.code.into_words());
     let next =
@@ -163,9 +163,7 @@ impl<'a> Emitter<'a> {
     fn contents(&mut self, workgroup_sizes: &[Option<Const>]) {
         let module = self.module;
         self.source();
-        for entry_point in &module.entry_points {
-            self.function_id(entry_point.function);
-        }
+        module.roots().for_each(|function| _ = self.function_id(function));
         // A cooperative matrix type of a whole workgroup must come after that group's size.
         for &size in workgroup_sizes.iter().flatten() {
             self.cx.constants.parts(size).iter().for_each(|&dimension| _ = self.constant(dimension));

@@ -15,6 +15,7 @@ use super::depfile::{self, Depfile};
 use super::encoding::Encoding;
 use super::messages::{Messages, error_count};
 use super::run::{self, Dispatch};
+use super::stages::{self, Linking};
 use super::{Personality, Result, dxc, glslc, output};
 use crate::{
     Compilation, Compiler, FileIncludes, Options, Pipeline, SourceFile, Stage, Step, Style, conventions,
@@ -63,6 +64,7 @@ pub struct Command {
     /// How many inputs to compile at once, if not one for each core.
     pub jobs: Option<NonZero<usize>>,
     pub shows_progress: bool,
+    pub linking: Linking,
     pub messages: Messages,
     pub debugging: Debugging,
     pub dispatch: Dispatch,
@@ -101,12 +103,13 @@ impl Command {
         }
 
         let stages = self.stages(personality)?;
+        let (pipeline, mismatches) = stages::link(self, personality, &stages)?;
         let batch = Batch { threads: self.threads(stages.len()), shows_progress: self.shows_progress };
-        let made = batch.map(&stages, |files| self.make(personality, files));
+        let made = batch.map(&stages, |files| self.make(personality, &pipeline, files));
         let made: Option<Vec<_>> = made.into_iter().collect::<Result<Vec<_>>>()?.into_iter().collect();
         let Some(made) = made else { return Ok(false) };
         let outputs = merge(made.into_iter().flatten())?;
-        if self.links_inputs && stages.len() > 1 && !self.check_across(personality, &stages)? {
+        if mismatches.is_some_and(|it| !self.report(personality, stages[0][0], &it)) {
             return Ok(false);
         }
 
@@ -125,15 +128,21 @@ impl Command {
     }
 
     /// Compiles the files of one stage, and returns what to write unless that fails.
-    fn make(&self, personality: &Personality, files: &[&str]) -> Result<Option<Vec<Output>>> {
+    fn make(
+        &self,
+        personality: &Personality,
+        pipeline: &Pipeline,
+        files: &[&str],
+    ) -> Result<Option<Vec<Output>>> {
         let input = files[0];
         let mut includes = FileIncludes::new(self.include_folders.clone());
         if !self.includes_only_beside_includer {
             includes = includes.beside_all_includers();
         }
-        let watcher = self.debugging.watcher(&self.pipeline).map(RefCell::new);
+        let watcher = self.debugging.watcher(pipeline).map(RefCell::new);
         let mut observer = watcher.as_ref().map(|it| |step: Step| it.borrow_mut().observe(&step));
-        let compilation = self.compile(personality, files, &includes, observer.as_mut().map(|it| it as _))?;
+        let compilation =
+            self.compile(personality, pipeline, files, &includes, observer.as_mut().map(|it| it as _))?;
         let is_sound = watcher.as_ref().map_or(Ok(true), |it| it.borrow().finish(input, &compilation))?;
         if !(self.report(personality, input, &compilation) && is_sound) {
             return Ok(None);
@@ -197,30 +206,10 @@ impl Command {
         Ok(stages.into_iter().map(|(_, files)| files).collect())
     }
 
-    /// Reports where the stages disagree, and returns whether they do nowhere.
-    fn check_across(&self, personality: &Personality, stages: &[Vec<&str>]) -> Result<bool> {
-        let includes = FileIncludes::new(self.include_folders.clone()).beside_all_includers();
-        let check = |files: &Vec<&str>| {
-            let (file, linked) =
-                (read(files[0])?, files[1..].iter().map(|name| read(name)).collect::<Result<_>>()?);
-            let mut compiler = Compiler {
-                includes: &includes,
-                stop_after: Some("gather-loose-uniforms"),
-                ..Compiler::default()
-            };
-            Ok(compiler.link(file, linked, (personality.options_for)(self, files[0])?))
-        };
-        let mut compilations = stages.iter().map(check).collect::<Result<Vec<_>>>()?;
-        let mismatches = crate::link::mismatches(&compilations);
-        let mut last = compilations.swap_remove(0);
-        last.cx.diagnostics = Default::default();
-        mismatches.into_iter().for_each(|mismatch| _ = last.cx.error(nanoshade_ir::Span::NONE, mismatch));
-        Ok(self.report(personality, stages[0][0], &last))
-    }
-
     fn compile<'a>(
         &'a self,
         personality: &Personality,
+        pipeline: &Pipeline,
         files: &[&str],
         includes: &'a FileIncludes,
         observer: Option<&'a mut dyn FnMut(Step)>,
@@ -229,10 +218,10 @@ impl Command {
         let debugging = &self.debugging;
         let mut compiler = Compiler {
             pipeline: match self.product {
-                Product::Nothing => self.pipeline.up_to(Level::Typed),
-                Product::Preprocessed | Product::Dependencies => self.pipeline.up_to(Level::Tokens),
-                Product::Buffers => self.pipeline.up_to(Level::Ssa),
-                Product::Assembly | Product::Module => self.pipeline.clone(),
+                Product::Nothing => pipeline.up_to(Level::Typed),
+                Product::Preprocessed | Product::Dependencies => pipeline.up_to(Level::Tokens),
+                Product::Buffers => pipeline.up_to(Level::Ssa),
+                Product::Assembly | Product::Module => pipeline.clone(),
             },
             includes,
             verifies_each: debugging.verifies_each(),

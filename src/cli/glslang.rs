@@ -3,6 +3,7 @@
 use nanoshade_ir::options::{
     Api, Bindable, DebugInfo, Language, Optimization, Rebinding, ResourceKind, Shift,
 };
+use nanoshade_ir::options::{MovedBlock, UniformLocation};
 use nanoshade_ir::spv::StorageClass;
 use nanoshade_ir::{Pass, Run};
 
@@ -51,6 +52,8 @@ static FLAGS: &[Flag] = &[
         rules.counter_set = flags::number(&flags::operand(args)?)?;
         Ok(())
     }),
+    // glslang documents the last of these names, and takes only the other two.
+    Operands("--sbs --set-block-storage --set-block-backing", move_block),
     Switch("-E", |c| c.product = Product::Preprocessed),
     Switch("-D", |c| c.language = Some(Language::Hlsl)),
     Value("-D --D --define-macro", |c, definition| flags::define(c, definition, "")),
@@ -89,7 +92,16 @@ static FLAGS: &[Flag] = &[
     }),
     Switch("--spirv-dis", |c| c.listing = Some(Style::Assembly)),
     Switch("-w --suppress-warnings", |c| c.messages.hides_warnings = true),
-    Switch("-l --validate-io", |c| c.links_inputs = true),
+    Switch("-l", |c| c.links_inputs = true),
+    Switch("--validate-io", |c| (c.links_inputs, c.linking.validates_inputs) = (true, true)),
+    Switch("--lto", |c| c.linking.goals.demotes_varyings = true),
+    Switch("--no-link", |c| c.options.exports_functions = true),
+    Switch("-r --relaxed-errors", |c| c.options.relaxes_errors = true),
+    Switch("--bindings-per-resource-type", |c| c.options.bindings_per_kind = true),
+    Value("--uniform-base", |c, base| {
+        flags::number(base).map(|base| c.options.first_uniform_location = base)
+    }),
+    Value("-u", place_uniform),
     Switch("--error-column", |c| c.messages.has_columns = true),
     Switch("--nan-clamp", |c| c.options.nan_clamp = true),
     Switch("--quiet", |c| c.echoes_inputs = false),
@@ -97,7 +109,7 @@ static FLAGS: &[Flag] = &[
     Switch("--amb --auto-map-binding --auto-map-bindings", |c| c.options.auto_bindings = true),
     Switch("--hlsl-enable-16bit-types", |c| c.options.hlsl.native_16bit_types = true),
     Switch("--hlsl-dx9-compatible", |c| c.options.hlsl.dx9_semantics = true),
-    Switch("--auto-sampled-textures", |c| c.options.hlsl.combine_samplers = true),
+    Switch("--auto-sampled-textures", |c| c.options.combines_samplers = true),
     Switch("--hlsl-dx-position-w", |c| c.options.hlsl.dx_position_w = true),
     Switch("--iy --invert-y", |c| c.options.hlsl.invert_y = true),
     Switch("--nsf --no-storage-format", |c| c.options.hlsl.unknown_image_formats = true),
@@ -204,6 +216,27 @@ fn client(command: &mut Command, name: &str) -> Result {
     Ok(())
 }
 
+/// `NAME:LOCATION`
+fn place_uniform(command: &mut Command, text: &str) -> Result {
+    let (name, location) = text.split_once(':').ok_or("expected a name, a colon and a location")?;
+    let location = UniformLocation { name: name.into(), location: flags::number(location)? };
+    command.options.uniform_locations.push(location);
+    Ok(())
+}
+
+/// `block storage`
+fn move_block(command: &mut Command, args: &mut Args) -> Result {
+    const CLASSES: [(&str, StorageClass); 3] = [
+        ("uniform", StorageClass::Uniform),
+        ("buffer", StorageClass::StorageBuffer),
+        ("push_constant", StorageClass::PushConstant),
+    ];
+    let mut moved = MovedBlock { name: flags::operand(args)?, ..MovedBlock::default() };
+    flags::choose(&mut moved.class, &flags::operand(args)?, &CLASSES)?;
+    command.options.relaxed.get_or_insert_default().moved_blocks.push(moved);
+    Ok(())
+}
+
 fn shift_uniform_buffers(command: &mut Command, args: &mut Args) -> Result {
     shift(command, args, ResourceKind::UniformBuffer)
 }
@@ -245,8 +278,8 @@ fn options_for(command: &Command, input: &str) -> Result<Options> {
     if options.stage.is_none() {
         return Err(format!("the name {input} does not say which stage it is; give -S"));
     }
-    if options.hlsl.combine_samplers && !options.is_hlsl() {
-        return Err("--auto-sampled-textures: nanoshade has this option only for HLSL".into());
+    if options.exports_functions && options.is_hlsl() {
+        return Err("--no-link is only for GLSL".into());
     }
     (options.is_whole_stage, options.is_stage_forced) = (command.links_inputs, true);
     Ok(options)

@@ -92,7 +92,7 @@ static FLAGS: &[Flag] = &[
     Switch("-fauto-bind-uniforms", |c| c.options.auto_bindings = true),
     Switch("-fhlsl-16bit-types", |c| c.options.hlsl.native_16bit_types = true),
     Switch("-fhlsl-iomap", |c| c.options.hlsl.shifts_by_register_class = true),
-    Switch("-fauto-combined-image-sampler", |c| c.options.hlsl.combine_samplers = true),
+    Switch("-fauto-combined-image-sampler", |c| c.options.combines_samplers = true),
     Switch("-fhlsl_functionality1 -fhlsl-functionality1", |c| c.options.hlsl.reflect = true),
     Operands("-fresource-set-binding", glslang::resource_sets),
     Operands("-fsampler-binding-base", |c, args| shift(c, args, ResourceKind::Sampler)),

@@ -20,6 +20,7 @@ mod native;
 mod output;
 mod response_files;
 mod run;
+mod stages;
 
 use std::ffi::OsString;
 use std::path::Path;

@@ -92,7 +92,7 @@ static FLAGS: &[Flag] = &[
     Switch("-gV", |c| flags::debug_info(c, DebugInfo::Full, false)),
     Switch("-gVS", |c| flags::debug_info(c, DebugInfo::Full, true)),
     Switch("-g0", flags::strip),
-    Switch("--link", |c| c.links_inputs = true),
+    Switch("--link", |c| (c.links_inputs, c.linking.goals.matches_numbers) = (true, true)),
     Switch("-E", |c| c.product = Product::Preprocessed),
     Switch("-S", |c| c.product = Product::Assembly),
     Switch("-w", |c| c.messages.hides_warnings = true),

@@ -99,7 +99,7 @@ pub fn check_for_glslc(options: &mut Options) -> Result<(), String> {
         return Ok(());
     }
     options.entry_point = None;
-    if options.hlsl.combine_samplers {
+    if options.combines_samplers {
         return Err("-fauto-combined-image-sampler: nanoshade has this option only for HLSL".into());
     }
     Ok(())

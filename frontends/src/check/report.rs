@@ -101,8 +101,22 @@ impl<L: Language> Checker<'_, L> {
     /// Reports an error unless the dialect has `feature`, and returns whether it does.
     pub fn require(&mut self, condition: &Condition, feature: &str) -> bool {
         self.dialect.allows(condition) || {
-            self.error(format!("{feature} {}", self.dialect.explain(self.b.cx, condition)));
-            false
+            self.report_unmet(condition, feature);
+            self.dialect.allows(condition)
+        }
+    }
+
+    /// Says what `subject` needs. Where errors are relaxed, an extension that would do is enabled from here on.
+    #[cold]
+    fn report_unmet(&mut self, condition: &Condition, subject: &str) -> &mut Diagnostic {
+        let message = format!("{subject} {}", self.dialect.explain(self.b.cx, condition));
+        let is_excused = self.b.cx.options.relaxes_errors && self.dialect.is_concerned(condition);
+        match condition.extensions.iter().find(|each| is_excused && each.is_in(self.dialect.profile)) {
+            Some(extension) => {
+                self.dialect.enabled.set(extension, true);
+                self.b.cx.relaxable_error(self.b.span, message)
+            }
+            None => self.error(message),
         }
     }
 
@@ -124,7 +138,7 @@ impl<L: Language> Checker<'_, L> {
             return Some(row);
         }
         let (gate, row) = rows().min_by_key(|(gate, _)| !self.dialect.is_concerned(gate))?;
-        self.error_about(name, &self.dialect.explain(self.b.cx, gate))
+        self.report_unmet(gate, &format!("`{}`", self.text(name)))
             .help
             .extend(L::advice(name).map(String::from));
         Some(row)

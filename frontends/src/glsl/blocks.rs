@@ -44,6 +44,7 @@ impl Checker<'_> {
         let other = if is_buffer { Sites::BUFFER_BLOCK } else { Sites::PAYLOAD_BLOCK };
         let site = Sites::of(written_class, [Sites::IN_BLOCK, Sites::OUT_BLOCK, Sites::UNIFORM_BLOCK, other]);
         let mut qualifiers = self.qualifiers(list, site);
+        self.move_block(name, &mut qualifiers);
         let class = self.block_class(&mut qualifiers);
         let reference = qualifiers.is(Setting::BufferReference).then(|| self.reference_type(name));
 
@@ -94,6 +95,20 @@ impl Checker<'_> {
         }
         self.block_instance(variable, instance);
         Type::ERROR
+    }
+
+    /// `GL_EXT_vulkan_glsl_relaxed` lets the options give a block other storage than it declares.
+    fn move_block(&self, name: Symbol, qualifiers: &mut Qualifiers) {
+        let rules = self.b.cx.options.relaxed.as_ref();
+        let Some(class) = rules.and_then(|rules| rules.storage_of(self.text(name))) else { return };
+        if qualifiers.class.is_some_and(StorageClass::is_resource) {
+            qualifiers.relocated = Some(class);
+            qualifiers
+                .packing
+                .take_if(|packing| class == StorageClass::Uniform && *packing == Packing::Std430);
+            let is_number = |kind| kind == Decoration::Binding || kind == Decoration::DescriptorSet;
+            qualifiers.decorations.retain(|kind| class.is_resource() || !is_number(kind));
+        }
     }
 
     /// The storage of a block. Fills in the layout that the defaults give it.

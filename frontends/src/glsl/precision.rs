@@ -76,13 +76,16 @@ impl Checker<'_> {
             Some(_) => {}
             None => {
                 let name = self.type_name(class);
-                self.error(format!("`{name}` has no default precision"))
+                self.b
+                    .cx
+                    .relaxable_error(self.b.span, format!("`{name}` has no default precision"))
                     .help(format!("declare `precision highp {name};`"));
                 self.scopes.bind(
                     sym::precision,
-                    Entity::Language(GlslEntity::DefaultPrecision(class, false)),
+                    Entity::Language(GlslEntity::DefaultPrecision(class, true)),
                     self.b.span,
                 );
+                decorations.add(Decoration::RelaxedPrecision);
             }
         }
     }

@@ -188,7 +188,9 @@ impl Checker<'_> {
         self.b.span = Span::NONE;
         let mut modes = std::mem::take(&mut self.lang.layout.modes);
         // What is missing after an error may be missing because of it.
-        let is_checked = self.b.cx.options.is_whole_stage && self.b.cx.diagnostics.error_count() == 0;
+        let options = &self.b.cx.options;
+        let is_checked =
+            options.is_whole_stage && !options.exports_functions && self.b.cx.diagnostics.error_count() == 0;
         for (_, group, example) in
             REQUIRED.iter().filter(|(required_of, ..)| is_checked && *required_of == stage)
         {

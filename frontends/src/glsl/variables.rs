@@ -181,7 +181,7 @@ impl Checker<'_> {
             StorageClass::Function if is_query(innermost) => variable.class = StorageClass::Private,
             StorageClass::Uniform => {
                 variable.class = StorageClass::UniformConstant;
-                let is_gathered = !is_handle && self.b.cx.options.relaxed.is_some();
+                let is_gathered = self.b.cx.options.relaxed.is_some();
                 if self.dialect.is_vulkan()
                     && !is_gathered
                     && (!is_handle || matches!(innermost, TypeKind::Struct { .. }))

@@ -89,7 +89,7 @@ impl Checker<'_> {
                 let ty = self.b.cx.types.intern(TypeKind::Image { image });
                 (self.b.op(Op::Image, ty, &[texture]), arguments)
             }
-            (true, true) if self.b.cx.options.hlsl.combine_samplers => (texture, arguments.get(1..)?),
+            (true, true) if self.b.cx.options.combines_samplers => (texture, arguments.get(1..)?),
             _ => (texture, arguments),
         };
         let result = self.table_method(object, name, arguments)?;

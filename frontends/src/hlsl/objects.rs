@@ -171,9 +171,7 @@ impl Checker<'_> {
         let image = Image { texel, components, seen_as, storage, ..image };
         let ty = self.b.cx.types.intern(match kind {
             TextureKind::Combined => TypeKind::SampledImage { image },
-            TextureKind::Sampled
-                if self.b.cx.options.hlsl.combine_samplers && image.dim != Dim::DimBuffer =>
-            {
+            TextureKind::Sampled if self.b.cx.options.combines_samplers && image.dim != Dim::DimBuffer => {
                 TypeKind::SampledImage { image }
             }
             _ => TypeKind::Image { image },

@@ -240,7 +240,8 @@ impl Evaluator<'_, '_, '_> {
                 Err(message) => self.fail(token, message),
             }
         } else if self.eat(TokenKind::Name) {
-            if is_live && self.preprocessor.output.version.profile == Profile::Es {
+            let is_strict = !self.preprocessor.cx.options.relaxes_errors;
+            if is_live && is_strict && self.preprocessor.output.version.profile == Profile::Es {
                 let name = self.preprocessor.spelling(token);
                 self.fail(token, format!("`{name}` is not defined, which GLSL ES forbids in a condition"));
             }

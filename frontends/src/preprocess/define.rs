@@ -116,7 +116,8 @@ impl Preprocessor<'_> {
         let is_restricted = !self.cx.options.is_hlsl() && !self.allows_reserved_names;
         let is_predefined = matches!(name.text, sym::__LINE__ | sym::__FILE__ | sym::__VERSION__);
         let has_underscores = is_restricted && text.as_bytes().windows(2).any(|pair| pair == b"__");
-        let is_strict = version.profile == Profile::Es && (is_predefined || version.number < 300);
+        let is_strict = version.profile == Profile::Es
+            && (is_predefined || version.number < 300 && !self.cx.options.relaxes_errors);
         if name.text == sym::defined
             || (is_restricted && text.starts_with("GL_"))
             || (has_underscores && is_strict)

@@ -73,7 +73,7 @@ impl Preprocessor<'_> {
     pub(super) fn reject_extra(&mut self, directive: &str, extra: Token) {
         if extra.kind != TokenKind::End {
             let message = format!("unexpected `{}` at the end of `#{directive}`", self.spelling(extra));
-            if self.cx.options.is_hlsl() {
+            if self.cx.options.is_hlsl() || self.cx.options.relaxes_errors {
                 self.cx.warning("extra-tokens", extra.span, message);
             } else {
                 self.error(extra.span, message);

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use super::{Function, FunctionId, GlobalId, Module};
 use crate::Forms;
+use crate::spv::Decoration;
 
 impl Function {
     /// The functions that its instructions name, in order and with repeats.
@@ -16,7 +17,15 @@ impl Function {
 }
 
 impl Module {
-    /// The functions that will be emitted: those of the entry points, then the rest in the order of first mention.
+    /// The functions that the outside calls: those of the entry points, or else those that a library exports.
+    pub fn roots(&self) -> impl Iterator<Item = FunctionId> {
+        let library = self.functions.iter().take(if self.entry_points.is_empty() { usize::MAX } else { 0 });
+        let exported =
+            library.filter(|(_, function)| function.decorations.has(Decoration::LinkageAttributes));
+        self.entry_points.iter().map(|entry| entry.function).chain(exported.map(|(id, _)| id))
+    }
+
+    /// The functions that will be emitted: the roots, then the rest in the order of first mention.
     pub fn reachable_functions(&self) -> SmallVec<[FunctionId; 8]> {
         let mut reached = SmallVec::new();
         if let ([entry_point], false) = (&self.entry_points[..], self.forms.contains(Forms::Call)) {
@@ -24,7 +33,7 @@ impl Module {
             return reached;
         }
         let mut seen = EntitySet::new();
-        reached.extend(self.entry_points.iter().map(|entry| entry.function).filter(|&id| seen.insert(id)));
+        reached.extend(self.roots().filter(|&id| seen.insert(id)));
         let mut searched = 0;
         while let Some(&caller) = reached.get(searched) {
             reached.extend(self[caller].callees().filter(|&id| seen.insert(id)));

@@ -31,7 +31,7 @@ fn run(cx: &mut Context, module: &mut Module) {
     if !module.globals.iter().any(|&global| may_go(&module[global])) {
         return;
     }
-    let mut pending: Vec<_> = module.entry_points.iter().map(|entry_point| entry_point.function).collect();
+    let mut pending: Vec<_> = crate::interface::liveness::roots(module).collect();
     let (mut reached, mut used): (FxHashSet<_>, _) =
         (pending.iter().copied().collect(), FxHashSet::default());
     while let Some(function) = pending.pop() {

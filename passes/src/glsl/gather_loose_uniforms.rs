@@ -5,7 +5,7 @@
 //! layout(binding = 1) uniform atomic_uint n;       buffer gl_AtomicCounterBlock_1 { coherent volatile uint n; };
 //! ```
 
-use nanoshade_ir::options::{Api, RelaxedRules};
+use nanoshade_ir::options::RelaxedRules;
 use nanoshade_ir::spv::{Decoration, StorageClass};
 use nanoshade_ir::typed::{Builder, ExprKind, Module, PlaceKind, VariableId};
 use nanoshade_ir::{Context, Forms, Member, Packing, Pass, Run, Struct, Symbol, Variable};
@@ -16,26 +16,40 @@ pub const PASS: Pass =
     Pass::new("gather-loose-uniforms", "Puts OpenGL's uniforms and counters in blocks.", Run::Typed(run))
         .introduces(Forms::UnboundResource.union(Forms::ImplicitArraySize))
         .changes_meaning()
-        .only_if(|options| options.relaxed.is_some() && options.api == Api::Vulkan);
+        .only_if(super::is_relaxed);
 
+/// A block that the relaxed rules make.
 #[derive(Clone, Copy, PartialEq)]
-enum Block {
+pub(crate) enum Block {
     Uniforms,
     /// The counters with this binding.
     Counters(u32),
 }
 
+/// The block that `global` is to be a member of.
+pub(crate) fn block_for(cx: &Context, module: &Module, global: &Variable) -> Option<Block> {
+    match global.class {
+        StorageClass::AtomicCounter => {
+            Some(Block::Counters(global.decorations.number(Decoration::Binding).unwrap_or(0)))
+        }
+        _ => (module.global_forms(cx, global) == Forms::LooseUniform).then_some(Block::Uniforms),
+    }
+}
+
+pub(crate) fn block_name(rules: &RelaxedRules, block: Block) -> String {
+    match block {
+        Block::Uniforms => rules.uniform_block.as_deref().unwrap_or("gl_DefaultUniformBlock").to_owned(),
+        Block::Counters(binding) => {
+            format!("{}_{binding}", rules.counter_block.as_deref().unwrap_or("gl_AtomicCounterBlock"))
+        }
+    }
+}
+
 fn run(cx: &mut Context, module: &mut Module) {
     let Some(rules) = cx.options.relaxed.clone() else { return };
     let mut blocks = Vec::<(Block, Vec<VariableId>)>::new();
-    for (id, global) in module.globals.iter().map(|&id| (id, &module[id])) {
-        let block = match global.class {
-            StorageClass::AtomicCounter => {
-                Block::Counters(global.decorations.number(Decoration::Binding).unwrap_or(0))
-            }
-            _ if module.global_forms(cx, global) == Forms::LooseUniform => Block::Uniforms,
-            _ => continue,
-        };
+    for &id in &module.globals {
+        let Some(block) = block_for(cx, module, &module[id]) else { continue };
         match blocks.iter_mut().find(|(known, _)| *known == block) {
             Some((_, members)) => members.push(id),
             None => blocks.push((block, vec![id])),
@@ -65,34 +79,35 @@ fn run(cx: &mut Context, module: &mut Module) {
 }
 
 fn declare(b: &mut Builder, rules: &RelaxedRules, block: Block, variables: &[VariableId]) -> VariableId {
-    let (name, class, packing, set, binding) = match block {
+    let (name, is_automatic) = (block_name(rules, block), b.cx.options.auto_bindings);
+    let (class, packing, set, binding) = match block {
         Block::Uniforms => (
-            rules.uniform_block.as_deref().unwrap_or("gl_DefaultUniformBlock").to_owned(),
-            StorageClass::Uniform,
+            rules.storage_of(&name).unwrap_or(StorageClass::Uniform),
             Packing::Std140,
             rules.uniform_set,
             rules.uniform_binding,
         ),
-        Block::Counters(binding) => {
-            let name =
-                format!("{}_{binding}", rules.counter_block.as_deref().unwrap_or("gl_AtomicCounterBlock"));
-            (
-                name,
-                StorageClass::StorageBuffer,
-                Packing::Std430,
-                rules.counter_set,
-                (!b.cx.options.auto_bindings).then_some(binding),
-            )
-        }
+        Block::Counters(binding) => (
+            StorageClass::StorageBuffer,
+            Packing::Std430,
+            rules.counter_set,
+            (!is_automatic).then_some(binding),
+        ),
     };
     let members = variables.iter().map(|&id| member(b.cx, block, &b.module.variables[id])).collect();
     let (name, span) = (b.cx.symbols.intern(&name), b.module[variables[0]].span);
     let mut definition = Struct { name, members, packing: Some(packing), span, ..Struct::default() };
     definition.decorations.add(Decoration::Block);
     let mut variable = Variable::new(Symbol::EMPTY, b.cx.types.add_struct(definition), class, span);
-    variable.decorations.set_number(Decoration::DescriptorSet, set);
-    if let Some(binding) = binding.or((!b.cx.options.auto_bindings).then_some(0)) {
-        variable.decorations.set_number(Decoration::Binding, binding);
+    if class != StorageClass::PushConstant {
+        if set != 0 {
+            variable.decorations.set_number(Decoration::DescriptorSet, set);
+        }
+        if let Some(binding) = binding.or((!is_automatic).then_some(0)) {
+            variable.decorations.set_number(Decoration::Binding, binding);
+        }
+    } else if b.module.globals.iter().any(|&id| b.module[id].class == class) {
+        b.cx.error(span, "a stage can have just one block of push constants");
     }
     if variables.iter().any(|&id| b.module.variables[id].decorations.has(Decoration::Implicit)) {
         variable.decorations.add(Decoration::Implicit);

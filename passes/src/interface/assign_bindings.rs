@@ -39,7 +39,7 @@ fn run(cx: &mut Context, module: &mut Module) {
         unbound.sort_by_cached_key(|&(id, _)| module[id].decorations.number(Decoration::Heap));
         allocate(cx, module, unbound.iter().map(|&(id, _)| id));
     } else if cx.options.auto_bindings {
-        let live = liveness::mentioned(cx, module, module.entry_points.iter().map(|entry| entry.function));
+        let live = liveness::mentioned(cx, module, liveness::roots(module));
         unbound.sort_by_cached_key(|&(_, has_set)| !has_set);
         allocate(cx, module, unbound.iter().map(|&(id, _)| id).filter(|id| live.contains(id)));
     }
@@ -77,7 +77,7 @@ fn bind_as_declared(cx: &mut Context, variable: &mut Variable) -> bool {
         (Some(number), _) | (None, Some((_, number))) => Some((number, type_kind(cx, variable))),
         (None, None) => None,
     };
-    if cx.options.api == Api::Vulkan {
+    if cx.options.api == Api::Vulkan || set != 0 {
         variable.decorations.set_number(Decoration::DescriptorSet, set);
     }
     let Some((number, kind)) = declared else { return false };
@@ -96,15 +96,20 @@ fn allocate(cx: &Context, module: &mut Module, unbound: impl Iterator<Item = Var
     let counts_elements = cx.options.api != Api::Vulkan || module.globals.iter().any(is_split);
     let count = |variable: &Variable| if counts_elements { element_count(cx, variable) } else { 1 };
 
-    let mut sets = FxHashMap::<u32, Slots>::default();
+    let range_of = |variable: &Variable| {
+        let kind = type_kind(cx, variable).filter(|_| cx.options.bindings_per_kind);
+        (set_of(variable), kind.map(|kind| kind as u8))
+    };
+
+    let mut sets = FxHashMap::<_, Slots>::default();
     cx.options
         .hlsl
         .bindings
         .iter()
-        .for_each(|given| sets.entry(given.set).or_default().reserve(given.binding, 1));
+        .for_each(|given| sets.entry((given.set, None)).or_default().reserve(given.binding, 1));
     for variable in module.globals.iter().map(|&id| &module[id]) {
         if let Some(binding) = variable.decorations.number(Decoration::Binding) {
-            sets.entry(set_of(variable)).or_default().reserve(binding, count(variable));
+            sets.entry(range_of(variable)).or_default().reserve(binding, count(variable));
         }
     }
     let (mut heaps, mut next_in_run) = (FxHashMap::default(), 0);
@@ -112,7 +117,7 @@ fn allocate(cx: &Context, module: &mut Module, unbound: impl Iterator<Item = Var
         let (variable, set) = (&module[id], set_of(&module[id]));
         let is_shifted = !cx.options.follows_dxc() || cx.options.hlsl.shift_auto_bindings;
         let first = if is_shifted { shift(cx, type_kind(cx, variable), set) } else { 0 };
-        let mut allocate = |count| sets.entry(set).or_default().allocate(first, count);
+        let mut allocate = |count| sets.entry(range_of(variable)).or_default().allocate(first, count);
         let binding =
             match [Decoration::Heap, Decoration::BindingRun].map(|kind| variable.decorations.number(kind)) {
                 // All the views of one descriptor heap share a binding.

@@ -4,12 +4,16 @@
 //! uniform vec4 colors[2];   =>   layout(location = 0) uniform vec4 colors[2];
 //! uniform mat4 model;            layout(location = 2) uniform mat4 model;
 //! ```
+//!
+//! As in glslang, those with a binding come first. Explicit locations are stepped over, unless their uniforms are
+//! never used, and so are not active in OpenGL.
 
 use nanoshade_ir::options::Api;
 use nanoshade_ir::spv::{Decoration, StorageClass};
 use nanoshade_ir::typed::Module;
 use nanoshade_ir::{Context, Pass, Run, layout};
 
+use super::liveness;
 use super::slots::Slots;
 
 /// The pass.
@@ -19,14 +23,26 @@ pub const PASS: Pass =
 
 fn run(cx: &mut Context, module: &mut Module) {
     let (mut slots, mut unlocated) = (Slots::default(), Vec::new());
-    for &id in module.globals.iter().filter(|&&id| module[id].class == StorageClass::UniformConstant) {
-        let count = layout::uniform_locations(cx, module[id].ty);
-        match module[id].decorations.number(Decoration::Location) {
-            Some(location) => slots.reserve(location, count),
+    let active = liveness::mentioned(cx, module, liveness::roots(module));
+    for &id in &module.globals {
+        let uniform = &mut module.variables[id];
+        if uniform.class != StorageClass::UniformConstant {
+            continue;
+        }
+        let given = cx.options.uniform_locations.iter().rfind(|given| given.name == cx.symbols[uniform.name]);
+        let count = layout::uniform_locations(cx, uniform.ty);
+        match uniform.decorations.number(Decoration::Location).or(given.map(|given| given.location)) {
+            Some(location) => {
+                uniform.decorations.set_number(Decoration::Location, location);
+                if active.contains(&id) {
+                    slots.reserve(location, count);
+                }
+            }
             None => unlocated.push((id, count)),
         }
     }
-    let mut next = 0;
+    unlocated.sort_by_cached_key(|&(id, _)| !module[id].decorations.has(Decoration::Binding));
+    let mut next = cx.options.first_uniform_location;
     for (id, count) in unlocated {
         let location = slots.allocate(next, count);
         module[id].decorations.set_number(Decoration::Location, location);

@@ -1,8 +1,16 @@
 //! Which variables an entry point mentions.
 
 use nanoshade_ir::Context;
+use nanoshade_ir::spv::Decoration;
 use nanoshade_ir::typed::{ExprKind, FunctionId, Module, Node, PlaceKind, StmtKind, VariableId};
 use rustc_hash::FxHashSet;
+
+/// The functions that the outside calls: those of the entry points, and those that a library exports.
+pub(crate) fn roots(module: &Module) -> impl Iterator<Item = FunctionId> {
+    let exported =
+        module.functions.iter().filter(|(_, it)| it.decorations.has(Decoration::LinkageAttributes));
+    module.entry_points.iter().map(|entry| entry.function).chain(exported.map(|(id, _)| id))
+}
 
 /// The variables that `roots`, their callees and the initialisers of globals mention, except in the dead arm of
 /// an `if` on a constant. That is what glslang counts as live.

@@ -7,5 +7,5 @@ pub mod check_locations;
 pub mod flatten_integer_inputs;
 pub(crate) mod liveness;
 pub mod require_layouts;
-mod slots;
-mod stage_io;
+pub(crate) mod slots;
+pub(crate) mod stage_io;

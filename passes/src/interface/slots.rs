@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 /// The numbers that are taken, as the start and the end of runs that do not touch.
 #[derive(Default)]
-pub(super) struct Slots(BTreeMap<u32, u32>);
+pub(crate) struct Slots(BTreeMap<u32, u32>);
 
 impl Slots {
     /// Takes `count` numbers from `start` on, free or not.

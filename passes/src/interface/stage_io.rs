@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::liveness;
 
 /// The inputs or the outputs of one entry point, which share a range of locations.
-pub(super) struct Side {
+pub(crate) struct Side {
     pub stage: Stage,
     pub class: StorageClass,
     /// In the order of their declarations.
@@ -74,7 +74,7 @@ impl Side {
 }
 
 /// The locations of a variable, or of a member of a block.
-pub(super) struct Run<'a> {
+pub(crate) struct Run<'a> {
     pub start: u32,
     pub end: u32,
     pub ty: Type,

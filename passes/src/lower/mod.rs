@@ -75,6 +75,11 @@ fn run(cx: &mut Context, mut typed: typed::Module) -> ssa::Module {
         let function = shared.function(cx, &mut module, &typed, function, typed[function].span);
         module.entry_points.push(EntryPoint { name, stage, function, modes });
     }
+    for (id, function) in typed.functions.iter() {
+        if function.decorations.has(Decoration::LinkageAttributes) {
+            shared.function(cx, &mut module, &typed, id, function.span);
+        }
+    }
     while let Some((source, id)) = shared.waiting.pop() {
         module.edit(cx, id, |b| Lowerer::new(b, &typed, &mut shared).function(id, &typed[source]));
     }

@@ -54,11 +54,9 @@ pub(crate) fn inline_calls(cx: &mut Context, module: &mut Module, policy: Policy
     if cx.options.optimization == Optimization::Size && policy == Policy::All && !cx.options.is_hlsl() {
         inliner.shared = shared_functions(module);
     }
-    let mut entries = 0..module.entry_points.len();
+    let mut roots = module.roots().collect::<smallvec::SmallVec<[_; 2]>>().into_iter();
     let mut has_calls = false;
-    while let Some(id) =
-        inliner.functions.pop().or_else(|| Some(module.entry_points[entries.next()?].function))
-    {
+    while let Some(id) = inliner.functions.pop().or_else(|| roots.next()) {
         if done.insert(id) {
             module.edit(cx, id, |b| inliner.function(b));
         }
