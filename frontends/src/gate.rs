@@ -69,7 +69,7 @@ const RELAXED = 1 << 6;
 }
 
 /// A set of extensions.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub struct Extensions([u64; Extension::COUNT.div_ceil(64)]);
 
 impl Extensions {

@@ -99,8 +99,5 @@ pub fn check_for_glslc(options: &mut Options) -> Result<(), String> {
         return Ok(());
     }
     options.entry_point = None;
-    if options.combines_samplers {
-        return Err("-fauto-combined-image-sampler: nanoshade has this option only for HLSL".into());
-    }
     Ok(())
 }

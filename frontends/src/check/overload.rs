@@ -134,7 +134,12 @@ impl<L: Language> Checker<'_, L> {
         };
         let callee = best.filter(is_unrivalled).map(|best| best.callee);
         if callee.is_none() {
+            let enabled = self.dialect.enabled;
             self.report_unresolved(name, functions, table, types, !candidates.is_empty());
+            // Where errors are relaxed, that has enabled the extension that was missing.
+            if self.dialect.enabled != enabled {
+                return self.resolve_among(name, functions, table, types);
+            }
         }
         callee
     }
