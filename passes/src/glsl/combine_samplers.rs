@@ -7,7 +7,7 @@
 
 use nanoshade_ir::options::Version;
 use nanoshade_ir::spv::{Dim, StorageClass};
-use nanoshade_ir::typed::{Builder, Expr, ExprId, ExprKind, Module, Steps};
+use nanoshade_ir::typed::{Builder, Expr, ExprId, ExprKind, Module, Node, Steps};
 use nanoshade_ir::{Context, Op, Pass, Run, Type, TypeKind};
 
 /// The pass.
@@ -25,10 +25,26 @@ fn run(cx: &mut Context, module: &mut Module) {
     }
     let mut b = Builder::new(cx, module);
     b.rewrite_exprs(rewrite);
+    retype_temporaries(cx, module);
     let Module { functions, globals, variables, .. } = module;
     globals.retain(|&global| !is_sampler(cx, variables[global].ty));
     for function in functions.values_mut() {
         function.parameters.retain(|parameter| !is_sampler(cx, variables[parameter.variable].ty));
+    }
+}
+
+/// A texture does not say whether it is for depth comparison, as the constructor that it has replaced did.
+fn retype_temporaries(cx: &Context, module: &mut Module) {
+    let mut temps = vec![Type::VOID; module.temp_count as usize];
+    for root in module.roots().collect::<Vec<_>>() {
+        for node in module.walk_bottom_up(root) {
+            let Node::Expr(id) = node else { continue };
+            match module[id].kind {
+                ExprKind::Let { temp, value } => temps[temp.0 as usize] = module[value].ty,
+                ExprKind::Temp { temp } => module[id].ty = temps[temp.0 as usize],
+                kind => module[id].ty = module.expr_type(cx, kind).unwrap_or(module[id].ty),
+            }
+        }
     }
 }
 
