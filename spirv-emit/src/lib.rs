@@ -26,7 +26,7 @@ use nanoshade_ir::{Const, Context, Forms, Op, Pass, Run, Span};
 use crate::debug::Debug;
 use crate::functions::{Body, FunctionState, Reached};
 use crate::globals::GlobalState;
-pub use crate::listing::{Malformed, Style, disassemble};
+pub use crate::listing::{Malformed, Style, disassemble, grammar};
 use crate::requirements::Requirements;
 use crate::section::Section;
 use crate::types::TypeTable;

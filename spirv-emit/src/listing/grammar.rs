@@ -8,13 +8,15 @@ use rustc_hash::FxHashMap;
 
 /// What an instruction or an enumerant is called, and what follows it.
 #[derive(Clone)]
-pub(super) struct Syntax {
+pub struct Syntax {
+    /// Without `Op`.
     pub name: String,
+    /// In order.
     pub operands: Vec<LogicalOperand>,
 }
 
 /// The syntax of each core opcode.
-pub(super) fn instructions() -> FxHashMap<u32, Syntax> {
+pub fn instructions() -> FxHashMap<u32, Syntax> {
     let mut known = FxHashMap::default();
     for each in grammar::INSTRUCTION_TABLE.iter() {
         let syntax = || Syntax { name: each.opname.into(), operands: each.operands.into() };
@@ -38,16 +40,18 @@ pub(super) fn instructions() -> FxHashMap<u32, Syntax> {
     known
 }
 
-pub(super) fn one(kind: Kind) -> LogicalOperand {
+/// An operand that must be there.
+pub fn one(kind: Kind) -> LogicalOperand {
     LogicalOperand { kind, quantifier: OperandQuantifier::One }
 }
 
-pub(super) fn many(kind: Kind) -> LogicalOperand {
+/// Any number of operands.
+pub fn many(kind: Kind) -> LogicalOperand {
     LogicalOperand { kind, quantifier: OperandQuantifier::ZeroOrMore }
 }
 
 /// Instruction `number` of the extended instruction set that is imported as `set`.
-pub(super) fn extended(set: &str, number: u32) -> Option<&'static ExtendedInstruction<'static>> {
+pub fn extended(set: &str, number: u32) -> Option<&'static ExtendedInstruction<'static>> {
     let table = match set {
         "GLSL.std.450" => &grammar::GLSL_STD_450_INSTRUCTION_TABLE,
         "OpenCL.std" => &grammar::OPENCL_STD_100_INSTRUCTION_TABLE,
@@ -65,7 +69,7 @@ pub(super) fn extended(set: &str, number: u32) -> Option<&'static ExtendedInstru
 }
 
 /// The syntax of the enumerant, or the mask of them, that `word` is.
-pub(super) fn enumerant(kind: Kind, word: u32) -> Option<Syntax> {
+pub fn enumerant(kind: Kind, word: u32) -> Option<Syntax> {
     macro_rules! by_kind {
         (values: $($value:ident)*; masks: $($mask:ident)*) => {
             match kind {

@@ -1,7 +1,7 @@
 //! Any SPIR-V module as text: standard assembly, or the listing that `glslang -H` prints.
 
 mod assembly;
-mod grammar;
+pub mod grammar;
 mod readable;
 mod reader;
 
