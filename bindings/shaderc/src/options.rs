@@ -140,7 +140,7 @@ setters! {
     shaderc_compile_options_set_max_id_bound(s, bound: u32) => s.max_id_bound = bound;
     shaderc_compile_options_set_auto_bind_uniforms(s, on: bool) => s.options.auto_bindings = on;
     shaderc_compile_options_set_auto_map_locations(s, on: bool) => s.options.auto_locations = on;
-    shaderc_compile_options_set_auto_combined_image_sampler(s, on: bool) => s.options.hlsl.combine_samplers = on;
+    shaderc_compile_options_set_auto_combined_image_sampler(s, on: bool) => s.options.combines_samplers = on;
     shaderc_compile_options_set_preserve_bindings(s, on: bool) => s.options.keeps_unused_bindings = on;
     shaderc_compile_options_set_hlsl_io_mapping(s, on: bool) => s.options.hlsl.shifts_by_register_class = on;
     shaderc_compile_options_set_hlsl_offsets(s, on: bool) => s.options.hlsl_offsets = on;
