@@ -4,6 +4,8 @@ use nanoshade_ir::source::Location;
 use nanoshade_ir::{Context, Diagnostic, Program, Severity, Span, text};
 use nanoshade_spirv_emit::{Style, disassemble};
 
+use crate::reflection::Reflection;
+
 /// A compile that has gone as far as it could, or was asked to.
 pub struct Compilation<'a> {
     /// The options, the diagnostics, and all that the program refers to.
@@ -12,6 +14,8 @@ pub struct Compilation<'a> {
     pub program: Program<'a>,
     /// The name of that pass.
     pub last_pass: &'static str,
+    /// The interface of the module, if [`Options::reflects`](crate::Options::reflects) asked for it.
+    pub reflection: Option<Reflection>,
 }
 
 /// An error or a warning, with its place worked out.
@@ -52,7 +56,12 @@ impl Message<'_> {
     }
 }
 
-impl Compilation<'_> {
+impl<'a> Compilation<'a> {
+    /// A compile in which no pass has run yet.
+    pub fn new(cx: Context, program: Program<'a>) -> Compilation<'a> {
+        Compilation { cx, program, last_pass: "", reflection: None }
+    }
+
     /// Whether there was no error.
     pub fn succeeded(&self) -> bool {
         self.cx.diagnostics.error_count() == 0

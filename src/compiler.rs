@@ -83,11 +83,8 @@ impl<'a> Compiler<'a> {
     /// Compiles several GLSL files into one stage.
     pub fn link(&mut self, file: SourceFile, linked: Vec<SourceFile>, options: Options) -> Compilation<'a> {
         let cx = Context::new(options, &nanoshade_frontends::PREDEFINED);
-        let mut compilation = Compilation {
-            cx,
-            program: Program::Source(Source { file, linked, includes: self.includes }),
-            last_pass: "",
-        };
+        let mut compilation =
+            Compilation::new(cx, Program::Source(Source { file, linked, includes: self.includes }));
         self.run(&mut compilation, 0, true);
         compilation
     }
@@ -101,7 +98,7 @@ impl<'a> Compiler<'a> {
 
     /// Goes on from the pass after the one that a dump records, or from the start if it records none.
     pub fn resume(&mut self, Dump { after, cx, program }: Dump) -> Compilation<'a> {
-        let mut compilation = Compilation { cx, program, last_pass: "" };
+        let mut compilation = Compilation::new(cx, program);
         let start = match self.pipeline.position(&after) {
             Ok(index) => Ok(index + 1),
             // Passes that were picked by hand start with the first that takes the dump's IR.
@@ -158,7 +155,7 @@ impl<'a> Compiler<'a> {
     /// `is_from_source` says that the program has only the forms that the pipeline's order allows for.
     fn run(
         &mut self,
-        Compilation { cx, program, last_pass }: &mut Compilation,
+        Compilation { cx, program, last_pass, reflection }: &mut Compilation,
         start: usize,
         is_from_source: bool,
     ) {
@@ -190,6 +187,9 @@ impl<'a> Compiler<'a> {
 
             let mut time = None;
             if !is_skipped {
+                if let (Level::Spirv, Program::Ssa(module), true) = (gives, &*program, cx.options.reflects) {
+                    guarded(pass, cx, |cx| *reflection = Some(crate::reflection::reflect(cx, module)));
+                }
                 let started = self.observer.is_some().then(Instant::now);
                 guarded(pass, cx, |cx| pass.run.apply(cx, program));
                 time = started.map(|started| started.elapsed());

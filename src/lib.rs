@@ -24,6 +24,7 @@ pub mod debug;
 mod files;
 pub mod link;
 mod pipeline;
+pub mod reflection;
 mod render;
 
 pub use compilation::{Compilation, Message};

@@ -115,8 +115,8 @@ fn an_edit_that_breaks_the_order_is_refused() {
 fn the_explorer_keeps_shader_text_as_text() {
     let mut explorer = Explorer::default();
     let Compilation { cx, last_pass, .. } = compile(Pipeline::default(), &mut |step| explorer.observe(&step));
-    let page =
-        explorer.page(&Compilation { cx, program: nanoshade::ir::Program::Spirv(Vec::new()), last_pass });
+    let page = explorer
+        .page(&Compilation { last_pass, ..Compilation::new(cx, nanoshade::ir::Program::Spirv(Vec::new())) });
     assert!(
         page.contains(r"// \u003c/script>\u003cb>")
             && page.contains(r#""name":"expand-compound-assignments""#)

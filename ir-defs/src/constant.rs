@@ -122,6 +122,11 @@ impl Constants {
         constant
     }
 
+    /// Every constant so far, other than literals.
+    pub fn all(&self) -> impl Iterator<Item = Const> + use<> {
+        (0..self.entries.len() as u32).map(Const)
+    }
+
     /// What `constant` is.
     #[inline]
     pub fn kind(&self, constant: Const) -> ConstKind<'_> {

@@ -40,6 +40,8 @@ ir_record! {
         pub debug_info: DebugInfo = DebugInfo::Names,
         /// Whether it holds the text of the source too.
         pub embeds_source: bool = false,
+        /// Whether the compile also describes the module's interface.
+        pub reflects: bool = false,
         /// Whether the optimiser keeps the resources that no code uses.
         pub keeps_unused_bindings: bool = false,
         /// Likewise, the stage inputs. Outputs always stay.

@@ -15,7 +15,7 @@ impl Emitter<'_> {
     }
 
     #[inline]
-    fn known_constant(&self, constant: Const) -> Option<u32> {
+    pub fn known_constant(&self, constant: Const) -> Option<u32> {
         constant.as_literal().or_else(|| self.constants.get(constant.index()).copied().filter(|&id| id != 0))
     }
 

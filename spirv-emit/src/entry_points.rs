@@ -100,7 +100,7 @@ impl Emitter<'_> {
     }
 
     /// The globals that `root` and the functions that it calls mention.
-    fn used_globals(&self, root: FunctionId) -> EntitySet<GlobalId> {
+    pub fn used_globals(&self, root: FunctionId) -> EntitySet<GlobalId> {
         let (mut globals, mut functions) = (EntitySet::new(), EntitySet::new());
         functions.insert(root);
         let mut pending = SmallVec::<[FunctionId; 8]>::from_slice(&[root]);

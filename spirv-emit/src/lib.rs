@@ -6,6 +6,7 @@
 
 mod annotations;
 mod constants;
+mod contents;
 mod control_flow;
 mod debug;
 mod entry_points;
@@ -23,6 +24,7 @@ use nanoshade_ir::spv::Capability;
 use nanoshade_ir::ssa::{FunctionId, GlobalId, Module};
 use nanoshade_ir::{Const, Context, Forms, Op, Pass, Run, Span};
 
+pub use crate::contents::{Contents, contents};
 use crate::debug::Debug;
 use crate::functions::{Body, FunctionState, Reached};
 use crate::globals::GlobalState;

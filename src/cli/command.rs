@@ -14,6 +14,7 @@ use super::debugging::Debugging;
 use super::depfile::{self, Depfile};
 use super::encoding::Encoding;
 use super::messages::{Messages, error_count};
+use super::query::Query;
 use super::run::{self, Dispatch};
 use super::stages::{self, Linking};
 use super::{Personality, Result, dxc, glslc, output};
@@ -41,6 +42,10 @@ pub struct Command {
     pub product: Product,
     /// How each module is also printed to stdout.
     pub listing: Option<Style>,
+    /// Where the module's interface goes, as JSON.
+    pub reflection: Option<String>,
+    pub lists_tree: bool,
+    pub query: Query,
     pub encoding: Encoding,
     pub depfile: Depfile,
     pub options: Options,
@@ -127,6 +132,11 @@ impl Command {
         self.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZero::get).min(jobs)
     }
 
+    pub(super) fn includes(&self) -> FileIncludes {
+        let includes = FileIncludes::new(self.include_folders.clone());
+        if self.includes_only_beside_includer { includes } else { includes.beside_all_includers() }
+    }
+
     /// Compiles the files of one stage, and returns what to write unless that fails.
     fn make(
         &self,
@@ -135,10 +145,7 @@ impl Command {
         files: &[&str],
     ) -> Result<Option<Vec<Output>>> {
         let input = files[0];
-        let mut includes = FileIncludes::new(self.include_folders.clone());
-        if !self.includes_only_beside_includer {
-            includes = includes.beside_all_includers();
-        }
+        let includes = self.includes();
         let watcher = self.debugging.watcher(pipeline).map(RefCell::new);
         let mut observer = watcher.as_ref().map(|it| |step: Step| it.borrow_mut().observe(&step));
         let compilation =
@@ -148,6 +155,10 @@ impl Command {
             return Ok(None);
         }
         let mut outputs = Vec::new();
+        if let Some(path) = self.reflection.clone() {
+            let reflection = compilation.reflection.as_ref().ok_or("--reflect needs a module to be made")?;
+            outputs.push(Output { path, bytes: reflection.to_json().into(), is_rule: false });
+        }
         let Some(bytes) = self.product_of(&compilation)? else { return Ok(Some(outputs)) };
         if let Some(words) = compilation.words() {
             if let Some(style) = self.listing {
@@ -191,7 +202,7 @@ impl Command {
     }
 
     /// The inputs, in the groups that each make one module.
-    fn stages(&self, personality: &Personality) -> Result<Vec<Vec<&str>>> {
+    pub(super) fn stages(&self, personality: &Personality) -> Result<Vec<Vec<&str>>> {
         let mut stages = Vec::<(Option<Stage>, Vec<&str>)>::new();
         for input in &self.inputs {
             let is_linked =
@@ -214,9 +225,8 @@ impl Command {
         includes: &'a FileIncludes,
         observer: Option<&'a mut dyn FnMut(Step)>,
     ) -> Result<Compilation<'a>> {
-        let (input, file) = (files[0], read(files[0])?);
         let debugging = &self.debugging;
-        let mut compiler = Compiler {
+        let compiler = Compiler {
             pipeline: match self.product {
                 Product::Nothing => pipeline.up_to(Level::Typed),
                 Product::Preprocessed | Product::Dependencies => pipeline.up_to(Level::Tokens),
@@ -229,6 +239,21 @@ impl Command {
             stop_after: debugging.stop_after,
             observer,
         };
+        if self.echoes_inputs && self.product != Product::Preprocessed && !files[0].ends_with(".ir") {
+            files.iter().for_each(|name| output::to_stdout(&format!("{name}\n")));
+        }
+        self.compile_with(personality, compiler, files, |_| {})
+    }
+
+    /// Compiles the files of one stage with the options that the flags give them, once `adjust` has seen those.
+    pub(super) fn compile_with<'a>(
+        &self,
+        personality: &Personality,
+        mut compiler: Compiler<'a>,
+        files: &[&str],
+        adjust: fn(&mut Options),
+    ) -> Result<Compilation<'a>> {
+        let (input, file) = (files[0], read(files[0])?);
         if input.ends_with(".ir") {
             return compiler.resume_file(&file).map_err(|error| format!("{input}:{error}"));
         }
@@ -241,9 +266,7 @@ impl Command {
             options.limits.extend(limits);
         }
         self.add_bindings(&mut options, |options| compiler.stage_of(&file, options));
-        if self.echoes_inputs && self.product != Product::Preprocessed {
-            files.iter().for_each(|name| output::to_stdout(&format!("{name}\n")));
-        }
+        adjust(&mut options);
         Ok(compiler.link(file, files[1..].iter().map(|name| read(name)).collect::<Result<_>>()?, options))
     }
 

@@ -10,6 +10,10 @@ use crate::debug::{self, Explorer, Oracle, Verdict};
 use crate::{Compilation, Pipeline, PipelineError, Step};
 
 pub static FLAGS: &[Flag] = &[
+    Value("--reflect", |c, path| {
+        c.options.reflects = true;
+        super::flags::set(&mut c.reflection, path)
+    }),
     Switch("--list-passes", list_passes),
     Value("--dump-before", dump_before),
     Value("--dump-after", |c, names| known(c, names).map(|names| c.debugging.dump_after.extend(names))),

@@ -24,7 +24,7 @@ pub static PERSONALITY: Personality = Personality {
     default_output: |_, _, options| format!("{}.spv", options.stage.map_or("unknown", Stage::extension)),
     report,
     complain: |fault| format!("glslang: Error: {fault} (use -h for usage)\n"),
-    run: Command::run,
+    run: super::listings::run,
     failure_status: 2,
 };
 
@@ -90,6 +90,14 @@ static FLAGS: &[Flag] = &[
         target(c, c.options.api);
         c.listing = Some(Style::Readable);
     }),
+    Switch("-i", |c| c.lists_tree = true),
+    Switch("-q", |c| c.query.is_wanted = true),
+    Switch("--reflect-strict-array-suffix", |c| c.query.strict_array_suffix = true),
+    Switch("--reflect-basic-array-suffix", |c| c.query.basic_array_suffix = true),
+    Switch("--reflect-intermediate-io", |c| c.query.intermediate_io = true),
+    Switch("--reflect-separate-buffers", |c| c.query.separate_buffers = true),
+    Switch("--reflect-all-block-variables", |c| c.query.all_block_variables = true),
+    Switch("--reflect-unwrap-io-blocks", |c| c.query.unwrap_io_blocks = true),
     Switch("--spirv-dis", |c| c.listing = Some(Style::Assembly)),
     Switch("-w --suppress-warnings", |c| c.messages.hides_warnings = true),
     Switch("-l", |c| c.links_inputs = true),
@@ -195,6 +203,8 @@ fn prepare(command: &mut Command) -> Result {
         help(command);
     } else if command.product == Product::Nothing && (command.output.is_some() || command.depfile.is_wanted) {
         return Err("-o and --depfile need a binary to be generated, as by -V".into());
+    } else if command.query.is_wanted && !command.links_inputs {
+        return Err("-q needs the inputs to be linked, as by -l".into());
     }
     command.echoes_inputs &= command.output.as_deref() != Some("-");
     Ok(())

@@ -15,12 +15,15 @@ mod folders;
 mod glslang;
 mod glslc;
 mod links;
+mod listings;
 mod messages;
 mod native;
 mod output;
+mod query;
 mod response_files;
 mod run;
 mod stages;
+mod tree;
 
 use std::ffi::OsString;
 use std::path::Path;

@@ -2,10 +2,10 @@
 
 use nanoshade_ir::{Context, Program, Span};
 
-use super::command::{Command, Product, read};
+use super::command::{Command, Product};
 use super::{Personality, Result};
 use crate::link::{self, Goals, Linkage};
-use crate::{Compilation, Compiler, FileIncludes, Pipeline};
+use crate::{Compilation, Compiler, Pipeline};
 
 /// What the flags ask of a link.
 #[derive(Default)]
@@ -24,13 +24,10 @@ pub fn link(
     if !command.links_inputs || stages.len() == 1 || command.product == Product::Preprocessed {
         return Ok((command.pipeline.clone(), None));
     }
-    let includes = FileIncludes::new(command.include_folders.clone()).beside_all_includers();
+    let includes = command.includes();
     let check = |files: &Vec<&str>| {
-        let (file, linked) =
-            (read(files[0])?, files[1..].iter().map(|name| read(name)).collect::<Result<_>>()?);
-        let mut compiler =
-            Compiler { includes: &includes, stop_after: Some(link::AFTER), ..Compiler::default() };
-        Ok(compiler.link(file, linked, (personality.options_for)(command, files[0])?))
+        let compiler = Compiler { includes: &includes, stop_after: Some(link::AFTER), ..Compiler::default() };
+        command.compile_with(personality, compiler, files, |_| {})
     };
     let compilations = stages.iter().map(check).collect::<Result<Vec<_>>>()?;
     // Each stage reports its own errors when it is compiled again.
@@ -48,8 +45,5 @@ pub fn link(
     }
     let mut cx = Context::default();
     mismatches.into_iter().for_each(|mismatch| _ = cx.error(Span::NONE, mismatch));
-    Ok((
-        command.pipeline.clone(),
-        Some(Compilation { cx, program: Program::Spirv(Vec::new()), last_pass: "" }),
-    ))
+    Ok((command.pipeline.clone(), Some(Compilation::new(cx, Program::Spirv(Vec::new())))))
 }
