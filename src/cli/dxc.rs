@@ -221,7 +221,8 @@ fn debug_info(command: &mut Command, kind: &str) -> Result {
         "file" | "line" | "tool" => (DebugInfo::Lines, false),
         "source" => (DebugInfo::Lines, true),
         "rich" | "vulkan" => (DebugInfo::Full, false),
-        "rich-with-source" | "vulkan-with-source" => (DebugInfo::Full, true),
+        // DXC's `-test` only cuts the text into shorter pieces.
+        "rich-with-source" | "vulkan-with-source" | "vulkan-with-source-test" => (DebugInfo::Full, true),
         _ => return Err(format!("`{kind}` is not a kind of debug information")),
     };
     flags::debug_info(command, level, embeds_source);

@@ -53,6 +53,8 @@ pub struct Hlsl {
     views: members::Views,
     /// Whether matrices are row-major unless they are declared otherwise, as `#pragma pack_matrix` last said.
     is_row_major: bool,
+    /// The variable whose initializer is being checked, which can read it before it has a value.
+    initializing: Option<(Symbol, Type)>,
 }
 
 /// Checks an HLSL translation unit.
@@ -200,7 +202,10 @@ impl Language for Hlsl {
             let this = c.b.place_of_type(PlaceKind::This, receiver);
             return Some(c.b.load(this));
         }
-        let entity = entity.or_else(|| c.find(name));
+        let entity = entity.or_else(|| c.find(name)).or_else(|| {
+            let (_, ty) = c.lang.initializing.filter(|&(own, _)| own == name && !c.follows_glslang())?;
+            Some(Entity::Constant(c.b.cx.constants.undefined(ty)))
+        });
         Some(c.named_value(name, entity))
     }
 

@@ -125,7 +125,10 @@ impl Checker<'_> {
     /// A variable that the shader itself gives its values.
     pub(super) fn own_variable(&mut self, mut declared: Declared) -> Entity {
         self.lang.objects.wants_coherence = declared.qualifiers.decorations.has(Decoration::Coherent);
+        let is_sized = || !self.b.cx.types.contents(declared.spelled.ty).contains(Contents::UNSIZED);
+        self.lang.initializing = Some((declared.name, declared.spelled.ty)).filter(|_| is_sized());
         let value = declared.initializer.map(|value| self.first_value(value, declared.spelled.ty));
+        self.lang.initializing = None;
         (self.b.span, self.lang.objects.wants_coherence) = (declared.span, false);
         let constant = value.and_then(|value| self.b.module.as_const(value));
         value.into_iter().for_each(|value| declared.spelled.ty = self.b.ty(value));

@@ -280,7 +280,10 @@ impl Lister<'_> {
             self.walk(table, Row { stages: 0, ..template.clone() }, variable, &[]);
         }
         let inside = steps.iter().position(|step| matches!(step, Step::Member(_))).unwrap_or(steps.len());
-        self.walk(table, template, variable, &steps[inside..]);
+        // All that can be done with a whole buffer is to ask the length of its last member.
+        let last = [Step::Member(cx.types[block].members.len().saturating_sub(1) as u32)];
+        let is_whole_buffer = inside == steps.len() && variable.class == StorageClass::StorageBuffer;
+        self.walk(table, template, variable, if is_whole_buffer { &last } else { &steps[inside..] });
     }
 
     /// Adds a block, or each of an array of them, and returns the index of the first.

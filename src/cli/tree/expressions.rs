@@ -82,6 +82,15 @@ impl Printer<'_> {
                 match module[steps].iter().copied().filter(is_shown).collect::<Vec<_>>()[..] {
                     [] => return None,
                     [only] => return Some(operand(only)),
+                    // A builtin with `out` parameters.
+                    _ if is_name(token) && !self.cx.options.is_hlsl() => {
+                        let text = format!(
+                            "{} ({})",
+                            words::builtin(token),
+                            self.value_type("global", ty, precision)
+                        );
+                        return Some(line(span, text, self.arguments(id, precision)));
+                    }
                     ref shown if ty == Type::VOID && token != "," => {
                         return Some(line(span, "Sequence", shown.iter().copied().map(operand).collect()));
                     }

@@ -61,18 +61,22 @@ pub fn print(cx: &Context, module: &Module) -> String {
         let is_implied =
             mode == Mode::OriginUpperLeft && cx.options.is_hlsl() && entry_point.stage == Stage::Fragment;
         let Some(operands) = entry_point.modes.get(mode).or(is_implied.then_some(&[])) else { continue };
-        let number = |operand: &Operand| match *operand {
-            Operand::Number(number) => number.to_string(),
-            Operand::Id(constant) => cx.constants.default_integer(constant).unwrap_or(0).to_string(),
-            Operand::Text(text) => cx.symbols[text].to_owned(),
-        };
         let line =
             if entry_point.stage == Stage::TessControl { line.trim_start_matches("max_") } else { line };
         _ = writeln!(
             text,
             "{}",
-            line.replace('#', &operands.iter().map(number).collect::<Vec<_>>().join(", "))
+            line.replace('#', &operands.iter().map(|&it| number(cx, it)).collect::<Vec<_>>().join(", "))
         );
     }
     text
+}
+
+/// An operand of a mode, with its default if it is specialisable.
+pub fn number(cx: &Context, operand: Operand) -> String {
+    match operand {
+        Operand::Number(number) => number.to_string(),
+        Operand::Id(constant) => cx.constants.default_integer(constant).unwrap_or(0).to_string(),
+        Operand::Text(text) => cx.symbols[text].to_owned(),
+    }
 }

@@ -17,11 +17,11 @@ mod words;
 
 use std::fmt::Write;
 
-use nanoshade_ir::spv::{Decoration, StorageClass};
+use nanoshade_ir::spv::{ExecutionMode, StorageClass};
 use nanoshade_ir::typed::{
     ExprId, ExprKind, FunctionId, Mode, Module, Node, PlaceId, StmtId, StmtKind, VariableId,
 };
-use nanoshade_ir::{Context, Program, Span, Type};
+use nanoshade_ir::{Context, Operand, Program, Scalar, Span, Type};
 use rustc_hash::FxHashMap;
 
 use self::types::Precision;
@@ -115,12 +115,35 @@ impl<'a> Printer<'a> {
         let is_listed = |&&id: &&VariableId| {
             self.cx.options.is_hlsl() || !self.cx.symbols[module[id].name].starts_with("gl_")
         };
-        let objects = module.globals.iter().filter(is_listed).map(|&id| self.variable(id, Span::NONE));
+        let variables = module.globals.iter().filter(is_listed).map(|&id| self.variable(id, Span::NONE));
+        let objects = self.workgroup_size().into_iter().chain(variables);
         items
             .into_iter()
             .map(|(_, item)| item)
             .chain([line(Span::NONE, "Linker Objects", objects.collect())])
             .collect()
+    }
+
+    /// The builtin constant, if the source has declared a size.
+    fn workgroup_size(&self) -> Option<Item> {
+        let modes = &self.module.entry_points.first().filter(|_| !self.cx.options.is_hlsl())?.modes;
+        let size = modes
+            .get(ExecutionMode::LocalSize)
+            .filter(|size| size.iter().any(|&it| it != Operand::Number(1)))?;
+        let is_fixed = size.iter().all(|dimension| matches!(dimension, Operand::Number(_)));
+        let storage = if is_fixed { "const" } else { "specialization-constant const" };
+        let ty = self.value_type(
+            storage,
+            Type::vector(Scalar::U32, 3),
+            self.declared_precision(&Default::default()),
+        );
+        let dimension =
+            |&it| line(Span::NONE, format!("{} (const uint)", header::number(self.cx, it)), Vec::new());
+        Some(line(
+            Span::NONE,
+            format!("'gl_WorkGroupSize' ({ty} WorkGroupSize)"),
+            size.iter().map(dimension).collect(),
+        ))
     }
 
     /// A definition, with where it stands.
@@ -176,6 +199,13 @@ impl<'a> Printer<'a> {
             line(span, title, parts)
         };
         vec![match self.module[id].kind {
+            StmtKind::Do { expr: value }
+                if let (ExprKind::Sequence { steps }, Type::VOID) =
+                    (self.module[value].kind, self.module[value].ty)
+                    && self.cx.options.is_hlsl() =>
+            {
+                return self.module[steps].iter().copied().map(expr).collect();
+            }
             StmtKind::Do { expr: value } => expr(value),
             StmtKind::Block { .. } => return self.sequence(span, self.statements(id)).into_iter().collect(),
             StmtKind::If { condition, then, otherwise, hint } => {
@@ -278,11 +308,6 @@ impl<'a> Printer<'a> {
 
     fn place_precision(&self, place: PlaceId) -> Precision {
         let innermost = self.module.decorations_of(self.cx, place).next();
-        // On the desktop, only the builtins of extensions have a precision.
-        let is_declared =
-            |it: &&nanoshade_ir::Decorations| self.module.metadata.es || !it.has(Decoration::BuiltIn);
-        innermost
-            .filter(is_declared)
-            .map_or(Precision::None, |decorations| self.declared_precision(decorations))
+        innermost.map_or(Precision::None, |decorations| self.declared_precision(decorations))
     }
 }

@@ -7,7 +7,7 @@ use nanoshade_ir::options::{Api, Version};
 use nanoshade_ir::spv::{BuiltIn, Decoration, Dim, ImageFormat, StorageClass};
 use nanoshade_ir::typed::{Field, FunctionId, Mode, VariableId};
 use nanoshade_ir::{
-    Contents, Decorations, Image, Op, Packing, Scalar, Shape, Stage, StructId, Type, TypeKind,
+    Contents, Decorations, Image, Op, Packing, Scalar, Shape, Span, Stage, StructId, Type, TypeKind,
 };
 
 use super::{Printer, words};
@@ -75,6 +75,14 @@ impl Printer<'_> {
         match self.module.metadata.es
             || options.targets_spirv && options.api == Api::Vulkan && !options.is_hlsl()
         {
+            // The desktop's builtins from before compute shaders have none.
+            true if !self.module.metadata.es
+                && decorations
+                    .number(Decoration::BuiltIn)
+                    .is_some_and(|it| it < BuiltIn::NumWorkgroups.0) =>
+            {
+                Precision::None
+            }
             true if decorations.has(Decoration::RelaxedPrecision) => Precision::Medium,
             true => Precision::High,
             false => Precision::None,
@@ -82,8 +90,7 @@ impl Printer<'_> {
     }
 
     fn declared(&self, storage: &'static str, decorations: &Decorations) -> Qualifiers {
-        let has_precision = self.module.metadata.es || !decorations.has(Decoration::BuiltIn);
-        let precision = if has_precision { self.declared_precision(decorations) } else { Precision::None };
+        let precision = self.declared_precision(decorations);
         Qualifiers { storage, precision, decorations: decorations.clone(), ..Qualifiers::default() }
     }
 
@@ -139,7 +146,9 @@ impl Printer<'_> {
             qualifiers
                 .decorations
                 .inherit(&outer.decorations, |kind| words::QUALIFIERS.iter().any(|it| it.0 == kind));
-            let placements = rules.and_then(|rules| Layouts::default().members(self.cx, owner, rules).ok());
+            let placements = rules
+                .filter(|_| self.names_its_packing(definition.span))
+                .and_then(|rules| Layouts::default().members(self.cx, owner, rules).ok());
             if let Some(placements) = placements {
                 qualifiers.decorations.set_number(Decoration::Offset, placements[index as usize].offset);
             }
@@ -149,6 +158,15 @@ impl Printer<'_> {
             return qualifiers;
         }
         Qualifiers { rules: rules.map(|rules| rules.within(member)), ..qualifiers }
+    }
+
+    /// Whether the qualifiers before the block name at `span` choose a packing. Only then does glslang show offsets.
+    fn names_its_packing(&self, span: Span) -> bool {
+        let Some((file, bytes)) = self.cx.sources.text(span) else { return false };
+        let qualifiers = file.text.get(..bytes.start).and_then(|before| before.rsplit([';', '}']).next());
+        ["std140", "std430", "scalar", "push_constant"]
+            .iter()
+            .any(|word| qualifiers.is_some_and(|it| it.contains(word)))
     }
 
     pub fn variable_type(&self, id: VariableId) -> String {

@@ -130,6 +130,9 @@ pub fn storage(class: StorageClass) -> &'static str {
 /// glslang's name for the builtin variable that has this one in SPIR-V.
 pub fn builtin_variable(name: &str) -> String {
     let name = name.replace("Workgroup", "WorkGroup").replace("SubgroupLocal", "Subgroup");
+    let is_of_rays =
+        ["Launch", "Ray", "Object", "Hit", "InstanceCustom"].iter().any(|word| name.contains(word));
+    let name = if is_of_rays { name.replace("KHR", "NV") } else { name };
     match name.strip_suffix("Id") {
         Some(stem) if stem != "Instance" && stem != "Vertex" => format!("{stem}ID"),
         _ => name,
