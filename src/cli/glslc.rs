@@ -143,7 +143,8 @@ fn options_for(command: &Command, input: &str) -> Result<Options> {
     let mut options = native::options_by_name(command, input);
     (options.language, options.entry_point) = (language.unwrap_or(options.language), entry_point);
     (options.stage, options.is_stage_forced) = (stage.or(options.stage), stage.is_some());
-    conventions::check_for_glslc(&mut options).map(|()| options)
+    conventions::settle_for_glslc(&mut options);
+    Ok(options)
 }
 
 /// In the current folder. An extension that names the stage is kept, and any other is replaced.

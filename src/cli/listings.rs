@@ -44,7 +44,7 @@ pub fn run(command: &Command, personality: &Personality) -> Result<bool> {
             if command.options.targets_spirv { "assign-bindings" } else { "assign-uniform-locations" };
         let linked =
             stages.iter().map(|files| compile(files, last_pass, |_| {})).collect::<Result<Vec<_>>>()?;
-        output::to_stdout(&query::print(&linked, command.query));
+        output::to_stdout(&query::print(&linked, command.query)?);
     }
     Ok(succeeded)
 }

@@ -94,10 +94,8 @@ pub fn follow_glslc(options: &mut Options) {
 }
 
 /// Holds the options to what glslc and libshaderc do with the language that they now have.
-pub fn check_for_glslc(options: &mut Options) -> Result<(), String> {
-    if options.is_hlsl() {
-        return Ok(());
+pub fn settle_for_glslc(options: &mut Options) {
+    if !options.is_hlsl() {
+        options.entry_point = None;
     }
-    options.entry_point = None;
-    Ok(())
 }

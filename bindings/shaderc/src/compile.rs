@@ -145,9 +145,7 @@ fn compile(
     if let Ok((stage, is_forced)) = numbers::stage(kind) {
         (options.stage, options.is_stage_forced) = (Some(stage), is_forced);
     }
-    if let Err(fault) = conventions::check_for_glslc(&mut options) {
-        return failure(Status::ConfigurationError, &fault);
-    }
+    conventions::settle_for_glslc(&mut options);
 
     let includer = Includer::new(settings.callbacks);
     let mut compiler = Compiler { includes: &includer, ..Compiler::default() };

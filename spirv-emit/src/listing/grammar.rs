@@ -106,7 +106,18 @@ pub fn enumerant(kind: Kind, word: u32) -> Option<Syntax> {
 }
 
 fn newer_enumerant(kind: Kind, word: u32) -> Option<Syntax> {
+    const FLOAT_ENCODINGS: [&str; 4] =
+        ["Float6E2M3EXT", "Float6E3M2EXT", "Float4E2M1EXT", "Float8UnsignedE8M0EXT"];
+    const DECODE_VECTOR_FUNC: u32 = 4;
     let name = match kind {
+        Kind::FPEncoding => {
+            word.checked_sub(4223).and_then(|index| FLOAT_ENCODINGS.get(index as usize).copied())
+        }
+        Kind::TensorAddressingOperands if word & DECODE_VECTOR_FUNC != 0 => {
+            let Syntax { name, mut operands } = enumerant(kind, word - DECODE_VECTOR_FUNC)?;
+            operands.push(one(Kind::IdRef));
+            return Some(Syntax { name: format!("{name}|DecodeVectorFunc").replace("None|", ""), operands });
+        }
         Kind::Capability => spv::Capability(word).name(),
         Kind::Decoration => spv::Decoration(word).name(),
         Kind::ExecutionMode => spv::ExecutionMode(word).name(),

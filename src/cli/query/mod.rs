@@ -16,6 +16,7 @@ use nanoshade_ir::{Context, Operand, Packing, Program, Stage, StructId, Symbol, 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::paths::{Part, Step, Walker};
+use super::Result;
 use crate::Compilation;
 
 /// glslang's `--reflect-*` flags.
@@ -92,7 +93,7 @@ impl Table {
 }
 
 /// The text for a program whose stages have been compiled as far as the typed tree.
-pub fn print(stages: &[Compilation], query: Query) -> String {
+pub fn print(stages: &[Compilation], query: Query) -> Result<String> {
     let mut tables: [Table; 6] = Default::default();
     let bit =
         |compilation: &Compilation| STAGES.iter().position(|&it| Some(it) == compilation.cx.options.stage);
@@ -105,8 +106,15 @@ pub fn print(stages: &[Compilation], query: Query) -> String {
             true => (position == 0, position + 1 == stages.len()),
             false => (STAGES[bit] == Stage::Vertex, STAGES[bit] == Stage::Fragment),
         };
-        let mut lister =
-            Lister { cx, module, query, tables: &mut tables, stages: 1 << bit, layouts: Layouts::default() };
+        let mut lister = Lister {
+            cx,
+            module,
+            query,
+            tables: &mut tables,
+            stages: 1 << bit,
+            layouts: Layouts::default(),
+            budget: paths::MOST_PARTS,
+        };
         for place in outermost_places(module) {
             match module.root_variable(place).map(|root| &module[root]) {
                 Some(input) if input.class == StorageClass::Input && lists_inputs => {
@@ -121,6 +129,9 @@ pub fn print(stages: &[Compilation], query: Query) -> String {
                 _ => {}
             }
         }
+        if lister.budget == 0 {
+            return Err("-q: the uniforms have too many parts to list".into());
+        }
         let sizes = module.entry_points.iter().filter_map(|entry| entry.modes.get(ExecutionMode::LocalSize));
         for (axis, size) in "XYZ".chars().zip(sizes.flatten()).filter(|_| STAGES[bit] == Stage::Compute) {
             if let Operand::Number(size @ 2..) = size {
@@ -134,7 +145,7 @@ pub fn print(stages: &[Compilation], query: Query) -> String {
         table.rows.iter().for_each(|row| print_row(&mut text, row));
         text.push('\n');
     }
-    if local_size.is_empty() { text } else { text + &local_size + "\n" }
+    Ok(if local_size.is_empty() { text } else { text + &local_size + "\n" })
 }
 
 fn print_row(text: &mut String, row: &Row) {
@@ -193,6 +204,7 @@ struct Lister<'a> {
     tables: &'a mut [Table; 6],
     stages: u32,
     layouts: Layouts,
+    budget: u32,
 }
 
 impl Lister<'_> {
@@ -223,6 +235,7 @@ impl Lister<'_> {
             query: self.query,
             is_buffer: variable.class == StorageClass::StorageBuffer,
             layouts: &mut self.layouts,
+            budget: &mut self.budget,
             found: &mut |row| {
                 let Row { index, binding, stages, .. } = template;
                 let mut row = Row {
@@ -301,7 +314,9 @@ impl Lister<'_> {
         let (name, binding) =
             (&cx.symbols[cx.types[id].name], variable.decorations.number(Decoration::Binding));
         let length = cx.types.as_array(variable.ty).map(|_| paths::length(cx, variable.ty).max(1));
-        let positions = (0..length.unwrap_or(1).min(paths::MOST_ELEMENTS)).map(|element| {
+        let elements = length.unwrap_or(1).min(self.budget);
+        self.budget -= elements;
+        let positions = (0..elements).map(|element| {
             self.tables[table].add(Row {
                 name: length.map_or(name.to_owned(), |_| format!("{name}[{element}]")),
                 ty: u32::MAX,

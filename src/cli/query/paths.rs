@@ -5,8 +5,8 @@ use nanoshade_ir::{Context, Type};
 
 use super::{Query, Row, gl_types};
 
-/// How many elements of one array are spelled out.
-pub const MOST_ELEMENTS: u32 = 1 << 16;
+/// How many parts the listing of one stage may spell out. Nested arrays and structs multiply them.
+pub const MOST_PARTS: u32 = 1 << 22;
 
 #[derive(Clone, Copy)]
 pub enum Step {
@@ -32,6 +32,8 @@ pub struct Walker<'a> {
     pub query: Query,
     pub is_buffer: bool,
     pub layouts: &'a mut Layouts,
+    /// How many more parts may be visited.
+    pub budget: &'a mut u32,
     pub found: &'a mut dyn FnMut(Row),
 }
 
@@ -41,18 +43,22 @@ pub fn length(cx: &Context, ty: Type) -> u32 {
     length.unwrap_or(0) as u32
 }
 
-/// How many members a type counts as in its block.
+/// How many members a type counts as in its block. Counting stops soon after [`MOST_PARTS`].
 pub fn count(cx: &Context, ty: Type) -> u64 {
     match (cx.types.as_struct(cx.types.innermost(ty)), cx.types.as_array(ty)) {
         (None, _) => 1,
         (_, Some((element, _))) => count(cx, element).saturating_mul(length(cx, ty).max(1).into()),
-        (Some(id), _) => cx.types[id].members.iter().map(|it| count(cx, it.ty)).fold(0, u64::saturating_add),
+        (Some(id), _) => cx.types[id].members.iter().fold(0, |sum, member| {
+            if sum > MOST_PARTS.into() { sum } else { sum.saturating_add(count(cx, member.ty)) }
+        }),
     }
 }
 
 impl Walker<'_> {
     /// Finds what `steps` lead to from `part`, and all that is inside that.
     pub fn follow(&mut self, part: Part, steps: &[Step]) {
+        let Some(left) = self.budget.checked_sub(1) else { return };
+        *self.budget = left;
         let (types, step, rest) =
             (&self.cx.types, steps.first().copied(), steps.get(1..).unwrap_or_default());
         if let Some(id) = types.as_struct(part.ty) {
@@ -87,9 +93,9 @@ impl Walker<'_> {
             }
             _ if is_top_of_block && self.is_buffer && self.query.strict_array_suffix => 0..=0,
             Some(index) => index..=index,
-            None => 0..=length.clamp(1, MOST_ELEMENTS) - 1,
+            None => 0..=length.saturating_sub(1),
         };
-        for index in elements {
+        for index in elements.take(*self.budget as usize) {
             let offset =
                 part.offset.map(|start| start.saturating_add(index.saturating_mul(stride.unwrap_or(0))));
             self.follow(Part { name: format!("{}[{index}]", part.name), ty: element, offset, ..part }, rest);

@@ -262,8 +262,8 @@ impl<'a> Printer<'a> {
 
     fn variable(&self, id: VariableId, span: Span) -> Item {
         let is_anonymous = |&id: &VariableId| self.cx.symbols[self.module[id].name].is_empty();
-        let position =
-            self.module.globals.iter().filter(|id| is_anonymous(id)).position(|&other| other == id);
+        let mut anonymous = self.module.globals.iter().filter(|id| is_anonymous(id));
+        let position = is_anonymous(&id).then(|| anonymous.position(|&other| other == id)).flatten();
         let name =
             position.map_or(self.cx.symbols[self.module[id].name].to_owned(), |it| format!("anon@{it}"));
         line(span, format!("'{name}' ({})", self.variable_type(id)), Vec::new())
