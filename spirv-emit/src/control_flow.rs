@@ -90,7 +90,7 @@ impl Emitter<'_> {
                 }
             }
             self.terminator(function, id);
-            self.check_size(block.span);
+            self.attribute_to(block.span);
         }
     }
 

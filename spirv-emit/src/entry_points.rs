@@ -4,11 +4,11 @@ use cranelift_entity::EntitySet;
 use nanoshade_ir::options::{Api, Version};
 use nanoshade_ir::spv::{BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel};
 use nanoshade_ir::ssa::{FunctionId, GlobalId, Module};
-use nanoshade_ir::{Annotation, Const, Context, EntryPoint, Op, Operand, Scalar, Stage, Type};
+use nanoshade_ir::{Annotation, Const, Context, EntryPoint, Op, Operand, Scalar, Span, Stage, Type};
 use smallvec::SmallVec;
 
 use crate::section::{Words, string};
-use crate::{Emitter, Id};
+use crate::{Emitter, Id, target};
 
 /// For each entry point whose workgroup size cannot be a plain `LocalSize`, that size as a vector.
 pub(crate) fn specializable_workgroup_sizes(
@@ -117,6 +117,9 @@ impl Emitter<'_> {
         let mut words = Words::from_slice(&[function, mode.0]);
         self.push_operands(&mut words, operands);
         let has_ids = operands.iter().any(|operand| matches!(operand, Operand::Id(_)));
+        if has_ids {
+            self.refuse(Span::NONE, target::refuses_mode_id(&self.cx.options, mode));
+        }
         self.modes.write(if has_ids { Op::ExecutionModeId } else { Op::ExecutionMode }, &words);
     }
 

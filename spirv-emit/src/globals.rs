@@ -53,7 +53,7 @@ impl Emitter<'_> {
             self.mark_aliasing(id, *pointer);
         }
         self.infer_for_global(variable);
-        self.check_size(variable.span);
+        self.attribute_to(variable.span);
         id
     }
 }

@@ -41,7 +41,7 @@ impl<'a> Emitter<'a> {
         self.operands(operands);
         self.code.end(start, op);
         self.infer_for_instruction(function, inst);
-        self.check_size(inst.span);
+        self.attribute_to(inst.span);
     }
 
     fn inline(&mut self, function: &Function, id: InstId) {
@@ -58,7 +58,7 @@ impl<'a> Emitter<'a> {
         self.code.extend(set.as_slice());
         self.operands(operands);
         self.code.end_as(start, first.as_literal().unwrap_or(spirv::Op::ExtInst as u32));
-        self.check_size(inst.span);
+        self.attribute_to(inst.span);
     }
 
     #[inline]
@@ -111,7 +111,7 @@ impl<'a> Emitter<'a> {
         if let Some((_, pointee)) = self.cx.types.as_pointer(variable.ty) {
             self.computed_type(pointee);
         }
-        self.check_size(variable.span);
+        self.attribute_to(variable.span);
     }
 
     pub fn instruction_set(&mut self, name: &'a str) -> Id {

@@ -17,6 +17,7 @@ mod instructions;
 mod listing;
 mod requirements;
 mod section;
+mod target;
 mod types;
 
 use cranelift_entity::SecondaryMap;
@@ -52,6 +53,8 @@ const UNWRITABLE: Forms = Forms::MatrixOp
     .union(Forms::WideSelect)
     .union(Forms::NonUniformMark);
 
+const TOO_LARGE: &str = "this is too large for SPIR-V, whose instructions hold at most 65535 words";
+
 const MAGIC_NUMBER: u32 = 0x0723_0203;
 /// What the specification allows a tool that Khronos has not registered.
 const GENERATOR: u32 = 0;
@@ -64,12 +67,10 @@ fn run(cx: &mut Context, module: Module) -> Vec<u32> {
     let zero = cx.constants.u32(0);
     let mut emitter = Emitter::new(cx, &module, zero);
     emitter.contents(&workgroup_sizes);
-    let oversized = emitter.oversized;
-    let words = emitter.finish();
-    if let Some(span) = oversized {
-        cx.error(span, "this is too large for SPIR-V, whose instructions hold at most 65535 words");
-    }
-    words
+    emitter.finish().unwrap_or_else(|(span, message)| {
+        cx.error(span, message);
+        Vec::new()
+    })
 }
 
 /// Where each instruction of the functions that `module` is written as comes from, in order.
@@ -93,8 +94,8 @@ struct Emitter<'a> {
     requirements: Requirements,
     /// The selector of a switch that has only a default.
     zero: Const,
-    /// The first thing that did not fit in an instruction.
-    oversized: Option<Span>,
+    /// The first thing that cannot be written, and why.
+    refusal: Option<(Span, String)>,
     /// If they are wanted, the source of each run of the code, with the position where it ends.
     origins: Option<Vec<(usize, Span)>>,
 
@@ -125,7 +126,7 @@ impl<'a> Emitter<'a> {
             bound: 1,
             requirements: Requirements::new(cx.options.spirv, &module.metadata.capabilities),
             zero,
-            oversized: None,
+            refusal: None,
             origins: None,
             types: TypeTable::default(),
             constants: Vec::with_capacity(128),
@@ -150,15 +151,22 @@ impl<'a> Emitter<'a> {
         self.bound - 1
     }
 
-    /// Notes that what has been written since the last call comes from `span`, which is to blame if it overflowed.
+    /// Notes that what has been written since the last call comes from `span`, which is to blame for any fault.
     #[inline]
-    fn check_size(&mut self, span: Span) {
+    fn attribute_to(&mut self, span: Span) {
         if let Some(origins) = &mut self.origins {
             origins.push((self.code.len(), span));
         }
         if self.declarations.has_overflowed() || self.code.has_overflowed() || self.names.has_overflowed() {
-            self.oversized.get_or_insert(span);
+            self.refuse(span, Some(TOO_LARGE.into()));
         }
+        while let Some(capability) = self.requirements.next_unchecked() {
+            self.refuse(span, target::refuses_capability(&self.cx.options, capability));
+        }
+    }
+
+    fn refuse(&mut self, span: Span, reason: Option<String>) {
+        self.refusal = self.refusal.take().or(reason.map(|reason| (span, reason)));
     }
 
     /// Fills the sections. Code comes first, so that a global has an id only if something uses it.
@@ -179,11 +187,11 @@ impl<'a> Emitter<'a> {
         }
         self.describe_interface();
         if self.sources.has_overflowed() || self.entry_points.has_overflowed() {
-            self.oversized.get_or_insert(Span::NONE);
+            self.refuse(Span::NONE, Some(TOO_LARGE.into()));
         }
     }
 
-    fn finish(mut self) -> Vec<u32> {
+    fn finish(mut self) -> Result<Vec<u32>, (Span, String)> {
         self.settle_small_types();
         let sections = [
             &self.entry_points,
@@ -198,7 +206,10 @@ impl<'a> Emitter<'a> {
         let version = self.cx.options.spirv;
         let version = u32::from_be_bytes([0, version.major, version.minor, 0]);
         out.extend(&[MAGIC_NUMBER, version, GENERATOR, self.bound, 0]);
-        self.requirements.write(self.cx, &self.module.metadata, &mut out);
+        let refusal = self.requirements.write(self.cx, &self.module.metadata, &mut out);
+        if let Some(refusal) = self.refusal.or(refusal.map(|reason| (Span::NONE, reason))) {
+            return Err(refusal);
+        }
         for &(name, id) in &self.instruction_sets {
             out.write_text(Op::ExtInstImport, &[id], name);
         }
@@ -214,7 +225,7 @@ impl<'a> Emitter<'a> {
         for section in sections {
             out.extend(section);
         }
-        out.into_words()
+        Ok(out.into_words())
     }
 }
 

@@ -8,6 +8,7 @@ use nanoshade_ir::{Context, Metadata, Op};
 use smallvec::SmallVec;
 
 use crate::section::Section;
+use crate::target;
 
 /// Each extension that became part of SPIR-V, with the minor version that first has it.
 const INCORPORATED: &[(&str, u8)] = &[
@@ -42,6 +43,8 @@ const LAST_RESORTS: [Capability; 5] = [
 pub(crate) struct Requirements {
     version: Version,
     capabilities: SmallVec<[Capability; 16]>,
+    /// How many of those have been held against the target.
+    checked: usize,
     capability_choices: SmallVec<[&'static [Capability]; 4]>,
     extension_choices: SmallVec<[&'static [&'static str]; 4]>,
 }
@@ -49,9 +52,12 @@ pub(crate) struct Requirements {
 impl Requirements {
     pub fn new(version: Version, demanded: &[Capability]) -> Requirements {
         let (capabilities, capability_choices, extension_choices) = Default::default();
-        let mut requirements = Requirements { version, capabilities, capability_choices, extension_choices };
+        let mut requirements =
+            Requirements { version, capabilities, checked: 0, capability_choices, extension_choices };
         requirements.capability(Capability::Shader);
         demanded.iter().for_each(|&capability| requirements.capability(capability));
+        // No line of the source is to blame for these.
+        requirements.checked = requirements.capabilities.len();
         requirements
     }
 
@@ -68,6 +74,12 @@ impl Requirements {
 
     pub fn capability(&mut self, capability: Capability) {
         push_new(&mut self.capabilities, capability);
+    }
+
+    /// A capability that has been added since this last gave none.
+    #[inline]
+    pub fn next_unchecked(&mut self) -> Option<Capability> {
+        self.capabilities.get(self.checked).copied().inspect(|_| self.checked += 1)
     }
 
     /// Notes that one of these extensions is needed.
@@ -89,8 +101,9 @@ impl Requirements {
             .any(|&each| each == wanted || each != Capability::Shader && implies(each, wanted))
     }
 
-    /// Makes the choices, and writes the first two sections of the module.
-    pub fn write(&mut self, cx: &Context, metadata: &Metadata, out: &mut Section) {
+    /// Makes the choices, and writes the first two sections of the module. Returns why the target refuses
+    /// them, if it does.
+    pub fn write(&mut self, cx: &Context, metadata: &Metadata, out: &mut Section) -> Option<String> {
         self.capability_choices.sort_by_cached_key(|choice| choice.len());
         for choice in std::mem::take(&mut self.capability_choices) {
             // One that is merely implied is declared all the same, to bring its extension.
@@ -125,9 +138,10 @@ impl Requirements {
             }
         }
         extensions.sort_unstable();
-        for name in extensions {
-            out.write_text(Op::Extension, &[], name);
-        }
+        extensions.iter().for_each(|name| out.write_text(Op::Extension, &[], name));
+        let refusal =
+            self.capabilities.iter().find_map(|&each| target::refuses_capability(&cx.options, each));
+        refusal.or_else(|| extensions.iter().find_map(|name| target::refuses_extension(&cx.options, name)))
     }
 
     fn reluctance(&self, capability: Capability) -> (Option<usize>, bool) {

@@ -1,0 +1,43 @@
+//! What the target's version of SPIR-V is too old for.
+
+use nanoshade_ir::Options;
+use nanoshade_ir::options::Version;
+use nanoshade_ir::spv::{Capability, ExecutionMode};
+
+/// Each extension that builds on a later SPIR-V than 1.0, with that minor version.
+const OLDEST_FOR: &[(&str, u8)] = &[
+    ("SPV_EXT_descriptor_heap", 2),
+    ("SPV_KHR_vulkan_memory_model", 3),
+    ("SPV_QCOM_cooperative_matrix_conversion", 3),
+    ("SPV_EXT_mesh_shader", 4),
+    ("SPV_EXT_shader_invocation_reorder", 4),
+    ("SPV_KHR_opacity_micromap", 4),
+    ("SPV_KHR_workgroup_memory_explicit_layout", 4),
+    ("SPV_NV_cluster_acceleration_structure", 4),
+    ("SPV_NV_linear_swept_spheres", 4),
+    ("SPV_NV_shader_invocation_reorder", 4),
+    ("SPV_QCOM_image_processing", 4),
+    ("SPV_QCOM_image_processing2", 4),
+];
+
+/// Why the target has no such capability, if it has none.
+pub(crate) fn refuses_capability(options: &Options, capability: Capability) -> Option<String> {
+    // Any one of them will do.
+    let mut refusals =
+        capability.requirement().extensions.iter().map(|name| refuses_extension(options, name));
+    refusals.try_fold(None, |_, refusal| refusal.map(Some))?
+}
+
+pub(crate) fn refuses_extension(options: &Options, name: &str) -> Option<String> {
+    let too_new = |&&(each, minor): &&(&str, u8)| options.spirv < Version::new(1, minor) && each == name;
+    OLDEST_FOR.iter().find(too_new).map(|&(_, minor)| needs(&format!("`{name}`, which this uses,"), minor))
+}
+
+/// Likewise, for an execution mode whose operands are ids.
+pub(crate) fn refuses_mode_id(options: &Options, mode: ExecutionMode) -> Option<String> {
+    (options.spirv < Version::new(1, 2)).then(|| needs(&format!("the execution mode `{mode:?}`"), 2))
+}
+
+fn needs(what: &str, minor: u8) -> String {
+    format!("{what} needs SPIR-V 1.{minor}: target Vulkan 1.{} or later", if minor > 3 { 2 } else { 1 })
+}
