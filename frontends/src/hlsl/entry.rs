@@ -39,7 +39,11 @@ fn applies(mode: ExecutionMode, stage: Stage) -> bool {
         M::OutputPoints | M::OutputLinesEXT | M::OutputTrianglesEXT => stage == Stage::Mesh,
         M::OutputVertices => matches!(stage, Stage::Geometry | Stage::TessControl),
         M::Invocations => stage == Stage::Geometry,
-        M::EarlyFragmentTests => stage == Stage::Fragment,
+        M::EarlyFragmentTests | M::PostDepthCoverage | M::DepthUnchanged => stage == Stage::Fragment,
+        M::EarlyAndLateFragmentTestsAMD => stage == Stage::Fragment,
+        _ if (M::StencilRefUnchangedFrontAMD..=M::StencilRefLessBackAMD).contains(&mode) => {
+            stage == Stage::Fragment
+        }
         M::Triangles | M::Quads | M::Isolines | M::VertexOrderCw | M::VertexOrderCcw => {
             is_tessellation(stage)
         }

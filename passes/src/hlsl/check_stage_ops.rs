@@ -84,21 +84,33 @@ fn problem(
         Op::Kill | Op::DemoteToHelperInvocation | Op::IsHelperInvocationEXT => &[Stage::Fragment],
         Op::ImageRead if cx.types.as_image(first()?)?.dim == Dim::DimSubpassData => &[Stage::Fragment],
         Op::AppendVertex | Op::RestartStrip | Op::EmitVertex | Op::EndPrimitive => &[Stage::Geometry],
-        Op::SetMeshOutputsEXT => &[Stage::Mesh],
+        Op::SetMeshOutputsEXT => {
+            let exceeds = |(count, mode): (&Value, ExecutionMode)| {
+                let count = count.as_const().and_then(|count| cx.constants.bits(count));
+                count.zip(entry_point.modes.number(mode)).is_some_and(|(count, most)| count > most.into())
+            };
+            if operands
+                .iter()
+                .zip([ExecutionMode::OutputVertices, ExecutionMode::OutputPrimitivesEXT])
+                .any(exceeds)
+            {
+                return Some("this is more vertices or primitives than the outputs have room for".into());
+            }
+            &[Stage::Mesh]
+        }
         Op::EmitMeshTasksEXT => &[Stage::Task],
         Op::TraceRayKHR => &[Stage::RayGeneration, Stage::ClosestHit, Stage::Miss],
         Op::ExecuteCallableKHR => &[Stage::RayGeneration, Stage::ClosestHit, Stage::Miss, Stage::Callable],
         Op::ReportIntersectionKHR => &[Stage::Intersection],
         Op::IgnoreIntersectionKHR | Op::TerminateRayKHR => &[Stage::AnyHit],
         Op::ControlBarrier => &[Stage::Compute, Stage::Task, Stage::Mesh, Stage::TessControl],
-        _ if (Op::AtomicLoad..=Op::AtomicXor).contains(&op) => {
-            let is_own = matches!(
-                cx.types.as_pointer(first()?)?.0,
-                StorageClass::Function | StorageClass::Private | StorageClass::Output
-            );
-            return is_own
-                .then(|| "an atomic operation needs `groupshared` memory, a buffer or a texel".into());
-        }
+        _ if (Op::AtomicLoad..=Op::AtomicXor).contains(&op) => match cx.types.as_pointer(first()?)?.0 {
+            StorageClass::Function | StorageClass::Private | StorageClass::Output => {
+                return Some("an atomic operation needs `groupshared` memory, a buffer or a texel".into());
+            }
+            StorageClass::Workgroup => GROUPS,
+            _ => return None,
+        },
         _ if (Op::GroupNonUniformElect..=Op::GroupNonUniformQuadSwap).contains(&op)
             || op == Op::GroupNonUniformPartitionEXT =>
         {
@@ -107,8 +119,9 @@ fn problem(
         }
         _ if takes_derivatives(op) => {
             let groups = [ExecutionMode::DerivativeGroupQuadsKHR, ExecutionMode::DerivativeGroupLinearKHR];
+            let is_nv_mesh = entry_point.stage != Stage::Compute && cx.options.spirv < Version::new(1, 4);
             let has_quads = entry_point.stage == Stage::Fragment
-                || groups.iter().any(|&mode| entry_point.modes.has(mode));
+                || (!is_nv_mesh && groups.iter().any(|&mode| entry_point.modes.has(mode)));
             return (!has_quads).then(|| {
                 "derivatives need a pixel shader, or a group of threads that divides into quads".into()
             });

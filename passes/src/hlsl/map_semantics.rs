@@ -138,6 +138,9 @@ impl Mapper<'_> {
             _ if is_discrete && is_interpolated && self.b.cx.options.follows_dxc() => {
                 "an integer or a `bool` cannot be interpolated"
             }
+            _ if decorations.has(Decoration::Arrayed) && matches!(stage, Stage::Vertex | Stage::Fragment) => {
+                "a vertex or a pixel shader takes no patch, and no array of vertices"
+            }
             _ if stage == Stage::Mesh && !is_attribute => {
                 "each output of a mesh shader must be `vertices`, `indices` or `primitives`"
             }
@@ -229,6 +232,9 @@ impl Mapper<'_> {
         let own = self.b.cx.types.innermost(declared).scalar().unwrap_or(Scalar::F32);
         if builtin == BuiltIn::FullyCoveredEXT && own.is_float() && self.b.cx.options.follows_dxc() {
             self.b.cx.error(self.b.span, "`SV_InnerCoverage` must be a `uint`");
+        }
+        if semantics::is_index(builtin) && matches!(form, Form::Declared) && !own.is_integer() {
+            self.b.cx.error(self.b.span, format!("`{builtin:?}` must be an `int` or a `uint`"));
         }
         // An integer builtin may have either sign.
         let like_own = |scalar: Scalar| if scalar.is_integer() && own == Scalar::I32 { own } else { scalar };

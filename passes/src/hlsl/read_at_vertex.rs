@@ -23,6 +23,9 @@ fn run(cx: &mut Context, module: &mut Module) {
     for function in module.reachable_functions().into_iter().map(|id| &module[id]) {
         for id in function.walk_insts().filter(|&id| function[id].op == Op::AttributeAtVertex) {
             match function.root_of(function.operands(id)[0]).as_global() {
+                Some(input) if module[input].variable.builtin().is_some() => {
+                    _ = cx.error(function[id].span, "a system value cannot be read at a vertex")
+                }
                 Some(input) if module[input].variable.decorations.has(Decoration::Flat) => {
                     inputs.extend((!inputs.contains(&input)).then_some(input))
                 }

@@ -128,6 +128,11 @@ pub(super) fn allows(builtin: BuiltIn, stage: Stage, class: StorageClass) -> boo
     NAMED_ONLY.iter().all(|&(each, sides)| each != builtin || sides.contains(stage, class))
 }
 
+/// Whether a builtin that `[[vk::builtin]]` gives is an integer.
+pub(super) fn is_index(builtin: BuiltIn) -> bool {
+    matches!(builtin, BuiltIn::BaseVertex | BuiltIn::BaseInstance | BuiltIn::DrawIndex | BuiltIn::DeviceIndex)
+}
+
 impl Semantic<'_> {
     pub fn parse(text: &str) -> Semantic<'_> {
         let name = text.trim_end_matches(|character: char| character.is_ascii_digit());

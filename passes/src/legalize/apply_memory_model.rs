@@ -8,6 +8,7 @@
 //! Under the older model the decorations stay, and only `Nontemporal`, which has none, moves.
 
 use cranelift_entity::SecondaryMap;
+use nanoshade_ir::options::Version;
 use nanoshade_ir::spv::{
     Capability, Decoration, ImageOperands, MemoryAccess, MemorySemantics, Scope, StorageClass,
 };
@@ -178,6 +179,9 @@ impl Tracker {
                     (qualifiers.coherent_within, qualifiers.is_non_private) = (None, false);
                 }
                 let Qualifiers { coherent_within, is_non_private, is_volatile, is_nontemporal } = qualifiers;
+                // It is only a hint, which no texel can have before SPIR-V 1.6.
+                let is_nontemporal =
+                    is_nontemporal && (pointer.is_some() || b.cx.options.spirv >= Version::new(1, 6));
                 let wanted = [coherent_within.is_some(), is_non_private, is_volatile, is_nontemporal];
                 let old = operands.get(at).and_then(|mask| mask.as_literal()).unwrap_or(0);
                 let mask = bits

@@ -31,13 +31,13 @@ fn make_explicit(b: &mut Builder, expr: Expr) -> Option<ExprId> {
     let mut operands = b.module[operands].to_vec();
     let mask_of = |(at, &operand): (usize, &ExprId)| Some((at, b.module.as_const(operand)?.as_literal()?));
     let (at, mask) = operands.iter().enumerate().find_map(mask_of).unwrap_or((operands.len(), 0));
-    // A bias or a least level, added to a level of 0, is the level.
-    let level = match mask {
-        _ if mask & ImageOperands::MinLod.0 != 0 => operands.pop(),
-        _ if mask & ImageOperands::Bias.0 != 0 => Some(operands.remove(at + 1)),
-        _ => None,
+    // A bias, added to a level of 0, is the level.
+    let least = (mask & ImageOperands::MinLod.0 != 0).then(|| operands.pop()).flatten();
+    let bias = (mask & ImageOperands::Bias.0 != 0).then(|| operands.remove(at + 1));
+    let level = match (bias, least) {
+        (Some(bias), Some(least)) => b.op(Op::FMax, b.ty(bias), &[bias, least]),
+        (bias, least) => bias.or(least).unwrap_or_else(|| b.number(Type::F32, 0.0)),
     };
-    let level = level.unwrap_or_else(|| b.number(Type::F32, 0.0));
     let mask = b.literal(mask & !(ImageOperands::MinLod.0 | ImageOperands::Bias.0) | ImageOperands::Lod.0);
     operands.splice(at..operands.len().min(at + 1), [mask, level]);
     Some(b.op(explicit, expr.ty, &operands))
