@@ -59,6 +59,16 @@ impl Macros {
         self.find(name).is_some() || sym::may_be_builtin_macro(name) || name == sym::_Pragma
     }
 
+    /// Whether `token` means nothing to the preprocessor, outside a directive.
+    #[inline]
+    pub fn leave_alone(&self, token: Token) -> bool {
+        match token.kind {
+            TokenKind::Name => !self.may_define(token.text),
+            TokenKind::Hash | TokenKind::End => false,
+            _ => true,
+        }
+    }
+
     fn are_alike(&self, a: &Macro, b: &Macro) -> bool {
         let essence = |part: &Part| {
             let Part { token, parameter, is_stringized, is_pasted } = *part;

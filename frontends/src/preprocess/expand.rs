@@ -10,7 +10,7 @@ use nanoshade_ir::token::{Spacing, Token, TokenKind};
 use nanoshade_ir::{Span, limits};
 use smallvec::SmallVec;
 
-use super::define::Macro;
+use super::define::{Macro, Macros};
 use super::lexer::Lexer;
 use super::{END, Preprocessor};
 use crate::sym;
@@ -19,7 +19,7 @@ use crate::sym;
 #[derive(Default)]
 pub struct Expander {
     /// Tokens to read before the file's, the next one last. An `End` fences off an argument or a directive.
-    pending: Vec<Token>,
+    pub pending: Vec<Token>,
     /// Each active macro, with the height of `pending` below its replacement.
     active: Vec<(usize, usize)>,
     /// A stack of the arguments and replacements being built.
@@ -39,6 +39,13 @@ impl Expander {
     pub fn is_idle(&self) -> bool {
         self.pending.is_empty() && self.active.is_empty()
     }
+}
+
+/// Takes the next `pending` tokens for as long as they expand to themselves, which is far quicker than one by one.
+#[inline]
+pub fn take_plain<'a>(pending: &'a mut Vec<Token>, macros: &Macros) -> impl Iterator<Item = Token> + use<'a> {
+    let start = pending.iter().rposition(|&token| !macros.leave_alone(token)).map_or(0, |at| at + 1);
+    pending.drain(start..).rev()
 }
 
 /// Ranges of [`Expander::work`].
@@ -146,6 +153,9 @@ impl Preprocessor<'_> {
         pending.push(END);
         pending.extend(work[tokens].iter().rev());
         loop {
+            if !self.expander.is_in_directive {
+                self.expander.work.extend(take_plain(&mut self.expander.pending, &self.macros));
+            }
             match self.next_expanded() {
                 Token { kind: TokenKind::End, .. } => return start..self.expander.work.len(),
                 token => self.expander.work.push(token),
@@ -402,14 +412,19 @@ impl Preprocessor<'_> {
         Some(like)
     }
 
+    #[inline]
     fn spend(&mut self, tokens: usize, name: Token) -> Option<()> {
         self.expander.handled_tokens = self.expander.handled_tokens.saturating_add(tokens);
         if self.expander.handled_tokens > limits::EXPANDED_TOKENS {
-            let message =
-                format!("macros expand to more than the limit of {} tokens", limits::EXPANDED_TOKENS);
-            self.cx.diagnostics.give_up(name.span, message);
+            self.give_up_expanding(name);
         }
         (!self.cx.diagnostics.is_fatal()).then_some(())
+    }
+
+    #[cold]
+    fn give_up_expanding(&mut self, name: Token) {
+        let message = format!("macros expand to more than the limit of {} tokens", limits::EXPANDED_TOKENS);
+        self.cx.diagnostics.give_up(name.span, message);
     }
 
     /// The tokens' text, with one space wherever they had any.

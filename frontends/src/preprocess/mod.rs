@@ -30,7 +30,7 @@ use rustc_hash::FxHashMap;
 use condition::Conditional;
 use define::Macros;
 pub use directive::stage_named;
-use expand::Expander;
+use expand::{Expander, take_plain};
 use include::{OpenFile, Reinclusion};
 pub use version::glsl_version;
 
@@ -127,18 +127,14 @@ impl Preprocessor<'_> {
             // Most tokens come straight from a file, and mean nothing to the preprocessor.
             let token = if self.expander.is_idle() {
                 let token = self.file.lexer.next(self.cx);
-                let is_plain = match token.kind {
-                    TokenKind::Name => !self.macros.may_define(token.text),
-                    TokenKind::Hash | TokenKind::End => false,
-                    _ => true,
-                };
-                if is_plain {
+                if self.macros.leave_alone(token) {
                     self.output.tokens.push(token);
                     continue;
                 }
                 let token = self.obey_directives(token);
                 self.expand_from(token)
             } else {
+                self.output.tokens.extend(take_plain(&mut self.expander.pending, &self.macros));
                 self.next_expanded()
             };
             self.output.tokens.push(token);
