@@ -11,6 +11,8 @@ bitflags::bitflags! {
         const Error = 1 << 0;
         /// A call to a function of the module.
         const Call = 1 << 1;
+        /// A call to a function whose body was still to come. Without one there is no recursion.
+        const ForwardCall = 1 << 2;
 
         // Expressions of the typed tree.
 
@@ -57,6 +59,8 @@ bitflags::bitflags! {
         const BuiltinBlock = 1 << 47;
         /// An array that takes its size from its uses.
         const ImplicitArraySize = 1 << 48;
+        /// A block of stage variables that has a location, and so has one of its members.
+        const LocatedTwice = 1 << 54;
         /// An output with a transform feedback layout.
         const TransformFeedback = 1 << 56;
 

@@ -142,13 +142,14 @@ macro_rules! index_pools {
     )*};
 }
 
-/// The nodes of a tree of any depth, each before its `children`.
-pub(crate) fn preorder<N: Copy>(root: N, children: impl Fn(N, &mut dyn FnMut(N))) -> impl Iterator<Item = N> {
-    let mut pending = vec![root];
+/// The nodes of a tree of any depth, each before its children, which `push_children` adds to a list.
+pub(crate) fn preorder<N: Copy>(root: N, push_children: impl Fn(N, &mut Vec<N>)) -> impl Iterator<Item = N> {
+    let mut pending = Vec::with_capacity(32);
+    pending.push(root);
     std::iter::from_fn(move || {
         let node = pending.pop()?;
         let siblings = pending.len();
-        children(node, &mut |child| pending.push(child));
+        push_children(node, &mut pending);
         pending[siblings..].reverse();
         Some(node)
     })

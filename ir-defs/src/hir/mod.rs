@@ -335,9 +335,9 @@ impl Module {
     /// `root` and everything below it, each node before its children.
     pub fn walk(&self, root: Node) -> impl Iterator<Item = Node> {
         use crate::text::Field;
-        crate::list::preorder(root, move |node, mut visit| match node {
-            Node::Expr(id) => self[id].kind.children(self, &mut visit),
-            Node::Stmt(id) => self[id].kind.children(self, &mut visit),
+        crate::list::preorder(root, move |node, pending| match node {
+            Node::Expr(id) => self[id].kind.children(self, &mut |child| pending.push(child)),
+            Node::Stmt(id) => self[id].kind.children(self, &mut |child| pending.push(child)),
         })
     }
 }

@@ -7,7 +7,9 @@ use super::{
     StmtKind, Swizzle, Temp, VariableId, forms,
 };
 use crate::spv::StorageClass;
-use crate::{Const, Context, Flags, List, Op, Scalar, Shape, Span, Symbol, Type, TypeKind, Variable, fold};
+use crate::{
+    Const, Context, Flags, Forms, List, Op, Scalar, Shape, Span, Symbol, Type, TypeKind, Variable, fold,
+};
 
 /// Expressions to evaluate ahead of a result; see [`Builder::sequence`].
 pub type Steps = SmallVec<[ExprId; 4]>;
@@ -202,6 +204,9 @@ impl<'a> Builder<'a> {
     /// Calls a function.
     pub fn call(&mut self, function: FunctionId, arguments: &[ExprId]) -> ExprId {
         let arguments = self.module.expr_lists.add(arguments.iter().copied());
+        if self.module[function].body.is_none() {
+            self.module.forms |= Forms::ForwardCall;
+        }
         self.expr(ExprKind::Call { function, arguments }, self.module[function].result)
     }
 

@@ -117,9 +117,8 @@ impl Module {
         } else if members().any(|member| member.decorations.has(Decoration::BuiltIn)) && is_block {
             return Forms::BuiltinBlock;
         }
-        let is_located = has(Decoration::Location)
-            || is_block && cx.options.is_hlsl()
-            || members().any(|member| member.decorations.has(Decoration::Location));
+        let has_located_member = members().any(|member| member.decorations.has(Decoration::Location));
+        let is_located = has(Decoration::Location) || is_block && cx.options.is_hlsl() || has_located_member;
         let is_interpolated = global.class == StorageClass::Input
             && !is_block
             && !(has(Decoration::Flat)
@@ -130,6 +129,7 @@ impl Module {
         let discrete =
             if has(Decoration::BuiltIn) { Contents::DISCRETE } else { Contents::DISCRETE | Contents::BOOL };
         only_if(cx.options.is_hlsl() && block.is_some() && !is_block, Forms::IoStruct)
+            | only_if(is_block && has_located_member && has(Decoration::Location), Forms::LocatedTwice)
             | only_if(has(Decoration::Semantic), Forms::Semantic)
             | only_if(
                 !cx.options.is_hlsl()

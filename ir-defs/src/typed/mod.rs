@@ -335,7 +335,7 @@ impl Module {
 
     /// `root` and everything below it, each node before its children.
     pub fn walk(&self, root: Node) -> impl Iterator<Item = Node> {
-        crate::list::preorder(root, |node, visit| self.children(node, visit))
+        crate::list::preorder(root, |node, pending| self.children(node, |child| pending.push(child)))
     }
 
     /// `root` and everything below it, each node after its children, which is the order of evaluation.

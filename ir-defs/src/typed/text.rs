@@ -12,7 +12,7 @@ use super::{
 };
 use crate::spv::StorageClass;
 use crate::text::{Field, Ir, Reader, Result, Site, Writer, read_variable, write_variable};
-use crate::{Const, Context, EntryPoint, Flags, Metadata, Op, Span, StructId, Symbol, Type, Variable};
+use crate::{Const, Context, EntryPoint, Flags, Forms, Metadata, Op, Span, StructId, Symbol, Type, Variable};
 
 type W<'a> = Writer<'a, Module>;
 type R<'a> = Reader<'a, Module>;
@@ -50,7 +50,8 @@ impl Ir for Module {
 
     fn finish(&mut self, cx: &Context) {
         self.reorder();
-        self.forms = self.node_forms(cx);
+        // Text does not say in which order the bodies were made.
+        self.forms = self.node_forms(cx) | Forms::ForwardCall;
     }
 }
 

@@ -1,5 +1,7 @@
 //! The types that nodes get from their children. The builder, the verifier and the text form share these rules.
 
+use smallvec::SmallVec;
+
 use super::{ExprKind, Module, PlaceId, PlaceKind, Swizzle};
 use crate::spv::StorageClass;
 use crate::{Context, Shape, Type};
@@ -51,7 +53,9 @@ impl Module {
     /// Brings the types of places and loads up to date, after the type of a variable or a member has changed.
     pub fn refresh_types(&mut self, cx: &Context) {
         for place in self.place_ids() {
-            for part in self.enclosing(place).collect::<Vec<_>>().into_iter().rev() {
+            // Those that come earlier in the arena are up to date.
+            let stale = self.enclosing(place).take_while(|&part| part >= place);
+            for part in stale.collect::<SmallVec<[_; 4]>>().into_iter().rev() {
                 self[part].ty = self.place_type(cx, self[part].kind).unwrap_or(self[part].ty);
             }
         }

@@ -10,33 +10,18 @@ use nanoshade_ir::typed::{ExprKind, FunctionId, Module, Node};
 use nanoshade_ir::{Context, Forms, Pass, Run, Span};
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
-use petgraph::visit::{Dfs, VisitMap};
+use rustc_hash::FxHashSet;
 
 /// The pass.
 pub const PASS: Pass =
     Pass::new("check-recursion", "Refuses functions that call themselves, directly or not.", Run::Typed(run))
-        .triggered_by(Forms::Call);
+        .triggered_by(Forms::ForwardCall);
 
 fn run(cx: &mut Context, module: &mut Module) {
-    // Only what is called can be in a cycle, and most shaders define each function before its callers.
-    let mut is_called = vec![false; module.functions.len()];
-    for expr in module.exprs.values() {
-        if let ExprKind::Call { function, .. } = expr.kind {
-            is_called[node(function).index()] = true;
-        }
-    }
-    let suspects = calls(module, |caller| is_called[node(caller).index()]);
-    if suspects.iter().all(|&(caller, callee, _)| node(callee) < node(caller)) {
-        return;
-    }
-    let calls = calls(module, |_| true);
+    let calls = calls(cx, module);
     let mut graph = DiGraph::<(), ()>::new();
     module.functions.iter().for_each(|_| _ = graph.add_node(()));
     graph.extend_with_edges(calls.iter().map(|&(caller, callee, _)| (node(caller), node(callee))));
-
-    let mut reached = Dfs::empty(&graph);
-    reached.stack.extend(module.entry_points.iter().map(|entry_point| node(entry_point.function)));
-    while reached.next(&graph).is_some() {}
 
     let mut cycle_of = vec![0; graph.node_count()];
     for (index, component) in kosaraju_scc(&graph).into_iter().enumerate() {
@@ -45,10 +30,7 @@ fn run(cx: &mut Context, module: &mut Module) {
     let mut is_reported = vec![false; graph.node_count()];
     for (caller, callee, span) in calls {
         let cycle = cycle_of[node(caller).index()];
-        if cycle == cycle_of[node(callee).index()]
-            && (!cx.options.is_hlsl() || reached.discovered.is_visited(&node(caller)))
-            && !std::mem::replace(&mut is_reported[cycle], true)
-        {
+        if cycle == cycle_of[node(callee).index()] && !std::mem::replace(&mut is_reported[cycle], true) {
             let [caller, callee] = [caller, callee].map(|function| &cx.symbols[module[function].name]);
             cx.error(span, format!("recursion detected: `{caller}` calls `{callee}`"));
         }
@@ -59,17 +41,24 @@ fn node(function: FunctionId) -> NodeIndex {
     NodeIndex::new(function.into_raw().into_u32() as usize)
 }
 
-/// The caller, the callee and the place of every call in the functions that are `wanted`.
-fn calls(module: &Module, wanted: impl Fn(FunctionId) -> bool) -> Vec<(FunctionId, FunctionId, Span)> {
-    let mut calls = Vec::new();
-    for (caller, function) in module.functions.iter().filter(|&(id, _)| wanted(id)) {
-        for node in function.body.into_iter().flat_map(|body| module.walk(Node::Stmt(body))) {
+/// The caller, the callee and the place of every call that the language minds.
+fn calls(cx: &Context, module: &Module) -> Vec<(FunctionId, FunctionId, Span)> {
+    let mut callers: Vec<_> = match cx.options.is_hlsl() {
+        true => module.entry_points.iter().map(|entry_point| entry_point.function).collect(),
+        false => module.functions.iter().map(|(id, _)| id).collect(),
+    };
+    let (mut listed, mut calls, mut next) =
+        (callers.iter().copied().collect::<FxHashSet<_>>(), Vec::new(), 0);
+    while let Some(&caller) = callers.get(next) {
+        for node in module[caller].body.into_iter().flat_map(|body| module.walk(Node::Stmt(body))) {
             if let Node::Expr(id) = node
                 && let ExprKind::Call { function: callee, .. } = module[id].kind
             {
                 calls.push((caller, callee, module[id].span));
+                callers.extend(listed.insert(callee).then_some(callee));
             }
         }
+        next += 1;
     }
     calls
 }

@@ -2,7 +2,6 @@
 
 pub mod assign_xfb_offsets;
 pub mod combine_samplers;
-pub mod drop_unreached_builtins;
 pub mod export_functions;
 pub mod extract_uniform_handles;
 pub mod gather_loose_uniforms;

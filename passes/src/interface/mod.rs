@@ -8,4 +8,5 @@ pub mod flatten_integer_inputs;
 pub(crate) mod liveness;
 pub mod require_layouts;
 pub(crate) mod slots;
+pub mod spread_block_locations;
 pub(crate) mod stage_io;
