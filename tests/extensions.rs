@@ -32,9 +32,10 @@ fn the_manual_lists_every_extension() {
 
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/glsl.md");
     let page = fs::read_to_string(path).unwrap().replace("\r\n", "\n");
-    let (prose, listed) = page.split_once(HEADING).expect("the table ends the page");
+    let (prose, rest) = page.split_once(HEADING).expect("the page has the table");
+    let (listed, after) = rest.split_at(rest.find("\n\n").map_or(rest.len(), |end| end + 1));
     if env::var_os("BLESS").is_some() {
-        fs::write(path, [prose, HEADING, &table].concat()).unwrap();
+        fs::write(path, [prose, HEADING, &table, after].concat()).unwrap();
     } else {
         assert_eq!(listed, table);
     }
