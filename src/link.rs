@@ -24,7 +24,7 @@
 use nanoshade_ir::Program;
 pub use nanoshade_passes::link::AFTER;
 use nanoshade_passes::link::{
-    CheckedStage, Stages, demote_varyings, match_numbers, mismatches, share_uniforms,
+    CheckedStage, Stages, demote_varyings, match_numbers, mismatches, share_array_sizes, share_uniforms,
 };
 
 use crate::{Compilation, Pipeline, PipelineError, Stage};
@@ -74,7 +74,8 @@ impl Linkage {
         if self.0.iter().any(|stage| stage.cx.options.is_hlsl()) {
             return Ok(base.clone());
         }
-        let mut pipeline = base.insert_after(AFTER, share_uniforms::pass(self.0.clone()))?;
+        let mut pipeline = base.insert_after(AFTER, share_array_sizes::pass(self.0.clone()))?;
+        pipeline = pipeline.insert_after(AFTER, share_uniforms::pass(self.0.clone()))?;
         if goals.demotes_varyings {
             pipeline = pipeline.insert_after(AFTER, demote_varyings::pass(self.0.clone()))?;
         }

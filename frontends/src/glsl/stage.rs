@@ -243,6 +243,9 @@ impl Checker<'_> {
         if self.dialect.enabled.contains(Extension::EXT_opacity_micromap) {
             self.need(Capability::RayTracingOpacityMicromapEXT);
         }
+        if !self.lang.layout.xfb_strides.is_empty() {
+            modes.add(Mode::Xfb);
+        }
         self.pick_vendor(stage);
         for output in
             self.b.module.variables.values_mut().filter(|variable| variable.class == StorageClass::Output)

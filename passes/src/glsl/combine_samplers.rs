@@ -69,6 +69,12 @@ fn is_sampler(cx: &Context, ty: Type) -> bool {
 
 fn rewrite(b: &mut Builder, expr: Expr) -> Option<ExprId> {
     match expr.kind {
+        ExprKind::Load { place } if is_sampler(b.cx, expr.ty) => {
+            let (mut steps, nothing) = (Steps::new(), b.cx.constants.undefined(expr.ty));
+            b.stabilize(place, &mut steps);
+            let nothing = b.constant(nothing);
+            Some(b.sequence(steps, nothing))
+        }
         ExprKind::Load { place } if b.module[place].ty != expr.ty => {
             let loaded = b.load(place);
             Some(if b.cx.types.as_image(expr.ty).is_some() {
@@ -104,7 +110,9 @@ fn rewrite(b: &mut Builder, expr: Expr) -> Option<ExprId> {
 
 /// Evaluates just the indices that pick a sampler.
 fn keep_effects(b: &mut Builder, sampler: ExprId, steps: &mut Steps) {
-    if let ExprKind::Load { place } | ExprKind::Address { place } = b.module[sampler].kind {
-        b.stabilize(place, steps);
+    match b.module[sampler].kind {
+        ExprKind::Address { place } => _ = b.stabilize(place, steps),
+        ExprKind::Sequence { .. } => steps.push(sampler),
+        _ => {}
     }
 }

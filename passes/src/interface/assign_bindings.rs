@@ -171,7 +171,9 @@ fn type_kind(cx: &Context, variable: &Variable) -> Option<ResourceKind> {
         }
         TypeKind::Image { .. } if as_registers => ResourceKind::Uav,
         TypeKind::Image { .. } => ResourceKind::Image,
-        TypeKind::Struct { .. } if variable.class == StorageClass::Uniform => ResourceKind::UniformBuffer,
+        TypeKind::Struct { .. } if variable.class != StorageClass::StorageBuffer => {
+            ResourceKind::UniformBuffer
+        }
         TypeKind::Struct { id } if as_registers => {
             let is_read_only =
                 cx.types[id].members.iter().all(|each| each.decorations.has(Decoration::NonWritable));

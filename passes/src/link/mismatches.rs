@@ -108,7 +108,9 @@ fn declared(stage: &CheckedStage, id: VariableId) -> Declared {
         name: stage.name_of(variable).to_owned(),
         class: variable.class,
         shape: shape(cx, ty, &variable.decorations),
-        length: cx.part_count(ty).ok_or_else(|| if ty == variable.ty { stage.least_length(id) } else { 0 }),
+        length: cx.part_count(ty).ok_or_else(|| {
+            if ty == variable.ty { stage.needed_lengths(id, None).flatten().max().unwrap_or(0) } else { 0 }
+        }),
         numbers,
     }
 }

@@ -6,6 +6,7 @@
 pub mod demote_varyings;
 pub mod match_numbers;
 pub mod mismatches;
+pub mod share_array_sizes;
 pub mod share_uniforms;
 
 use std::ops::Range;
@@ -76,15 +77,23 @@ impl CheckedStage {
         Side { stage: self.stage, class, variables: Default::default() }
     }
 
-    /// One more than the largest constant index that is used on a variable.
-    fn least_length(&self, id: VariableId) -> u32 {
+    /// The length that each index on a variable, or on a `member` of it, needs. One that is not constant has none.
+    fn needed_lengths(&self, id: VariableId, member: Option<u32>) -> impl Iterator<Item = Option<u32>> {
         let (cx, module) = (&self.cx, &self.module);
-        let indices = module.places.values().filter_map(|place| {
+        module.places.values().filter_map(move |place| {
             let PlaceKind::Index { base, index } = place.kind else { return None };
-            let is_meant = matches!(module[base].kind, PlaceKind::Variable { variable } if variable == id);
-            cx.constants.integer(module.as_const(index).filter(|_| is_meant)?)
-        });
-        indices.max().map_or(0, |index| (index as u32).saturating_add(1))
+            let is_meant = match module[base].kind {
+                PlaceKind::Variable { variable } => variable == id && member.is_none(),
+                PlaceKind::Member { base, field } => {
+                    let block = cx.types.as_struct(cx.types.innermost(module[id].ty));
+                    (Some(field.index), Some(field.owner)) == (member, block)
+                        && module.root_variable(base) == Some(id)
+                }
+                _ => false,
+            };
+            let index = module.as_const(index).and_then(|index| cx.constants.integer(index));
+            is_meant.then(|| Some((index? as u32).saturating_add(1)))
+        })
     }
 }
 

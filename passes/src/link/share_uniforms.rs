@@ -40,24 +40,13 @@ fn run(b: &mut Builder, stages: &[CheckedStage]) {
             }
         }
     }
-    b.module.refresh_types(b.cx);
 }
 
 fn add_members(b: &mut Builder, stages: &[CheckedStage], block: Block, own: &FxHashMap<String, VariableId>) {
-    let declarations = || {
-        let all = stages.iter().flat_map(|stage| stage.globals().map(move |(id, each)| (stage, id, each)));
-        all.filter(|(stage, _, each)| block_for(&stage.cx, &stage.module, each) == Some(block))
-    };
-    // An array without a size takes that of another stage, or else the least that all its uses need.
-    let mut lengths = FxHashMap::<&str, u32>::default();
-    for (stage, id, variable) in
-        declarations().filter(|(stage, _, it)| stage.cx.types.as_array(it.ty).is_some())
-    {
-        let length = lengths.entry(stage.name_of(variable)).or_insert(1);
-        *length = stage.cx.part_count(variable.ty).unwrap_or_else(|| stage.least_length(id)).max(*length);
-    }
+    let all = stages.iter().flat_map(|stage| stage.globals().map(move |(_, each)| (stage, each)));
+    let members = all.filter(|(stage, each)| block_for(&stage.cx, &stage.module, each) == Some(block));
     let mut seen = FxHashSet::default();
-    for (stage, _, variable) in declarations().filter(|(stage, _, it)| seen.insert(stage.name_of(it))) {
+    for (stage, variable) in members.filter(|(stage, each)| seen.insert(stage.name_of(each))) {
         let name = stage.name_of(variable);
         let is_member = |&id: &VariableId| block_for(b.cx, b.module, &b.module[id]) == Some(block);
         let id = own.get(name).copied().filter(is_member).unwrap_or_else(|| {
@@ -67,9 +56,6 @@ fn add_members(b: &mut Builder, stages: &[CheckedStage], block: Block, own: &FxH
             copy.decorations.inherit(&variable.decorations, |kind| kept.contains(&kind));
             b.variable(copy)
         });
-        if let Some((element, None)) = b.cx.types.as_array(b.module[id].ty) {
-            b.module[id].ty = b.cx.array_of(element, lengths[name]);
-        }
         b.module.globals.push(id);
     }
 }
