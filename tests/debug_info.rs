@@ -163,3 +163,12 @@ fn each_local_is_declared_in_its_place_and_holds_its_value() {
         }
     }
 }
+
+#[test]
+fn a_local_that_is_optimised_away_asks_nothing_of_the_device() {
+    let source = "#version 450\nvoid main() { double unused = 1; }";
+    let (debug_info, optimization) = (DebugInfo::Full, Optimization::Speed);
+    let options = Options { debug_info, optimization, stage: Some(Stage::Compute), ..Options::default() };
+    let text = nanoshade::compile("a.comp", source, options).text();
+    assert!(text.contains("DebugFunction") && !text.contains("Float64"), "{text}");
+}

@@ -9,6 +9,7 @@ use spirv::NonsemanticShaderDebuginfo100Op as DebugOp;
 use super::Subject;
 use crate::inference::{BITS_8, BITS_16};
 use crate::section::Words;
+use crate::types::Scalars;
 use crate::{Emitter, Id};
 
 // Values of the instruction set's `DebugInfoFlags`.
@@ -49,6 +50,9 @@ impl Emitter<'_> {
         let mut ty = self.type_of(function, value);
         if op == DebugOp::DebugDeclare {
             ty = self.cx.types.as_pointer(ty).map_or(ty, |(_, held)| held);
+        } else if value.as_const().is_some() && self.has_new_wide_scalar(ty) {
+            // No code may need the type, and to describe a module must not ask more of a device.
+            return;
         } else if [BITS_8, BITS_16].iter().any(|&narrow| self.declared(ty).scalars.intersects(narrow)) {
             // A device that only stores such values may not use them in any other way.
             return;
@@ -57,6 +61,17 @@ impl Emitter<'_> {
         let operands =
             [self.local(inst.name, inst.span, ty), self.value(value), self.bare(DebugOp::DebugExpression)];
         self.annotate_code(op, &operands);
+    }
+
+    /// Whether `ty` holds a scalar of 64 bits that the module has not declared so far.
+    fn has_new_wide_scalar(&self, ty: Type) -> bool {
+        let (types, innermost) = (&self.cx.types, self.cx.types.innermost(ty));
+        match (types.as_struct(innermost), types.scalar_of(innermost)) {
+            (Some(id), _) => types[id].members.iter().any(|member| self.has_new_wide_scalar(member.ty)),
+            (_, scalar) => {
+                scalar.is_some_and(|it| it.bits() == 64 && !self.types.scalars.intersects(Scalars::of(&[it])))
+            }
+        }
     }
 
     fn local(&mut self, name: Symbol, span: Span, ty: Type) -> Id {
