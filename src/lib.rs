@@ -12,7 +12,8 @@
 //! ```
 //!
 //! [`compile`] is the short way. A [`Compiler`] also takes an include resolver, a [`Pipeline`] with passes of
-//! your own, and an observer that sees the program after each pass.
+//! your own, and an observer that sees the program after each pass. To compile as a crate builds, see the crates
+//! `nanoshade-macro` and `nanoshade-build`.
 
 #[cfg(feature = "cli")]
 pub mod cli;

@@ -237,3 +237,16 @@ fn the_listed_limits_are_the_ones_in_force() {
         assert_eq!(text(&nanoshade(folder_of(&[("a.vert", source + "}")]).path(), compile).stderr), "");
     }
 }
+
+#[test]
+fn an_output_is_always_new_to_the_build() {
+    let folder = folder_of(&[("a.vert", EMPTY)]);
+    let (path, module) = (folder.path().join("a.vert.spv"), nanoshade(folder.path(), "a.vert -o -").stdout);
+    for old in [module.clone(), vec![0; module.len()], Vec::new()] {
+        fs::write(&path, old).unwrap();
+        fs::File::options().write(true).open(&path).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+        nanoshade(folder.path(), "a.vert");
+        assert_eq!(fs::read(&path).unwrap(), module);
+        assert_ne!(path.metadata().unwrap().modified().unwrap(), std::time::UNIX_EPOCH);
+    }
+}

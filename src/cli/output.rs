@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::fs;
-use std::io::{self, Write};
+use std::io::{self, Read, Seek, Write};
 
 use super::Result;
 
@@ -11,13 +11,8 @@ pub fn write(path: &str, bytes: &[u8]) -> Result {
     let result = if path == "-" {
         let mut stdout = io::stdout().lock();
         stdout.write_all(bytes).and_then(|()| stdout.flush())
-    } else if fs::symlink_metadata(path).is_ok_and(|existing| !existing.is_file()) {
-        // A device, a pipe or a link is written through, not replaced.
-        fs::write(path, bytes)
     } else {
-        let temporary = format!("{path}.{}.tmp", std::process::id());
-        let result = fs::write(&temporary, bytes).and_then(|()| fs::rename(&temporary, path));
-        result.inspect_err(|_| _ = fs::remove_file(&temporary))
+        write_file(path, bytes)
     };
     match result {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
@@ -25,6 +20,28 @@ pub fn write(path: &str, bytes: &[u8]) -> Result {
         }
         _ => Ok(()),
     }
+}
+
+fn write_file(path: &str, bytes: &[u8]) -> io::Result<()> {
+    match fs::symlink_metadata(path) {
+        // A device, a pipe or a link is written through, not replaced.
+        Ok(old) if !old.is_file() => fs::write(path, bytes),
+        Ok(old) if old.len() == bytes.len() as u64 && touch_if_same(path, bytes).unwrap_or(false) => Ok(()),
+        _ => {
+            let temporary = format!("{path}.{}.tmp", std::process::id());
+            let result = fs::write(&temporary, bytes).and_then(|()| fs::rename(&temporary, path));
+            result.inspect_err(|_| _ = fs::remove_file(&temporary))
+        }
+    }
+}
+
+/// Replacing a file takes longer than most compiles do. One that is right already need only look new to the build.
+fn touch_if_same(path: &str, bytes: &[u8]) -> io::Result<bool> {
+    let (mut file, mut old) = (fs::File::options().read(true).write(true).open(path)?, vec![0; bytes.len()]);
+    file.read_exact(&mut old)?;
+    // Writing a byte over itself takes the time from the file system's own clock, as Make expects.
+    let Some(first) = bytes.get(..1).filter(|_| old == bytes) else { return Ok(false) };
+    file.rewind().and_then(|()| file.write_all(first)).map(|()| true)
 }
 
 #[derive(Clone, Copy)]
