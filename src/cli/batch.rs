@@ -49,7 +49,7 @@ impl Batch {
             }
         };
         thread::scope(|scope| {
-            for _ in 1..self.threads {
+            for _ in 1..self.threads.min(count) {
                 // If a thread cannot start, the others do its share.
                 _ = thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, take_jobs);
             }

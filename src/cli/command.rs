@@ -3,14 +3,14 @@
 use std::cell::RefCell;
 use std::io::Read;
 use std::num::NonZero;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use nanoshade_ir::Level;
 use nanoshade_ir::options::{Language, Rebinding, Shift, Version};
-use rustc_hash::FxHashMap;
 
 use super::batch::Batch;
 use super::debugging::Debugging;
+use super::delivery::{Delivery, Output};
 use super::depfile::{self, Depfile};
 use super::encoding::Encoding;
 use super::messages::{Messages, error_count};
@@ -77,14 +77,6 @@ pub struct Command {
     pub glslc: glslc::Readings,
 }
 
-/// A file to write.
-struct Output {
-    path: String,
-    bytes: Vec<u8>,
-    /// Whether it is a depfile, which several inputs may share.
-    is_rule: bool,
-}
-
 /// What to make of each input.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Product {
@@ -110,18 +102,11 @@ impl Command {
         let stages = self.stages(personality)?;
         let (pipeline, mismatches) = stages::link(self, personality, &stages)?;
         let batch = Batch { threads: self.threads(stages.len()), shows_progress: self.shows_progress };
-        let made = batch.map(&stages, |files| self.make(personality, &pipeline, files));
-        let made: Option<Vec<_>> = made.into_iter().collect::<Result<Vec<_>>>()?.into_iter().collect();
-        let Some(made) = made else { return Ok(false) };
-        let outputs = merge(made.into_iter().flatten())?;
-        if mismatches.is_some_and(|it| !self.report(personality, stages[0][0], &it)) {
-            return Ok(false);
-        }
-
-        let (printed, files): (Vec<_>, Vec<_>) = outputs.into_iter().partition(|output| output.path == "-");
-        let written = Batch { shows_progress: false, ..batch }.map(&files, |file| self.write(file));
-        written.into_iter().chain(printed.iter().map(|text| self.write(text))).collect::<Result>()?;
-        Ok(true)
+        Delivery { batch, makes_folders: self.out_dir.is_some() }.run(
+            &stages,
+            |files| self.make(personality, &pipeline, files),
+            || mismatches.is_none_or(|it| self.report(personality, stages[0][0], &it)),
+        )
     }
 
     fn threads(&self, jobs: usize) -> usize {
@@ -129,7 +114,7 @@ impl Command {
         if jobs == 1 || self.debugging.is_wanted() {
             return 1;
         }
-        self.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZero::get).min(jobs)
+        self.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZero::get)
     }
 
     pub(super) fn includes(&self) -> FileIncludes {
@@ -165,7 +150,7 @@ impl Command {
                 output::to_stdout(&crate::disassemble(words, style).map_err(|fault| fault.to_string())?);
             }
             for (path, encoding) in &self.copies {
-                outputs.push(Output { path: path.clone(), bytes: encoding.encode(words)?, is_rule: false });
+                outputs.push(Output::new(path.clone(), encoding.encode(words)?));
             }
         }
         let path = self.output.clone().unwrap_or_else(|| match self.product {
@@ -174,7 +159,7 @@ impl Command {
         });
         outputs.extend(self.rule(&path, files, &includes));
         if self.product != Product::Dependencies {
-            outputs.push(Output { path, bytes, is_rule: false });
+            outputs.push(Output::new(path, bytes));
         }
         Ok(Some(outputs))
     }
@@ -190,15 +175,7 @@ impl Command {
         let (included, limits) = (includes.files_read(), self.limits_files.iter().map(String::as_str));
         let sources = inputs.iter().copied().chain(included.iter().map(|name| &**name)).chain(limits);
         let rule = depfile::rule(self.depfile.target.as_deref().unwrap_or(path), sources);
-        Some(Output { path: depfile, bytes: rule.into(), is_rule: true })
-    }
-
-    fn write(&self, Output { path, bytes, .. }: &Output) -> Result {
-        output::write(path, bytes).or_else(|fault| {
-            let folder = Path::new(path).parent().filter(|_| self.out_dir.is_some());
-            folder.and_then(|folder| std::fs::create_dir_all(folder).ok()).ok_or(fault)?;
-            output::write(path, bytes)
-        })
+        Some(Output::rule(depfile, rule))
     }
 
     /// The inputs, in the groups that each make one module.
@@ -306,22 +283,6 @@ impl Command {
             (_, None) => self.output.as_ref().map(|_| compilation.dump().into()),
         })
     }
-}
-
-/// Joins the rules that share a depfile. No other file may be written twice.
-fn merge(outputs: impl Iterator<Item = Output>) -> Result<Vec<Output>> {
-    let (mut merged, mut positions) = (Vec::<Output>::new(), FxHashMap::default());
-    for output in outputs {
-        let position = *positions.entry(output.path.clone()).or_insert(merged.len());
-        match merged.get_mut(position) {
-            None => merged.push(output),
-            Some(first) if (first.is_rule && output.is_rule) || first.path == "-" => {
-                first.bytes.extend(output.bytes)
-            }
-            Some(first) => return Err(format!("two outputs would both be written to {}", first.path)),
-        }
-    }
-    Ok(merged)
 }
 
 pub fn read(input: &str) -> Result<SourceFile> {

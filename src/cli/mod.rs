@@ -6,6 +6,7 @@ mod batch;
 mod command;
 mod completions;
 mod debugging;
+mod delivery;
 mod depfile;
 mod disassemble;
 mod dxc;

@@ -56,8 +56,14 @@ impl Builder<'_> {
         if indices.is_empty() {
             return base;
         }
-        let pointer = self.cx.types.pointer(self.pointee(base).0, ty);
-        let operands: Operands = [base].iter().chain(indices).copied().collect();
+        let class = self.pointee(base).0;
+        let pointer = self.cx.types.pointer(class, ty);
+        let start = match self.function.definition(base) {
+            // SPIRV-Cross cannot follow one chain through another into the inputs of a patch.
+            Some((Op::AccessChain, outer)) if class == StorageClass::Input => outer,
+            _ => std::slice::from_ref(&base),
+        };
+        let operands: Operands = start.iter().chain(indices).copied().collect();
         self.inst(Op::AccessChain, pointer, &operands).into()
     }
 
