@@ -101,7 +101,9 @@ impl Command {
 
         let stages = self.stages(personality)?;
         let (pipeline, mismatches) = stages::link(self, personality, &stages)?;
-        let batch = Batch { threads: self.threads(stages.len()), shows_progress: self.shows_progress };
+        // The aids time passes, and write one page for all inputs.
+        let threads = if stages.len() == 1 || self.debugging.is_wanted() { 1 } else { self.cores() };
+        let batch = Batch { threads, shows_progress: self.shows_progress };
         Delivery { batch, makes_folders: self.out_dir.is_some() }.run(
             &stages,
             |files| self.make(personality, &pipeline, files),
@@ -109,11 +111,8 @@ impl Command {
         )
     }
 
-    fn threads(&self, jobs: usize) -> usize {
-        // The aids time passes, and write one page for all inputs.
-        if jobs == 1 || self.debugging.is_wanted() {
-            return 1;
-        }
+    /// How many threads to use when there is work for several.
+    pub fn cores(&self) -> usize {
         self.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZero::get)
     }
 
@@ -142,7 +141,7 @@ impl Command {
         let mut outputs = Vec::new();
         if let Some(path) = self.reflection.clone() {
             let reflection = compilation.reflection.as_ref().ok_or("--reflect needs a module to be made")?;
-            outputs.push(Output { path, bytes: reflection.to_json().into(), is_rule: false });
+            outputs.push(Output::new(path, reflection.to_json().into()));
         }
         let Some(bytes) = self.product_of(&compilation)? else { return Ok(Some(outputs)) };
         if let Some(words) = compilation.words() {
