@@ -12,7 +12,7 @@ use crate::{Pointer, Reason, Result, Setup, Value};
 const MOST_PARTS: usize = 1 << 20;
 
 /// How many components of a cooperative matrix an invocation holds.
-pub const COOPERATIVE_LENGTH: u32 = 4;
+const COOPERATIVE_LENGTH: u32 = 4;
 
 /// A number that depends on all of `things`, in every bit.
 pub fn digest(things: impl Hash) -> u64 {

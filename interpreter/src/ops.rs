@@ -4,7 +4,6 @@ use nanoshade_ir::fold::{self, Lane};
 use nanoshade_ir::{Op, Scalar, ScalarKind, Shape, Type, TypeKind};
 use smallvec::SmallVec;
 
-use crate::inputs::COOPERATIVE_LENGTH;
 use crate::machine::Machine;
 use crate::{Pointer, Result, Value};
 
@@ -51,8 +50,9 @@ impl Machine<'_> {
                     .zip(ty.scalar())
                     .map(|(array, scalar)| Value::Scalar(scalar, array.parts().len() as u64))
             }
+            // This is the default that the length has in the typed tree, where it is a constant.
             (Op::CooperativeMatrixLengthKHR | Op::CooperativeMatrixLengthNV, _) => {
-                ty.scalar().map(|scalar| Value::Scalar(scalar, COOPERATIVE_LENGTH.into()))
+                ty.scalar().map(|scalar| Value::Scalar(scalar, 1))
             }
             (Op::Bitcast | Op::ConvertUToPtr | Op::ConvertPtrToU, [value]) => self.reinterpret(value, ty),
             _ if let Some(result) = self.arithmetic(op, ty, operands) => Some(result),

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use crate::{Context, Op, Scalar, Shape, Symbol, Type, TypeKind, limits};
 
 /// A constant. Two are the same exactly when they are equal.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Const(pub(crate) u32);
 
 impl Const {
@@ -78,6 +78,7 @@ struct Entry {
     kind: ConstKind<'static>,
     parts: (u32, u32),
     is_specializable: bool,
+    depends_on_matrix_length: bool,
 }
 
 /// The constants of one compile.
@@ -114,10 +115,15 @@ impl Constants {
         };
         let is_specializable = matches!(kind, ConstKind::Specialization { .. } | ConstKind::Operation { .. })
             || parts.iter().any(|&part| self.is_specializable(part));
+        let is_length = |op| matches!(op, Op::CooperativeMatrixLengthKHR | Op::CooperativeMatrixLengthNV);
+        let depends_on_matrix_length = is_specializable
+            && (matches!(kind, ConstKind::Operation { op, .. } if is_length(op))
+                || parts.iter().any(|&part| self.depends_on_matrix_length(part)));
         let start = self.parts.len() as u32;
         self.parts.extend_from_slice(parts);
         let constant = Const(self.entries.len() as u32);
-        self.entries.push(Entry { ty, kind, parts: (start, self.parts.len() as u32), is_specializable });
+        let parts = (start, self.parts.len() as u32);
+        self.entries.push(Entry { ty, kind, parts, is_specializable, depends_on_matrix_length });
         self.interned.insert_unique(hash, (hash, constant), |&(hash, _)| hash);
         constant
     }
@@ -153,6 +159,12 @@ impl Constants {
     #[inline]
     pub fn is_specializable(&self, constant: Const) -> bool {
         self.entries.get(constant.index()).is_some_and(|entry| entry.is_specializable)
+    }
+
+    /// Whether its value depends on the length of a cooperative matrix.
+    #[inline]
+    pub fn depends_on_matrix_length(&self, constant: Const) -> bool {
+        self.entries.get(constant.index()).is_some_and(|entry| entry.depends_on_matrix_length)
     }
 
     /// The constants that it is made of or computed from.

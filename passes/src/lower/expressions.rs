@@ -48,6 +48,9 @@ impl Lowerer<'_, '_> {
     fn leaf(&mut self, expr: Expr) -> Value {
         self.b.span = self.scoped(expr.span);
         match expr.kind {
+            ExprKind::Const { value } if self.b.cx.constants.depends_on_matrix_length(value) => {
+                self.compute_constant(value)
+            }
             ExprKind::Const { value } => value.into(),
             ExprKind::Temp { temp } => self.shared.temps[temp.0 as usize],
             ExprKind::Load { place } => {

@@ -13,6 +13,7 @@
 //! ```
 
 mod expressions;
+mod matrix_lengths;
 mod places;
 mod scopes;
 mod statements;
