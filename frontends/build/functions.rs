@@ -1,6 +1,8 @@
 //! Compiles a table of builtin functions. Rows refer to shared arrays by index, since pointers in a static
 //! would have to be relocated at every start.
 
+use std::collections::HashMap;
+
 use crate::gates::Gates;
 use crate::names::Names;
 use crate::patterns::{self, Scope, Sets};
@@ -10,8 +12,27 @@ use crate::words::Words;
 
 #[derive(Default)]
 struct Arrays {
-    parameters: Vec<String>,
-    steps: Vec<String>,
+    parameters: Runs,
+    /// Each recipe as the indices of its steps, of which far fewer differ.
+    recipes: Runs,
+    steps: Runs,
+}
+
+/// An array of Rust expressions, in which equal runs stand only once.
+#[derive(Default)]
+struct Runs {
+    items: Vec<String>,
+    starts: HashMap<Vec<String>, usize>,
+}
+
+impl Runs {
+    /// Where `run` starts.
+    fn add(&mut self, run: Vec<String>) -> usize {
+        *self.starts.entry(run).or_insert_with_key(|run| {
+            self.items.extend_from_slice(run);
+            self.items.len() - run.len()
+        })
+    }
 }
 
 /// A `Functions` expression.
@@ -34,9 +55,10 @@ pub fn generate(name: &str, names: &mut Names, gates: &mut Gates) -> String {
             }
         }
     }
-    let (parameters, steps) = (arrays.parameters.join(",\n"), arrays.steps.join(",\n"));
+    let [parameters, recipes, steps] =
+        [arrays.parameters, arrays.recipes, arrays.steps].map(|it| it.items.join(",\n"));
     format!(
-        "Functions {{ signatures: {}, parameters: &[{parameters}], steps: &[{steps}] }}",
+        "Functions {{ signatures: {}, parameters: &[{parameters}], recipes: &[{recipes}], steps: &[{steps}] }}",
         table::generate(entries)
     )
 }
@@ -58,7 +80,7 @@ fn signature(
 ) -> (String, bool) {
     let mut words = Words::new(row);
     let mut scope = Scope { sets, variables: Vec::new(), names: Vec::new() };
-    let (first_parameter, mut defaults, mut is_variadic) = (arrays.parameters.len(), Vec::new(), false);
+    let (mut parameters, mut defaults, mut is_variadic) = (Vec::new(), Vec::new(), false);
     words.next();
     words.expect("(");
     while !words.eat(")") {
@@ -80,8 +102,7 @@ fn signature(
             Some(value) if given == 0 => defaults.push((name, value)),
             _ => {
                 given -= usize::from(default.is_some());
-                arrays
-                    .parameters
+                parameters
                     .push(format!("(Passing::{}, {pattern})", passing.map_or("Value", |(_, name)| name)));
                 scope.names.push(name);
             }
@@ -90,13 +111,14 @@ fn signature(
     let result = scope.pattern(&mut words).unwrap_or("Pattern::Void".to_owned());
     words.expect("=");
 
-    let (count, has_more, first_step) = (scope.names.len(), !defaults.is_empty(), arrays.steps.len());
+    let (count, has_more) = (scope.names.len(), !defaults.is_empty());
     let mut recipe = Recipe { words, scope: &mut scope, names, defaults, uses: Vec::new() };
-    arrays.steps.extend(recipe.sequence());
+    let steps = recipe.sequence();
     recipe.words.expect("");
-    let is_special = arrays.steps[first_step].starts_with("Step::Special");
-    let is_direct =
-        is_special || (recipe.uses.iter().copied().eq(0..count) && arrays.steps[first_step] != "Step::Then");
+    let is_special = steps[0].starts_with("Step::Special");
+    let is_direct = is_special || (recipe.uses.iter().copied().eq(0..count) && steps[0] != "Step::Then");
+    let indices = steps.into_iter().map(|step| arrays.steps.add(vec![step]).to_string()).collect();
+    let (first_parameter, first_step) = (arrays.parameters.add(parameters), arrays.recipes.add(indices));
     assert!(scope.variables.len() <= 2, "{}: more than two sets", row.origin);
     let sets = [0, 1]
         .map(|index| scope.variables.get(index).map_or("Scalars::of(&[])", |name| &sets[name]))

@@ -82,6 +82,7 @@ fn problem(
             }
         }
         Op::Kill | Op::DemoteToHelperInvocation | Op::IsHelperInvocationEXT => &[Stage::Fragment],
+        Op::InterpolateAtCentroid | Op::InterpolateAtSample | Op::InterpolateAtOffset => &[Stage::Fragment],
         Op::ImageRead if cx.types.as_image(first()?)?.dim == Dim::DimSubpassData => &[Stage::Fragment],
         Op::AppendVertex | Op::RestartStrip | Op::EmitVertex | Op::EndPrimitive => &[Stage::Geometry],
         Op::SetMeshOutputsEXT => {

@@ -23,6 +23,8 @@ pub mod prelude {
 pub struct Functions {
     pub signatures: Table<Signature>,
     pub parameters: &'static [(Passing, Pattern)],
+    pub recipes: &'static [u16],
+    /// What the items of `recipes` are indices into.
     pub steps: &'static [Step],
 }
 

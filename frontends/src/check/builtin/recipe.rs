@@ -18,7 +18,7 @@ enum Named {
 struct Expansion<'c, 'a, L: Language> {
     c: &'c mut Checker<'a, L>,
     instance: Instance,
-    unread: std::slice::Iter<'static, Step>,
+    unread: std::slice::Iter<'static, u16>,
     names: SmallVec<[Named; 8]>,
     types: ParameterTypes,
     rest: Arguments,
@@ -41,7 +41,7 @@ impl<L: Language> Checker<'_, L> {
             result: self.pattern_type(signature.result, &bindings, &given).unwrap_or(Type::ERROR),
             c: self,
             instance,
-            unread: table.steps[signature.first_step.into()..].iter(),
+            unread: table.recipes[signature.first_step.into()..].iter(),
             names: SmallVec::new(),
             types: ParameterTypes::new(),
             rest: Arguments::from_slice(&arguments[signature.parameter_count.into()..]),
@@ -81,6 +81,10 @@ impl<L: Language> Checker<'_, L> {
 }
 
 impl<L: Language> Expansion<'_, '_, L> {
+    fn peek(&self) -> &'static Step {
+        &self.instance.table.steps[usize::from(self.unread.as_slice()[0])]
+    }
+
     fn bind_argument(
         &mut self,
         function: Symbol,
@@ -153,7 +157,7 @@ impl<L: Language> Expansion<'_, '_, L> {
     fn operands(&mut self, count: u8) -> Arguments {
         let mut operands = Arguments::new();
         for _ in 0..count {
-            if let [Step::Rest, ..] = self.unread.as_slice() {
+            if let Step::Rest = self.peek() {
                 self.unread.next();
                 operands.extend_from_slice(&self.rest);
             } else {
@@ -164,7 +168,9 @@ impl<L: Language> Expansion<'_, '_, L> {
     }
 
     fn node(&mut self) -> ExprId {
-        match *self.unread.next().expect("the build script writes whole recipes") {
+        let step = self.peek();
+        self.unread.next();
+        match *step {
             Step::Name(slot) => self.value(slot),
             Step::Address(slot) => {
                 let place = self.place(slot);
@@ -224,7 +230,7 @@ impl<L: Language> Expansion<'_, '_, L> {
                 self.assign(slot, value)
             }
             Step::Then => {
-                let is_let = matches!(self.unread.as_slice(), [Step::Let, ..]);
+                let is_let = matches!(self.peek(), Step::Let);
                 let first = self.node();
                 self.steps.extend((!is_let).then_some(first));
                 self.node()
