@@ -23,7 +23,6 @@ pub mod hir;
 mod interface;
 pub mod layout;
 pub mod limits;
-
 mod op;
 mod op_types;
 mod operator;

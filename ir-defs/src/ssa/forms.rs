@@ -112,25 +112,10 @@ impl Module {
                     | only_if(is_aggregate(cx, held), Forms::LocalAggregate)
                     | only_if(has_handle(cx, held), Forms::LooseHandle)
             }
-            Op::FunctionCall => {
-                let cannot_pass = |&argument: &Value| {
-                    let class =
-                        cx.types.as_pointer(self.type_of(cx, function, argument)).map(|(class, _)| class);
-                    !matches!(
-                        class,
-                        None | Some(StorageClass::UniformConstant | StorageClass::PhysicalStorageBuffer)
-                    ) && !matches!(function.definition(argument), Some((Op::Variable | Op::Parameter, _)))
-                };
-                let is_in_heap = |&argument: &Value| {
-                    let base =
-                        function.definition(argument).and_then(|(_, operands)| operands.first()?.as_global());
-                    base.is_some_and(|base| self.globals[base].variable.decorations.has(Decoration::InHeap))
-                };
-                only_if(
-                    function[inst.operands].iter().any(|each| cannot_pass(each) || is_in_heap(each)),
-                    Forms::AddressArgument,
-                )
-            }
+            Op::FunctionCall => only_if(
+                function[inst.operands].iter().any(|&each| self.is_unpassable_address(cx, function, each)),
+                Forms::AddressArgument,
+            ),
             Op::NonUniform => Forms::NonUniformMark,
             Op::CounterAdd => Forms::UntracedCounter,
             Op::AttributeAtVertex => {
@@ -179,5 +164,16 @@ impl Module {
             | only_if(is_wide_select, Forms::WideSelect)
             | only_if(is_degenerate(cx, inst.ty), Forms::DegenerateShape)
             | only_if(inst.ty.is_matrix() && inst.op.is(Properties::COMPONENTWISE), Forms::MatrixOp)
+    }
+
+    /// Whether `argument` points into a heap, or is a pointer that SPIR-V lets no call pass.
+    fn is_unpassable_address(&self, cx: &Context, function: &Function, argument: Value) -> bool {
+        let definition = function.definition(argument);
+        let is_passable = matches!(
+            cx.types.as_pointer(self.type_of(cx, function, argument)),
+            None | Some((StorageClass::UniformConstant | StorageClass::PhysicalStorageBuffer, _))
+        ) || matches!(definition, Some((Op::Variable | Op::Parameter, _)));
+        let base = definition.and_then(|(_, operands)| operands.first()?.as_global());
+        !is_passable || base.is_some_and(|base| self[base].variable.decorations.has(Decoration::InHeap))
     }
 }

@@ -12,20 +12,25 @@
 mod builder;
 mod convert;
 mod forms;
+mod places;
 mod reorder;
+mod swizzle;
 mod text;
 mod typing;
 mod verify;
+mod walk;
 
 use std::ops::{Index, IndexMut};
 
 use la_arena::{Arena, Idx};
 
 pub use self::builder::{Builder, Steps};
+pub use self::swizzle::Swizzle;
+pub use self::walk::Node;
 use crate::spv::{FunctionControl, LoopControl, SelectionControl};
 use crate::{
-    Annotations, Const, Context, Decorations, EntryPoint, Flags, Forms, List, Metadata, Op, Pool, Span,
-    StructId, Symbol, Type, Variable,
+    Annotations, Const, Decorations, EntryPoint, Flags, Forms, List, Metadata, Op, Pool, Span, StructId,
+    Symbol, Type, Variable,
 };
 
 /// An expression in a [`Module`].
@@ -273,98 +278,10 @@ pub struct Field {
     pub index: u32,
 }
 
-/// From one to four components of a vector, in any order. It dereferences to their indices.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Swizzle {
-    indices: [u8; 4],
-    len: u8,
-}
-
-impl Swizzle {
-    /// These components.
-    ///
-    /// # Panics
-    /// If there are more than four.
-    pub fn new(components: impl IntoIterator<Item = u8>) -> Swizzle {
-        let mut swizzle = Swizzle { indices: [0; 4], len: 0 };
-        for index in components {
-            swizzle.indices[usize::from(swizzle.len)] = index;
-            swizzle.len += 1;
-        }
-        swizzle
-    }
-
-    /// The components that `outer` picks of those that this picks.
-    pub fn then(self, outer: Swizzle) -> Swizzle {
-        Swizzle::new(outer.iter().map(|&index| self[usize::from(index)]))
-    }
-}
-
-impl std::ops::Deref for Swizzle {
-    type Target = [u8];
-
-    fn deref(&self) -> &[u8] {
-        &self.indices[..self.len.into()]
-    }
-}
-
-/// Any node of a function's body.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Node {
-    /// A statement.
-    Stmt(StmtId),
-    /// An expression.
-    Expr(ExprId),
-    /// A place.
-    Place(PlaceId),
-}
-
 index_arenas!(Module { functions: Function, variables: Variable, stmts: Stmt, exprs: Expr, places: Place });
 index_pools!(Module { expr_lists: ExprId, stmt_lists: StmtId });
 
 impl Module {
-    /// Visits the children of `node`, in the order of its fields.
-    pub fn children(&self, node: Node, mut visit: impl FnMut(Node)) {
-        use crate::text::Field;
-        match node {
-            Node::Stmt(id) => self[id].kind.children(self, &mut visit),
-            Node::Expr(id) => self[id].kind.children(self, &mut visit),
-            Node::Place(id) => self[id].kind.children(self, &mut visit),
-        }
-    }
-
-    /// `root` and everything below it, each node before its children.
-    pub fn walk(&self, root: Node) -> impl Iterator<Item = Node> {
-        crate::list::preorder(root, |node, pending| self.children(node, |child| pending.push(child)))
-    }
-
-    /// `root` and everything below it, each node after its children, which is the order of evaluation.
-    pub fn walk_bottom_up(&self, root: Node) -> Vec<Node> {
-        let (mut pending, mut nodes) = (vec![root], Vec::new());
-        while let Some(node) = pending.pop() {
-            nodes.push(node);
-            self.children(node, |child| pending.push(child));
-        }
-        nodes.reverse();
-        nodes
-    }
-
-    /// The initialisers of globals and the bodies of functions, from which every live node can be reached.
-    pub fn roots(&self) -> impl Iterator<Item = Node> {
-        let bodies = self.functions.values().filter_map(|function| function.body);
-        self.initializers.iter().copied().map(Node::Expr).chain(bodies.map(Node::Stmt))
-    }
-
-    /// The ids of the expressions so far. This does not borrow the module, so a pass can edit as it goes.
-    pub fn expr_ids(&self) -> impl DoubleEndedIterator<Item = ExprId> + use<> {
-        (0..self.exprs.len() as u32).map(|index| Idx::from_raw(index.into()))
-    }
-
-    /// Likewise, the ids of the places.
-    pub fn place_ids(&self) -> impl DoubleEndedIterator<Item = PlaceId> + use<> {
-        (0..self.places.len() as u32).map(|index| Idx::from_raw(index.into()))
-    }
-
     /// The constant that `expr` is.
     #[inline]
     pub fn as_const(&self, expr: ExprId) -> Option<Const> {
@@ -377,42 +294,6 @@ impl Module {
     pub fn as_load(&self, expr: ExprId) -> Option<PlaceId> {
         let ExprKind::Load { place } = self[expr].kind else { return None };
         Some(place)
-    }
-
-    /// `place`, what it is part of, and so on outwards.
-    pub fn enclosing(&self, place: PlaceId) -> impl Iterator<Item = PlaceId> {
-        std::iter::successors(Some(place), |&place| match self[place].kind {
-            PlaceKind::Member { base, .. }
-            | PlaceKind::Index { base, .. }
-            | PlaceKind::Components { base, .. } => Some(base),
-            _ => None,
-        })
-    }
-
-    /// The whole that `place` is part of.
-    pub fn root(&self, place: PlaceId) -> PlaceKind {
-        self[self.enclosing(place).last().unwrap_or(place)].kind
-    }
-
-    /// The decorations of the members that `place` is in, from the innermost, and then those of its variable.
-    pub fn decorations_of<'a>(
-        &'a self,
-        cx: &'a Context,
-        place: PlaceId,
-    ) -> impl Iterator<Item = &'a Decorations> {
-        self.enclosing(place).filter_map(|part| match self[part].kind {
-            PlaceKind::Variable { variable } => Some(&self[variable].decorations),
-            PlaceKind::Member { field, .. } => {
-                Some(&cx.types[field.owner].members[field.index as usize].decorations)
-            }
-            _ => None,
-        })
-    }
-
-    /// The variable that `place` is, or is part of.
-    pub fn root_variable(&self, place: PlaceId) -> Option<VariableId> {
-        let PlaceKind::Variable { variable } = self.root(place) else { return None };
-        Some(variable)
     }
 }
 

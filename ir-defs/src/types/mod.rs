@@ -3,50 +3,26 @@
 //! A type says what values look like and nothing else: precision and qualifiers belong to variables and
 //! members, and offsets and strides appear only when buffers are laid out, just before emission.
 
+mod image;
+mod numeric;
+mod structs;
+
 use std::ops::{Index, IndexMut};
 
-use cranelift_entity::{PrimaryMap, entity_impl};
+use cranelift_entity::PrimaryMap;
 use rustc_hash::FxHashMap;
 
-use crate::spv::{Decoration, Dim, ImageFormat, StorageClass};
-use crate::{Const, Decorations, Op, Scalar, Span, Symbol};
+pub use self::image::Image;
+pub use self::numeric::Shape;
+pub use self::structs::{Member, Packing, Struct, StructId};
+use crate::spv::{Decoration, StorageClass};
+use crate::{Const, Op, Scalar};
 
 /// A type. Two are the same exactly when they are equal.
 ///
 /// A scalar, vector or matrix type is encoded in the number itself, so it needs no [`Types`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Type(u32);
-
-ir_enum! {
-    /// How the scalars of a numeric type are arranged.
-    ///
-    /// SPIR-V lacks dimensions of 1 and matrices of integers; HLSL has them, until `legalize-shapes`.
-    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-    pub enum Shape {
-        /// One scalar.
-        Scalar,
-        /// `size` components, from 1 to 4.
-        Vector { size: u8 },
-        /// `columns` vectors of `rows` components. Indexing picks a column, so an HLSL row is a column here.
-        Matrix { columns: u8, rows: u8 },
-    }
-}
-
-impl Shape {
-    /// A scalar if `size` is 1, and otherwise a vector.
-    pub const fn of_size(size: u8) -> Shape {
-        if size == 1 { Shape::Scalar } else { Shape::Vector { size } }
-    }
-
-    /// How many scalars it holds.
-    pub const fn count(self) -> u8 {
-        match self {
-            Shape::Scalar => 1,
-            Shape::Vector { size } => size,
-            Shape::Matrix { columns, rows } => columns * rows,
-        }
-    }
-}
 
 impl Type {
     /// The type of what failed to check. It converts to everything, so that one error does not cause more.
@@ -63,74 +39,6 @@ impl Type {
     pub const F32: Type = Type::of(Scalar::F32);
 
     const FIRST_INTERNED: u32 = (Scalar::ALL.len() as u32) << 6;
-
-    /// A scalar, vector or matrix type.
-    pub const fn numeric(scalar: Scalar, shape: Shape) -> Type {
-        let (columns, rows) = match shape {
-            Shape::Scalar => (0, 0),
-            Shape::Vector { size } => (0, size),
-            Shape::Matrix { columns, rows } => (columns, rows),
-        };
-        debug_assert!(columns <= 4 && rows <= 4);
-        Type((scalar as u32) << 6 | (columns as u32) << 3 | rows as u32)
-    }
-
-    /// A scalar type.
-    pub const fn of(scalar: Scalar) -> Type {
-        Type::numeric(scalar, Shape::Scalar)
-    }
-
-    /// A vector type, or a scalar one if `size` is 1.
-    pub const fn vector(scalar: Scalar, size: u8) -> Type {
-        Type::numeric(scalar, Shape::of_size(size))
-    }
-
-    /// Its scalar and shape, if it is a scalar, vector or matrix type.
-    #[inline]
-    pub const fn as_numeric(self) -> Option<(Scalar, Shape)> {
-        let shape = match (self.0 as u8 >> 3 & 7, self.0 as u8 & 7) {
-            _ if self.0 >= Type::FIRST_INTERNED => return None,
-            (7, _) => return None,
-            (0, 0) => Shape::Scalar,
-            (0, size) => Shape::Vector { size },
-            (columns, rows) => Shape::Matrix { columns, rows },
-        };
-        Some((Scalar::ALL[self.0 as usize >> 6], shape))
-    }
-
-    /// The scalar of a numeric type.
-    #[inline]
-    pub fn scalar(self) -> Option<Scalar> {
-        self.as_numeric().map(|(scalar, _)| scalar)
-    }
-
-    /// The shape of a numeric type.
-    #[inline]
-    pub fn shape(self) -> Option<Shape> {
-        self.as_numeric().map(|(_, shape)| shape)
-    }
-
-    /// Whether it is a scalar type.
-    #[inline]
-    pub fn is_scalar(self) -> bool {
-        self.shape() == Some(Shape::Scalar)
-    }
-
-    /// Whether it is a matrix type.
-    #[inline]
-    pub fn is_matrix(self) -> bool {
-        matches!(self.shape(), Some(Shape::Matrix { .. }))
-    }
-
-    /// The same shape of another scalar. Any other type stays as it is.
-    pub fn with_scalar(self, scalar: Scalar) -> Type {
-        self.shape().map_or(self, |shape| Type::numeric(scalar, shape))
-    }
-
-    /// The same scalar in another shape. Any other type stays as it is.
-    pub fn with_shape(self, shape: Shape) -> Type {
-        self.scalar().map_or(self, |scalar| Type::numeric(scalar, shape))
-    }
 
     /// A small number that no other type has, for side tables.
     pub const fn index(self) -> usize {
@@ -165,106 +73,6 @@ ir_enum! {
         Parametric { op: Op, scalar: Scalar, parameters: Const },
         /// Any other SPIR-V type: the `op` that declares it, and its operands as a tuple of `parameters`.
         Opaque { op: Op, parameters: Const },
-    }
-}
-
-ir_record! {
-    /// The description of an image type.
-    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-    pub struct Image {
-        /// The scalar that reading it gives.
-        pub texel: Scalar = Scalar::F32,
-        /// How many of them the source sees in a texel. SPIR-V does not record this.
-        pub components: u8 = 4,
-        /// The type that HLSL source sees a texel as, if that is not `components` times `texel`.
-        pub seen_as: Type = Type::VOID,
-        /// Its dimensionality.
-        pub dim: Dim = Dim::Dim2D,
-        /// Whether it has layers.
-        pub arrayed: bool = false,
-        /// Whether it has several samples in a texel.
-        pub multisampled: bool = false,
-        /// Whether it is meant for depth comparison.
-        pub depth: bool = false,
-        /// Whether it is read and written without a sampler.
-        pub storage: bool = false,
-        /// The format of its texels in memory.
-        pub format: ImageFormat = ImageFormat::Unknown,
-    }
-}
-
-impl Image {
-    /// How many coordinates pick a point in one layer.
-    pub fn dimensions(self) -> u8 {
-        match self.dim {
-            Dim::Dim1D | Dim::DimBuffer => 1,
-            Dim::Dim3D | Dim::DimCube => 3,
-            _ => 2,
-        }
-    }
-
-    /// How many components its size has, counting the layers.
-    pub fn size_components(self) -> u8 {
-        self.dimensions() - u8::from(self.dim == Dim::DimCube) + u8::from(self.arrayed)
-    }
-
-    /// Whether it can have more than one level of detail.
-    pub fn has_levels(self) -> bool {
-        !self.storage && !self.multisampled && !matches!(self.dim, Dim::DimRect | Dim::DimBuffer)
-    }
-}
-
-/// A struct in [`Types`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct StructId(u32);
-entity_impl!(StructId);
-
-/// A struct, or an interface block if it has the `Block` decoration.
-#[derive(Clone, Debug, Default)]
-pub struct Struct {
-    /// Its name, which need not be unique.
-    pub name: Symbol,
-    /// Its members, in order.
-    pub members: Vec<Member>,
-    /// Its decorations.
-    pub decorations: Decorations,
-    /// For a block in host-visible memory, the rules that lay out everything inside it.
-    pub packing: Option<Packing>,
-    /// Where it is declared.
-    pub span: Span,
-}
-
-/// A member of a [`Struct`].
-#[derive(Clone, Debug)]
-pub struct Member {
-    /// Its name.
-    pub name: Symbol,
-    /// Its type.
-    pub ty: Type,
-    /// Its decorations. `RowMajor` and `ColMajor` reach the matrices of nested structs that have neither.
-    pub decorations: Decorations,
-    /// Where it is declared.
-    pub span: Span,
-}
-
-ir_enum! {
-    /// A set of rules for offsets and strides.
-    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-    pub enum Packing {
-        /// GLSL's `std140`.
-        Std140,
-        /// GLSL's `std430`.
-        Std430,
-        /// `std140`, except that a vector needs only its scalar's alignment unless it would straddle 16 bytes.
-        RelaxedStd140,
-        /// Likewise for `std430`.
-        RelaxedStd430,
-        /// Everything aligned as its scalars are.
-        Scalar,
-        /// DirectX's constant buffers.
-        DirectXConstant,
-        /// DirectX's structured buffers, and DXC's scalar layout: `Scalar`, but a struct keeps its end padding.
-        DirectXStructured,
     }
 }
 

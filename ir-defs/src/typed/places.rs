@@ -1,0 +1,42 @@
+//! What a place is part of.
+
+use super::{Module, PlaceId, PlaceKind, VariableId};
+use crate::{Context, Decorations};
+
+impl Module {
+    /// `place`, what it is part of, and so on outwards.
+    pub fn enclosing(&self, place: PlaceId) -> impl Iterator<Item = PlaceId> {
+        std::iter::successors(Some(place), |&place| match self[place].kind {
+            PlaceKind::Member { base, .. }
+            | PlaceKind::Index { base, .. }
+            | PlaceKind::Components { base, .. } => Some(base),
+            _ => None,
+        })
+    }
+
+    /// The whole that `place` is part of.
+    pub fn root(&self, place: PlaceId) -> PlaceKind {
+        self[self.enclosing(place).last().unwrap_or(place)].kind
+    }
+
+    /// The decorations of the members that `place` is in, from the innermost, and then those of its variable.
+    pub fn decorations_of<'a>(
+        &'a self,
+        cx: &'a Context,
+        place: PlaceId,
+    ) -> impl Iterator<Item = &'a Decorations> {
+        self.enclosing(place).filter_map(|part| match self[part].kind {
+            PlaceKind::Variable { variable } => Some(&self[variable].decorations),
+            PlaceKind::Member { field, .. } => {
+                Some(&cx.types[field.owner].members[field.index as usize].decorations)
+            }
+            _ => None,
+        })
+    }
+
+    /// The variable that `place` is, or is part of.
+    pub fn root_variable(&self, place: PlaceId) -> Option<VariableId> {
+        let PlaceKind::Variable { variable } = self.root(place) else { return None };
+        Some(variable)
+    }
+}
