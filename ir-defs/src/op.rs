@@ -61,7 +61,7 @@ bitflags::bitflags! {
 struct Row {
     name: &'static str,
     encoding: Encoding,
-    requirement: Requirement,
+    requirement: &'static Requirement,
 }
 
 macro_rules! ops {
@@ -70,7 +70,7 @@ macro_rules! ops {
             $(#[doc = $doc] pub const $name: Op = Op($index);)*
         }
 
-        static ROWS: &[Row] = &[$(Row { name: stringify!($name), encoding: $encoding, requirement: $requirement }),*];
+        static ROWS: &[Row] = &[$(Row { name: stringify!($name), encoding: $encoding, requirement: &$requirement }),*];
         static PROPERTIES: &[Properties] = &[$(Properties::empty()$(.union(Properties::$flag))*),*];
     };
 }
@@ -100,7 +100,7 @@ impl Op {
 
     /// What the grammar says that a module must declare to use it.
     pub fn requirement(self) -> Requirement {
-        ROWS[self.0 as usize].requirement
+        *ROWS[self.0 as usize].requirement
     }
 
     /// If it loads or stores through its first operand, where among its operands the `MemoryAccess` mask goes.

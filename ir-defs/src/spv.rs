@@ -21,7 +21,7 @@ pub struct Requirement {
 struct Row {
     value: u32,
     name: &'static str,
-    requirement: Requirement,
+    requirement: &'static Requirement,
 }
 
 fn find(rows: &'static [Row], value: u32) -> Option<&'static Row> {
@@ -39,7 +39,7 @@ macro_rules! enumerants {
 
             fn rows() -> &'static [Row] {
                 static ROWS: &[Row] =
-                    &[$(Row { value: $value, name: stringify!($name), requirement: $requirement }),*];
+                    &[$(Row { value: $value, name: stringify!($name), requirement: &$requirement }),*];
                 ROWS
             }
 
@@ -55,7 +55,7 @@ macro_rules! enumerants {
 
             /// What the grammar says it needs. For a capability, the capabilities are those it implies.
             pub fn requirement(self) -> Requirement {
-                find(Self::rows(), self.0).map(|row| row.requirement).unwrap_or_default()
+                find(Self::rows(), self.0).map(|row| *row.requirement).unwrap_or_default()
             }
         }
 
