@@ -5,8 +5,8 @@
 //! ```
 
 use nanoshade_ir::spv::{Decoration, ExecutionMode as Mode, StorageClass};
-use nanoshade_ir::typed::{ExprKind, Module, Node};
-use nanoshade_ir::{Context, Operand, Pass, Run, Span, Stage, Variable};
+use nanoshade_ir::typed::{Expr, ExprKind, Module, Node};
+use nanoshade_ir::{Context, Forms, Operand, Pass, Run, Span, Stage, Variable};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::has_extension;
@@ -17,7 +17,9 @@ pub const PASS: Pass =
         .only_if(|options| !options.is_hlsl() && options.is_whole_stage);
 
 fn run(cx: &mut Context, module: &mut Module) {
-    if module.functions.values().any(|function| function.body.is_none()) {
+    let lacks_callee =
+        |expr: &Expr| matches!(expr.kind, ExprKind::Call { function, .. } if module[function].body.is_none());
+    if module.forms.contains(Forms::ForwardCall) && module.exprs.values().any(lacks_callee) {
         check_bodies(cx, module);
     }
     check_storage(cx, module);

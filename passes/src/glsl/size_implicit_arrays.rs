@@ -7,7 +7,7 @@
 //! An array of resources that is indexed by a variable stays without one: its size is the descriptor count.
 
 use nanoshade_ir::spv::{Decoration, StorageClass};
-use nanoshade_ir::typed::{ExprKind, Module, Node, PlaceKind, VariableId};
+use nanoshade_ir::typed::{ExprKind, Module, PlaceKind, VariableId};
 use nanoshade_ir::{Contents, Context, Forms, Pass, Run, Span, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -53,44 +53,42 @@ fn run(cx: &mut Context, module: &mut Module) {
 
 fn indices_used(cx: &mut Context, module: &Module) -> FxHashMap<Array, Size> {
     let (mut sizes, mut offsets) = (FxHashMap::default(), FxHashSet::default());
-    for node in module.roots().flat_map(|root| module.walk(root)) {
-        match node {
+    for expr in module.exprs.values() {
+        match expr.kind {
             // Where a cooperative matrix starts in an array is an argument in the source, and not an index.
-            Node::Expr(expr)
-                if let ExprKind::Op { op, operands } = module[expr].kind
-                    && op.name().starts_with("CooperativeMatrix")
-                    && let Some(&first) = module[operands].first()
-                    && let ExprKind::Address { place } = module[first].kind =>
+            ExprKind::Op { op, operands }
+                if let Some(&first) = module[operands].first()
+                    && let ExprKind::Address { place } = module[first].kind
+                    && op.name().starts_with("CooperativeMatrix") =>
             {
                 _ = offsets.insert(place)
             }
-            Node::Place(place)
-                if !offsets.contains(&place)
-                    && let PlaceKind::Index { base, index } = module[place].kind
-                    && let Some((_, None)) = cx.types.as_array(module[base].ty)
-                    && let Some(variable) = module.root_variable(base) =>
+            ExprKind::Assign { place, .. }
+                if cx.types.contents(module[place].ty).contains(Contents::UNSIZED) =>
             {
-                let member = if let PlaceKind::Member { field, .. } = module[base].kind {
-                    Some(field.index)
-                } else {
-                    None
-                };
-                let size = sizes.entry((variable, member, module[base].ty)).or_insert(Size::AtLeast(1));
-                *size = match (*size, module.as_const(index).and_then(|index| cx.constants.integer(index))) {
-                    (Size::AtLeast(least), Some(index)) => {
-                        Size::AtLeast(least.max(u32::try_from(index).unwrap_or(u32::MAX).saturating_add(1)))
-                    }
-                    (Size::AtLeast(_), None) => Size::Unknown(module[index].span),
-                    (unknown, _) => unknown,
-                };
-            }
-            Node::Expr(expr)
-                if let ExprKind::Assign { place, .. } = module[expr].kind
-                    && cx.types.contents(module[place].ty).contains(Contents::UNSIZED) =>
-            {
-                cx.error(module[expr].span, "an array without a size cannot be assigned as a whole");
+                cx.error(expr.span, "an array without a size cannot be assigned as a whole");
             }
             _ => {}
+        }
+    }
+    for place in module.place_ids() {
+        if let PlaceKind::Index { base, index } = module[place].kind
+            && let Some((_, None)) = cx.types.as_array(module[base].ty)
+            && let Some(variable) = module.root_variable(base).filter(|_| !offsets.contains(&place))
+        {
+            let member = if let PlaceKind::Member { field, .. } = module[base].kind {
+                Some(field.index)
+            } else {
+                None
+            };
+            let size = sizes.entry((variable, member, module[base].ty)).or_insert(Size::AtLeast(1));
+            *size = match (*size, module.as_const(index).and_then(|index| cx.constants.integer(index))) {
+                (Size::AtLeast(least), Some(index)) => {
+                    Size::AtLeast(least.max(u32::try_from(index).unwrap_or(u32::MAX).saturating_add(1)))
+                }
+                (Size::AtLeast(_), None) => Size::Unknown(module[index].span),
+                (unknown, _) => unknown,
+            };
         }
     }
     sizes
