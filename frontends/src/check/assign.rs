@@ -57,6 +57,11 @@ impl<L: Language> Checker<'_, L> {
         self.fail(format!("`{operator}` cannot take `{}` and `{}`", self.type_of(left), self.type_of(right)))
     }
 
+    #[cold]
+    pub fn bad_operand(&mut self, operator: &str, operand: ExprId) -> ExprId {
+        self.fail(format!("`{operator}` cannot take a `{}`", self.type_of(operand)))
+    }
+
     /// The place that `target` reads, if it can be written. Otherwise reports why not.
     pub fn writable(&mut self, target: ExprId) -> Option<PlaceId> {
         if self.is_error(target) {

@@ -2,7 +2,7 @@
 
 use nanoshade_ir::hir::{self, ExprKind as Hir, UnaryOp};
 use nanoshade_ir::typed::{ExprId, ExprKind, Steps};
-use nanoshade_ir::{BinaryOp, Const, List, Op, Scalar, Symbol, Type};
+use nanoshade_ir::{BinaryOp, Const, ConstKind, List, Op, Scalar, Symbol, Type};
 use smallvec::SmallVec;
 
 use super::{Arguments, Checker, Entity, Language, Rank};
@@ -15,6 +15,12 @@ impl<L: Language> Checker<'_, L> {
         let result = match kind {
             Hir::Error => self.b.error(),
             Hir::Name { name } => self.name(name),
+            Hir::Bool { value } => self.scalar(Scalar::Bool, value.into()),
+            Hir::String { text } => {
+                let text = self.b.cx.constants.intern(Type::VOID, ConstKind::String(text));
+                self.b.constant(text)
+            }
+            Hir::Braces { .. } => self.fail("a list in braces can only initialize a variable"),
             Hir::Binary { .. } => self.operator_chain(id),
             Hir::Assign { target, value, op } => self.assignment(target, value, op),
             Hir::Comma { items } => self.comma(items),

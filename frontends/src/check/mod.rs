@@ -162,8 +162,8 @@ pub trait Language: Sized {
     /// Reads the attributes of a control-flow statement.
     fn hints(c: &mut Checker<Self>, attributes: List<hir::Qualifier>) -> Hints;
 
-    /// Checks an expression that is not a name, an operator, an assignment, an index or a member.
-    /// Its operands are yet to be checked.
+    /// Checks a number, a call, a cast, or an expression that only this language has. Its operands are yet to be
+    /// checked.
     fn other_expr(c: &mut Checker<Self>, expr: hir::ExprId) -> ExprId;
 
     /// The value of a name that no scope gives one, such as a builtin variable.

@@ -29,7 +29,7 @@ mod variables;
 use nanoshade_ir::hir::{self, ExprKind as HirExpr, StmtKind as HirStmt};
 use nanoshade_ir::options::Api;
 use nanoshade_ir::typed::{self, Builder, ExprId};
-use nanoshade_ir::{BinaryOp, ConstKind, Context, List, Scalar, Span, Symbol, Type};
+use nanoshade_ir::{BinaryOp, Context, List, Scalar, Span, Symbol, Type};
 
 use crate::check::builtin::Functions;
 use crate::check::{self, Entity, Hints, Language, Operation, Rank};
@@ -166,14 +166,8 @@ impl Language for Glsl {
         match c.hir[expr].kind {
             HirExpr::Call { callee, arguments } => c.call_expr(callee, arguments),
             HirExpr::Cast { ty, value } => c.cast(ty, value),
-            HirExpr::Bool { value } => c.scalar(Scalar::Bool, value.into()),
             HirExpr::Int { value, scalar } => c.integer_literal(value, scalar),
             HirExpr::Float { value, scalar } => c.float_literal(value, scalar),
-            HirExpr::String { text } => {
-                let text = c.b.cx.constants.intern(Type::VOID, ConstKind::String(text));
-                c.b.constant(text)
-            }
-            HirExpr::Braces { .. } => c.fail("a list in braces can only initialize a variable"),
             _ => c.fail("expected a value"),
         }
     }

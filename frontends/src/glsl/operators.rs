@@ -28,13 +28,7 @@ impl Checker<'_> {
                 Op::Not
             }
             (UnaryOp::Not, _) if ty == Type::BOOL => Op::LogicalNot,
-            _ => {
-                return self.fail(format!(
-                    "`{}` cannot take a `{}`",
-                    operator.spelling(),
-                    self.type_name(ty)
-                ));
-            }
+            _ => return self.bad_operand(operator.spelling(), operand),
         };
         self.b.op(op, ty, &[operand])
     }

@@ -4,7 +4,8 @@ use nanoshade_ir::spv::{Decoration, ExecutionMode};
 use nanoshade_ir::typed::{Function, FunctionId};
 use nanoshade_ir::{Annotations, EntryPoint, Operand, Span, Stage, Symbol, Type};
 
-use super::qualifiers::Words;
+use super::declarations::functions::Declaration;
+use super::declarations::qualifiers::Words;
 use super::scope::ScopeId;
 use super::{Checker, Entity};
 
@@ -57,7 +58,7 @@ fn is_tessellation(stage: Stage) -> bool {
 }
 
 impl Checker<'_> {
-    pub(super) fn find_entry_points(&mut self) {
+    pub fn find_entry_points(&mut self) {
         self.b.span = Span::NONE;
         let options = &self.b.cx.options;
         let Some(stage) = options.stage else { return self.find_library_entries() };
@@ -83,7 +84,7 @@ impl Checker<'_> {
     }
 
     fn find_library_entries(&mut self) {
-        let staged = |(function, declaration): (_, &super::functions::Declaration)| {
+        let staged = |(function, declaration): (_, &Declaration)| {
             Some((function, declaration.attributes.as_ref()?.stage.filter(|_| declaration.has_body)?))
         };
         let entries: Vec<_> = self.lang.functions.all.iter().filter_map(staged).collect();
@@ -113,7 +114,21 @@ impl Checker<'_> {
         self.meet_requirements(Some(&attributes));
         self.check(self.b.module[function].receiver.is_none(), "a member function cannot be an entry point");
 
-        let mut modes = attributes.modes;
+        let mut modes = self.stage_modes(attributes.modes, stage, words);
+        self.add_option_modes(&mut modes);
+        if let (Some(name), Stage::TessControl) = (attributes.patch_function, stage) {
+            self.link_patch_function(function, name);
+        }
+        self.b.module.entry_points.push(EntryPoint { name, stage, function, modes });
+    }
+
+    /// Those of the attributes' `modes` that apply to `stage`, checked, and with its defaults.
+    fn stage_modes(
+        &mut self,
+        mut modes: Annotations<ExecutionMode>,
+        stage: Stage,
+        words: Words,
+    ) -> Annotations<ExecutionMode> {
         if is_tessellation(stage) && modes.has(ExecutionMode::OutputPoints) {
             modes.add(ExecutionMode::PointMode);
         }
@@ -149,13 +164,7 @@ impl Checker<'_> {
                 "the attributes of this entry point contradict one another",
             );
         }
-        self.add_option_modes(&mut modes);
-        attributes
-            .patch_function
-            .filter(|_| stage == Stage::TessControl)
-            .into_iter()
-            .for_each(|name| self.link_patch_function(function, name));
-        self.b.module.entry_points.push(EntryPoint { name, stage, function, modes });
+        modes
     }
 
     fn add_option_modes(&self, modes: &mut Annotations<ExecutionMode>) {

@@ -4,23 +4,23 @@ use nanoshade_ir::spv::{Decoration, ExecutionMode, StorageClass};
 use nanoshade_ir::typed::ExprId;
 use nanoshade_ir::{Const, ConstKind, Op, Operand, Type, TypeKind};
 
-use super::calls::Call;
-use super::qualifiers::{FunctionAttributes, Words};
+use super::declarations::Declared;
+use super::declarations::qualifiers::{FunctionAttributes, Words};
+use super::expressions::calls::Call;
 use super::templates::Argument;
-use super::variables::Declared;
 use super::{Checker, Entity};
 use crate::sym;
 
 impl Checker<'_> {
     /// Declares the capabilities and extensions that something in use asks for.
-    pub(super) fn meet_requirements(&mut self, attributes: Option<&FunctionAttributes>) {
+    pub fn meet_requirements(&mut self, attributes: Option<&FunctionAttributes>) {
         let Some(FunctionAttributes { capabilities, extensions, .. }) = attributes else { return };
         capabilities.iter().for_each(|&capability| self.need(capability));
         extensions.iter().for_each(|&name| self.need_extension(name));
     }
 
     /// `vk::SpirvType<opcode, size, alignment, operands...>`
-    pub(super) fn spirv_type(&mut self, opcode: Const, operands: &[Argument]) -> Type {
+    pub fn spirv_type(&mut self, opcode: Const, operands: &[Argument]) -> Type {
         let operand = |&argument: &Argument| match argument {
             Argument::Value(_) => {
                 self.error(
@@ -38,7 +38,7 @@ impl Checker<'_> {
     }
 
     /// `vk::integral_constant<type, value>` or `vk::Literal<constant>`, as an opaque type that holds the operand.
-    pub(super) fn operand_type(&mut self, is_literal: bool, arguments: &[Argument]) -> Type {
+    pub fn operand_type(&mut self, is_literal: bool, arguments: &[Argument]) -> Type {
         let operand = match (is_literal, arguments) {
             (false, &[Argument::Type(spelled), Argument::Value(value)]) => {
                 let value = self.b.constant(value);
@@ -64,7 +64,7 @@ impl Checker<'_> {
     }
 
     /// A variable whose storage class is given by an attribute.
-    pub(super) fn inline_variable(&mut self, declared: Declared, class: StorageClass) -> Entity {
+    pub fn inline_variable(&mut self, declared: Declared, class: StorageClass) -> Entity {
         let is_builtin = declared.qualifiers.decorations.has(Decoration::BuiltIn);
         let is_fit = declared.is(Words::STATIC) && (declared.is_const() || class != StorageClass::Input);
         self.check(is_fit || !is_builtin, "a builtin variable must be `static`, and an input also `const`");
@@ -79,7 +79,7 @@ impl Checker<'_> {
     }
 
     /// `vk::ext_execution_mode(mode, operands...)`, which applies to the function that it stands in.
-    pub(super) fn inline_mode(&mut self, Call { name, arguments, .. }: Call) -> ExprId {
+    pub fn inline_mode(&mut self, Call { name, arguments, .. }: Call) -> ExprId {
         let operand = |(index, &argument): (usize, &ExprId)| {
             let value = self.settled(argument);
             let constant = self.b.module.as_const(value)?;

@@ -3,36 +3,28 @@
 //! The checker leaves the entry point, loose uniforms and `this` as they are written, for the passes in
 //! `passes/src/hlsl`. Only locals are in the shared stack of scopes; see [`scope`] for all other names.
 
-mod aggregates;
-mod buffers;
-mod byte_buffers;
-mod calls;
-mod conversions;
-mod deduction;
+mod declarations;
 mod entry;
-mod functions;
+mod expressions;
 mod inline;
-mod members;
-mod methods;
-mod objects;
-mod operators;
-mod qualifiers;
-mod rays;
+mod intrinsics;
 mod scope;
-mod specials;
-mod spelling;
-mod structs;
 mod templates;
 mod types;
-mod variables;
 
 use nanoshade_ir::hir::{self, Directive, ExprKind as HirExpr, Profile, StmtKind as HirStmt};
 use nanoshade_ir::options::Abi;
 use nanoshade_ir::spv::Capability;
 use nanoshade_ir::typed::{self, Builder, ExprId, PlaceKind};
-use nanoshade_ir::{BinaryOp, ConstKind, Context, List, Scalar, Symbol, Type};
+use nanoshade_ir::{BinaryOp, Context, List, Scalar, Symbol, Type};
 
-use self::scope::HlslEntity;
+use self::declarations::functions::Declarations;
+use self::expressions::views::Views;
+use self::intrinsics::globals::ImplicitGlobals;
+use self::scope::{HlslEntity, Names};
+use self::templates::Templates;
+use self::types::objects::Objects;
+use self::types::structs::Classes;
 use crate::check::builtin::Functions;
 use crate::check::{self, Hints, Language, Operation, Rank};
 use crate::gate::{Dialect, Extensions, Targets};
@@ -45,12 +37,13 @@ type Entity = check::Entity<HlslEntity>;
 /// What the checker must remember of an HLSL shader.
 #[derive(Default)]
 pub struct Hlsl {
-    names: scope::Names,
-    classes: structs::Classes,
-    functions: functions::Declarations,
-    templates: templates::Templates,
-    objects: objects::Objects,
-    views: members::Views,
+    names: Names,
+    classes: Classes,
+    functions: Declarations,
+    templates: Templates,
+    objects: Objects,
+    globals: ImplicitGlobals,
+    views: Views,
     /// Whether matrices are row-major unless they are declared otherwise, as `#pragma pack_matrix` last said.
     is_row_major: bool,
     /// The variable whose initializer is being checked, which can read it before it has a value.
@@ -77,7 +70,8 @@ pub fn check(cx: &mut Context, hir: &hir::Module) -> typed::Module {
     checker.items(hir.items);
     checker.check_instances();
     checker.find_entry_points();
-    checker.finish_objects();
+    checker.complete_pointees();
+    checker.readdress_moved_variables();
     module
 }
 
@@ -176,7 +170,6 @@ impl Language for Hlsl {
     fn other_expr(c: &mut Checker, expr: hir::ExprId) -> ExprId {
         match c.hir[expr].kind {
             HirExpr::Call { callee, arguments } => c.call_expr(callee, arguments),
-            HirExpr::Bool { value } => c.scalar(Scalar::Bool, value.into()),
             HirExpr::Int { value, scalar } => c.integer_literal(value, scalar),
             HirExpr::Float { value, scalar } => c.float_literal(value, scalar),
             HirExpr::Cast { ty, value } => {
@@ -188,11 +181,6 @@ impl Language for Hlsl {
                 let Some((name, entity)) = c.path(expr) else { return c.fail("expected a value") };
                 c.named_value(name, entity)
             }
-            HirExpr::String { text } => {
-                let text = c.b.cx.constants.intern(Type::VOID, ConstKind::String(text));
-                c.b.constant(text)
-            }
-            HirExpr::Braces { .. } => c.fail("a list in braces can only initialize a variable"),
             _ => c.fail("expected a value"),
         }
     }

@@ -8,9 +8,9 @@ use nanoshade_ir::{List, Scalar, Span, Symbol, Type};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::structs::Field;
 use super::templates::TemplateId;
 use super::types::Spelled;
+use super::types::structs::Field;
 use super::{Checker, Entity};
 use crate::check::Scopes;
 use crate::sym;
@@ -105,7 +105,7 @@ impl Names {
 
 impl Checker<'_> {
     /// Declares a name in the block or, outside any function, in the current scope.
-    pub(super) fn bind_name(&mut self, name: Symbol, entity: Entity, span: Span) {
+    pub fn bind_name(&mut self, name: Symbol, entity: Entity, span: Span) {
         let names = &mut self.lang.names;
         if let Some((_, Span::NONE)) = self.scopes.get_local(name) {
             // It was the variable of a loop that is over.
@@ -120,7 +120,7 @@ impl Checker<'_> {
     }
 
     /// What a declaration of `name` here would clash with.
-    pub(super) fn declared_here(&self, name: Symbol) -> Option<Entity> {
+    pub fn declared_here(&self, name: Symbol) -> Option<Entity> {
         match self.function {
             Some(_) => self.scopes.get_local(name).map(|(entity, _)| entity),
             None => self.lang.names.own(self.lang.names.current, name),
@@ -128,7 +128,7 @@ impl Checker<'_> {
     }
 
     /// Runs `check` as if it stood in `scope`, outside any function.
-    pub(super) fn within<T>(&mut self, scope: ScopeId, check: impl FnOnce(&mut Self) -> T) -> T {
+    pub fn within<T>(&mut self, scope: ScopeId, check: impl FnOnce(&mut Self) -> T) -> T {
         let (function, span) = (self.function.take(), self.b.span);
         let locals = function.map(|_| mem::replace(&mut self.scopes, Scopes::new(0)));
         let outer = mem::replace(&mut self.lang.names.current, scope);
@@ -139,7 +139,7 @@ impl Checker<'_> {
     }
 
     /// A scope for a struct or an enum. In a function, it keeps the local types and constants in sight.
-    pub(super) fn nested_scope(&mut self) -> ScopeId {
+    pub fn nested_scope(&mut self) -> ScopeId {
         let names = &mut self.lang.names;
         let mut parent = names.current;
         if self.function.is_some() {
@@ -160,13 +160,13 @@ impl Checker<'_> {
     }
 
     /// What the shader has declared `name` to mean here.
-    pub(super) fn find(&self, name: Symbol) -> Option<Entity> {
+    pub fn find(&self, name: Symbol) -> Option<Entity> {
         self.meanings(name).next()
     }
 
     /// The last name of `a::b<c>::d`, and the first thing that it is bound to which `fits`. With nothing, the name
     /// may be a builtin one. Returns `None` for what is not a path.
-    pub(super) fn path_where(
+    pub fn path_where(
         &mut self,
         path: hir::ExprId,
         fits: impl Fn(&Entity) -> bool,
@@ -194,19 +194,19 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn path(&mut self, path: hir::ExprId) -> Option<(Symbol, Option<Entity>)> {
+    pub fn path(&mut self, path: hir::ExprId) -> Option<(Symbol, Option<Entity>)> {
         self.path_where(path, |_| true)
     }
 
     /// A path before `<`. Inside an instance, a template's name also stands for that instance.
-    pub(super) fn template_path(&mut self, path: hir::ExprId) -> Option<(Symbol, Option<Entity>)> {
+    pub fn template_path(&mut self, path: hir::ExprId) -> Option<(Symbol, Option<Entity>)> {
         self.path_where(path, |entity| {
             matches!(entity, Entity::Language(HlslEntity::Template(_)) | Entity::Functions(_) | Entity::Error)
         })
     }
 
     /// The scope that stands before a `::`, and whether it has builtin names.
-    pub(super) fn named_scope(&mut self, path: Option<hir::ExprId>) -> Option<(ScopeId, bool)> {
+    pub fn named_scope(&mut self, path: Option<hir::ExprId>) -> Option<(ScopeId, bool)> {
         let Some(path) = path else { return Some((ScopeId::GLOBAL, true)) };
         let is_scope =
             |entity: &Entity| is_type(entity) || matches!(entity, Entity::Language(HlslEntity::Namespace(_)));
@@ -229,7 +229,7 @@ impl Checker<'_> {
     }
 
     /// The value of a name that is bound to `entity`, or else is a builtin one.
-    pub(super) fn named_value(&mut self, name: Symbol, entity: Option<Entity>) -> ExprId {
+    pub fn named_value(&mut self, name: Symbol, entity: Option<Entity>) -> ExprId {
         match entity {
             Some(Entity::Language(HlslEntity::Field(field))) => self.own_field(name, field),
             Some(Entity::Language(HlslEntity::Buffer(variable))) => {
@@ -252,7 +252,7 @@ impl Checker<'_> {
     }
 
     #[cold]
-    pub(super) fn undeclared(&mut self, name: Symbol, predicate: &str) {
+    pub fn undeclared(&mut self, name: Symbol, predicate: &str) {
         let outer = self.lang.names.entities.keys().map(|&(_, name)| name);
         let mut known: Vec<_> = self.scopes.iter().map(|(name, _)| name).chain(outer).collect();
         known.sort_by_cached_key(|name| name.index());
@@ -262,7 +262,7 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn namespace(&mut self, name: Symbol, body: List<hir::StmtId>) {
+    pub fn namespace(&mut self, name: Symbol, body: List<hir::StmtId>) {
         if !self.check(self.function.is_none(), "a namespace cannot be declared in a function") {
             return;
         }
@@ -278,7 +278,7 @@ impl Checker<'_> {
         self.within(scope, |c| c.items(body));
     }
 
-    pub(super) fn using(&mut self, path: hir::ExprId, is_whole: bool) {
+    pub fn using(&mut self, path: hir::ExprId, is_whole: bool) {
         if is_whole {
             let scope = self.named_scope(Some(path));
             scope.into_iter().for_each(|(scope, _)| self.lang.names.import(self.lang.names.current, scope));

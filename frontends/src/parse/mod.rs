@@ -12,7 +12,6 @@ mod declaration;
 mod expression;
 mod glsl;
 mod hlsl;
-mod hlsl_types;
 pub(crate) mod literal;
 mod statement;
 

@@ -3,12 +3,13 @@
 use nanoshade_ir::spv::Dim;
 use nanoshade_ir::{Op, Scalar, Shape, Type, TypeKind};
 
-use super::Checker;
+use super::keywords::{KEYWORDS, Keyword};
 use super::objects::Object;
-use super::types::{KEYWORDS, Keyword};
+use super::textures::texel_type;
+use crate::hlsl::Checker;
 
 impl Checker<'_> {
-    pub(super) fn spell_type(&self, ty: Type) -> String {
+    pub fn spell_type(&self, ty: Type) -> String {
         let cx = &*self.b.cx;
         match cx.types.kind(ty) {
             TypeKind::Void => "void".into(),
@@ -48,7 +49,7 @@ impl Checker<'_> {
                 let name =
                     names.filter(|&name| name != "texture").min_by_key(|name| name.len()).unwrap_or_default();
                 let prefix = if image.storage && image.dim != Dim::DimSubpassData { "RW" } else { "" };
-                format!("{prefix}{name}<{}>", self.spell_type(super::objects::texel_type(image)))
+                format!("{prefix}{name}<{}>", self.spell_type(texel_type(image)))
             }
             TypeKind::Opaque { op: Op::TypeRayQueryKHR, .. } => "RayQuery".into(),
             TypeKind::Opaque { op: Op::TypeAccelerationStructureKHR, .. } => {

@@ -2,12 +2,12 @@
 
 use nanoshade_ir::hir::UnaryOp;
 use nanoshade_ir::typed::ExprId;
-use nanoshade_ir::{BinaryOp, Op, Scalar, ScalarKind, Shape, Type};
+use nanoshade_ir::{BinaryOp, Contents, Op, Scalar, ScalarKind, Shape, Type};
 
 use super::calls::Call;
 use super::conversions::{common_scalar, is_literal, shape_rank};
-use super::{Checker, Entity, Hlsl};
 use crate::check::{Language, Operation};
+use crate::hlsl::{Checker, Entity, Hlsl};
 
 /// The shape that two operands meet in: a scalar is splatted, and otherwise the larger is truncated.
 fn common_shape(left: Shape, right: Shape) -> Option<Shape> {
@@ -30,7 +30,7 @@ fn domain(operator: BinaryOp, left: Scalar, right: Scalar) -> Scalar {
 
 impl Checker<'_> {
     /// Calls the `operator` of a struct, or one that is declared outside any.
-    pub(super) fn overloaded(&mut self, spelling: &str, operands: &[ExprId]) -> Option<ExprId> {
+    pub fn overloaded(&mut self, spelling: &str, operands: &[ExprId]) -> Option<ExprId> {
         let (name, ty) = (self.intern(&format!("operator{spelling}")), self.b.ty(operands[0]));
         let class =
             self.as_buffer(ty).filter(|(kind, _)| kind.is_transparent()).map_or(ty, |(_, element)| element);
@@ -42,7 +42,7 @@ impl Checker<'_> {
         Some(self.call_declared(&[set], None, Call { name, explicit: None, arguments: operands }))
     }
 
-    pub(super) fn unary_operator(&mut self, operator: UnaryOp, operand: ExprId) -> ExprId {
+    pub fn unary_operator(&mut self, operator: UnaryOp, operand: ExprId) -> ExprId {
         let operand = if self.are_constant(&[operand]) { operand } else { self.settled(operand) };
         let (op, scalar) = match (operator, self.b.ty(operand).scalar().map(|scalar| (scalar.kind(), scalar)))
         {
@@ -54,16 +54,15 @@ impl Checker<'_> {
                 (Op::Not, domain(BinaryOp::Add, scalar, scalar))
             }
             _ => {
-                return self.overloaded(operator.spelling(), &[operand]).unwrap_or_else(|| {
-                    self.fail(format!("`{}` cannot take a `{}`", operator.spelling(), self.type_of(operand)))
-                });
+                let call = self.overloaded(operator.spelling(), &[operand]);
+                return call.unwrap_or_else(|| self.bad_operand(operator.spelling(), operand));
             }
         };
         let operand = self.b.convert_scalars(operand, scalar);
         self.b.op(op, self.b.ty(operand), &[operand])
     }
 
-    pub(super) fn binary_operator(&mut self, operator: BinaryOp, left: ExprId, right: ExprId) -> ExprId {
+    pub fn binary_operator(&mut self, operator: BinaryOp, left: ExprId, right: ExprId) -> ExprId {
         let result = if self.b.ty(left).shape().is_some() && self.b.ty(right).shape().is_some() {
             self.arithmetic(operator, left, right)
         } else {
@@ -76,8 +75,8 @@ impl Checker<'_> {
     /// glslang compares whole structs and arrays.
     fn compare_aggregates(&mut self, operator: BinaryOp, left: ExprId, right: ExprId) -> Option<ExprId> {
         let ty = self.b.ty(left);
-        let is_plain = self.b.cx.part_count(ty).is_some()
-            && !self.b.cx.types.contents(ty).contains(nanoshade_ir::Contents::HANDLE);
+        let is_plain =
+            self.b.cx.part_count(ty).is_some() && !self.b.cx.types.contents(ty).contains(Contents::HANDLE);
         let fits =
             matches!(operator, BinaryOp::Equal | BinaryOp::NotEqual) && ty == self.b.ty(right) && is_plain;
         self.b.cx.leaf_count(ty).filter(|_| fits && self.follows_glslang())?;
@@ -143,7 +142,7 @@ impl Checker<'_> {
         Some(Operation { op, domain, right })
     }
 
-    pub(super) fn compound_operator(
+    pub fn compound_operator(
         &mut self,
         operator: BinaryOp,
         target: Type,
@@ -153,7 +152,7 @@ impl Checker<'_> {
         self.operation(operator, target.with_scalar(scalar), right)
     }
 
-    pub(super) fn conditional_operator(
+    pub fn conditional_operator(
         &mut self,
         condition: ExprId,
         mut then: ExprId,

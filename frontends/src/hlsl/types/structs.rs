@@ -6,15 +6,15 @@
 use nanoshade_ir::hir::{self, ExprKind as HirExpr, StmtKind as HirStmt};
 use nanoshade_ir::spv::{Decoration, StorageClass};
 use nanoshade_ir::typed::ExprId;
-use nanoshade_ir::{Contents, List, Member, Scalar, Span, Struct, Symbol, Type, TypeKind, limits};
+use nanoshade_ir::{Contents, List, Member, Scalar, Span, Struct, Symbol, Type, TypeKind, Variable, limits};
 use rustc_hash::FxHashMap;
 
 use super::objects::Object;
-use super::qualifiers::Words;
-use super::scope::{HlslEntity, ScopeId};
-use super::variables::Declared;
-use super::{Checker, Entity, Hlsl};
 use crate::check::Language;
+use crate::hlsl::declarations::Declared;
+use crate::hlsl::declarations::qualifiers::Words;
+use crate::hlsl::scope::{HlslEntity, ScopeId};
+use crate::hlsl::{Checker, Entity, Hlsl};
 
 /// What means something only on a stage variable.
 pub const STAGE_DECORATIONS: [Decoration; 7] = {
@@ -60,21 +60,21 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn class(&self, ty: Type) -> Option<&Class> {
+    pub fn class(&self, ty: Type) -> Option<&Class> {
         self.lang.classes.get(&ty).or_else(|| self.lang.classes.get(&self.class_of(ty)))
     }
 
-    pub(super) fn class_scope(&self, ty: Type) -> Option<ScopeId> {
+    pub fn class_scope(&self, ty: Type) -> Option<ScopeId> {
         self.class(ty).map(|class| class.scope)
     }
 
-    pub(super) fn is_incomplete(&self, ty: Type) -> bool {
+    pub fn is_incomplete(&self, ty: Type) -> bool {
         ty.shape().is_none()
             && self.class(self.b.cx.types.innermost(ty)).is_some_and(|class| !class.is_defined)
     }
 
     /// The scope that a path such as `a::b` names, where the parser has left it as one word.
-    pub(super) fn scope_named(&mut self, path: &str) -> Option<ScopeId> {
+    pub fn scope_named(&mut self, path: &str) -> Option<ScopeId> {
         path.split("::").try_fold(None, |outer, name| {
             let name = self.intern(name);
             let entity =
@@ -89,7 +89,7 @@ impl Checker<'_> {
     }
 
     /// The members that lead from a struct to its `base`, the innermost first.
-    pub(super) fn path_to_base(&self, derived: Type, base: Type) -> Option<Vec<u32>> {
+    pub fn path_to_base(&self, derived: Type, base: Type) -> Option<Vec<u32>> {
         if derived == base || self.class_of(derived) == base {
             return Some(Vec::new());
         }
@@ -101,13 +101,13 @@ impl Checker<'_> {
     }
 
     /// The part of a struct that is a `base`, if it has one. That may be the block of a buffer of a `base`.
-    pub(super) fn base_part(&mut self, value: ExprId, base: Type) -> Option<ExprId> {
+    pub fn base_part(&mut self, value: ExprId, base: Type) -> Option<ExprId> {
         let path = self.path_to_base(self.b.ty(value), base)?;
         Some(path.into_iter().rev().fold(value, |value, index| self.b.part(value, index)))
     }
 
     /// A struct that is yet to be defined.
-    pub(super) fn new_class(&mut self, name: Symbol) -> Type {
+    pub fn new_class(&mut self, name: Symbol) -> Type {
         let id = self.b.cx.types.declare_struct();
         self.b.cx.types[id].name = name;
         let (ty, scope) = (self.b.cx.types.intern(TypeKind::Struct { id }), self.nested_scope());
@@ -117,7 +117,7 @@ impl Checker<'_> {
         ty
     }
 
-    pub(super) fn structure(
+    pub fn structure(
         &mut self,
         name: Option<hir::ExprId>,
         bases: List<hir::ExprId>,
@@ -139,7 +139,7 @@ impl Checker<'_> {
         members.map_or(ty, |members| self.define_class(ty, bases, members))
     }
 
-    pub(super) fn define_class(&mut self, ty: Type, bases: List<hir::ExprId>, body: hir::StmtId) -> Type {
+    pub fn define_class(&mut self, ty: Type, bases: List<hir::ExprId>, body: hir::StmtId) -> Type {
         let (Some(id), Some(scope), HirStmt::Block { body }) =
             (self.b.cx.types.as_struct(ty), self.class_scope(ty), self.hir[body].kind)
         else {
@@ -232,9 +232,9 @@ impl Checker<'_> {
     }
 
     /// A member of a struct or a buffer.
-    pub(super) fn member_from(&mut self, declared: Declared) -> Member {
+    pub fn member_from(&mut self, declared: Declared) -> Member {
         let spelled = declared.spelled;
-        let nanoshade_ir::Variable { name, mut ty, mut decorations, span, .. } =
+        let Variable { name, mut ty, mut decorations, span, .. } =
             declared.into_variable(StorageClass::Function);
         self.add_majorness(spelled, &mut decorations);
         if ty == Type::VOID
@@ -247,7 +247,7 @@ impl Checker<'_> {
         Member { name, ty, decorations, span }
     }
 
-    pub(super) fn enumeration(
+    pub fn enumeration(
         &mut self,
         name: Option<Symbol>,
         is_scoped: bool,

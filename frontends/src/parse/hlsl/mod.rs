@@ -1,5 +1,7 @@
 //! HLSL's declarations.
 
+mod types;
+
 use nanoshade_ir::hir::{Declarator, ExprId, ExprKind, Parameter, QualifierKind, StmtId, StmtKind};
 use nanoshade_ir::token::{Token, TokenKind};
 use nanoshade_ir::{List, Symbol};
@@ -11,22 +13,22 @@ use crate::sym;
 /// As in C++, `(a) - b` and `a < b > (c)` parse according to what `a` is. The sets ignore scopes.
 #[derive(Default)]
 pub struct Hlsl {
-    pub types: FxHashSet<Symbol>,
-    pub templates: FxHashSet<Symbol>,
+    types: FxHashSet<Symbol>,
+    templates: FxHashSet<Symbol>,
     /// The type parameters of the templates being parsed.
-    pub parameters: Vec<Symbol>,
+    parameters: Vec<Symbol>,
     /// Whether the next name to be declared is a template's.
     is_template_next: bool,
 }
 
 impl Hlsl {
-    pub fn declare(&mut self, name: Symbol) {
+    fn declare(&mut self, name: Symbol) {
         if std::mem::take(&mut self.is_template_next) {
             self.templates.insert(name);
         }
     }
 
-    pub fn declare_type(&mut self, name: Symbol) {
+    fn declare_type(&mut self, name: Symbol) {
         self.declare(name);
         self.types.insert(name);
     }
@@ -34,7 +36,7 @@ impl Hlsl {
 
 /// Whether a word can be a qualifier. Many are also common names.
 #[rustfmt::skip]
-pub fn is_qualifier(word: Symbol) -> bool {
+fn is_qualifier(word: Symbol) -> bool {
     use sym::*;
     matches!(
         word,
@@ -314,7 +316,7 @@ impl Parser<'_, Hlsl> {
 }
 
 /// A declarator with no dimensions or qualifiers.
-pub fn plain(name: Token, initializer: Option<ExprId>) -> Declarator {
+fn plain(name: Token, initializer: Option<ExprId>) -> Declarator {
     Declarator {
         name: name.text,
         dimensions: List::EMPTY,

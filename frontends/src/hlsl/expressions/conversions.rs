@@ -5,9 +5,9 @@
 use nanoshade_ir::typed::{ExprId, ExprKind, Steps};
 use nanoshade_ir::{Contents, Scalar, ScalarKind, Shape, Type};
 
-use super::Checker;
-use super::objects::Object;
 use crate::check::Rank;
+use crate::hlsl::Checker;
+use crate::hlsl::types::objects::Object;
 
 // What each change adds to a rank. The gaps are such that the arguments of an intrinsic meet in the type that an
 // operator would give them.
@@ -83,7 +83,7 @@ pub fn shape_rank(from: Shape, to: Shape) -> Option<u16> {
 }
 
 impl Checker<'_> {
-    pub(super) fn integer_literal(&mut self, value: u64, suffix: Option<Scalar>) -> ExprId {
+    pub fn integer_literal(&mut self, value: u64, suffix: Option<Scalar>) -> ExprId {
         let scalar = match suffix {
             Some(Scalar::U32) if value > u32::MAX.into() => Scalar::U64,
             Some(Scalar::LiteralInt) if self.is_version(2029) => Scalar::I64,
@@ -95,13 +95,13 @@ impl Checker<'_> {
         if self.is_version(2029) { self.settled(literal) } else { literal }
     }
 
-    pub(super) fn float_literal(&mut self, value: f64, suffix: Option<Scalar>) -> ExprId {
+    pub fn float_literal(&mut self, value: f64, suffix: Option<Scalar>) -> ExprId {
         let plain = if self.is_version(2029) { Scalar::F32 } else { Scalar::LiteralFloat };
         self.b.number(Type::of(self.narrow_scalar(suffix.unwrap_or(plain))), value)
     }
 
     /// `value`, with the first of the usual types that holds it if it is a literal.
-    pub(super) fn settled(&mut self, value: ExprId) -> ExprId {
+    pub fn settled(&mut self, value: ExprId) -> ExprId {
         let (ty, constants) = (self.b.ty(value), &self.b.cx.constants);
         let Some(scalar) = ty.scalar().filter(|_| is_literal(ty)) else { return value };
         let scalar = match self.b.module.as_const(value).and_then(|constant| constants.integer(constant)) {
@@ -114,7 +114,7 @@ impl Checker<'_> {
     }
 
     /// A literal that ends a sequence is converted where it stands, so that it stays a constant.
-    pub(super) fn convert_numbers(&mut self, value: ExprId, ty: Type) -> ExprId {
+    pub fn convert_numbers(&mut self, value: ExprId, ty: Type) -> ExprId {
         if let ExprKind::Sequence { steps } = self.b.module[value].kind
             && is_literal(self.b.ty(value))
             && let Some((&last, earlier)) = self.b.module[steps].split_last()
@@ -125,7 +125,7 @@ impl Checker<'_> {
         self.b.convert(value, ty)
     }
 
-    pub(super) fn implicit_conversion(&self, from: Type, to: Type) -> Option<Rank> {
+    pub fn implicit_conversion(&self, from: Type, to: Type) -> Option<Rank> {
         if let (Some((from, from_shape)), Some((to, to_shape))) = (from.as_numeric(), to.as_numeric()) {
             return Some(Rank(scalar_rank(from, to) + shape_rank(from_shape, to_shape)?));
         }
@@ -166,7 +166,7 @@ impl Checker<'_> {
         members(from).zip(members(to)).is_some_and(|(from, to)| from.eq(to))
     }
 
-    pub(super) fn convert_implicitly(&mut self, value: ExprId, to: Type) -> ExprId {
+    pub fn convert_implicitly(&mut self, value: ExprId, to: Type) -> ExprId {
         let from = self.b.ty(value);
         if let (Some(old), Some(new)) = (from.shape(), to.shape()) {
             if new.count() < old.count() {
@@ -190,7 +190,7 @@ impl Checker<'_> {
     }
 
     /// The struct `ty`, from a value that is either that or the block of a buffer of it.
-    pub(super) fn struct_from_block(&mut self, value: ExprId, ty: Type) -> ExprId {
+    pub fn struct_from_block(&mut self, value: ExprId, ty: Type) -> ExprId {
         if self.b.ty(value) == ty { value } else { self.map_struct(value, ty, |_, part| part) }
     }
 

@@ -4,11 +4,12 @@ use nanoshade_ir::layout::{self, Rules};
 use nanoshade_ir::typed::{ExprId, Steps};
 use nanoshade_ir::{Image, Op, Scalar, Symbol, Type, TypeKind};
 
-use super::calls::Call;
-use super::objects::{BufferKind, Object};
-use super::{Checker, Entity};
 use crate::check::Arguments;
 use crate::check::builtin::Functions;
+use crate::hlsl::expressions::calls::Call;
+use crate::hlsl::types::buffers::BufferKind;
+use crate::hlsl::types::objects::Object;
+use crate::hlsl::{Checker, Entity};
 use crate::sym;
 use crate::table::include_table;
 
@@ -18,7 +19,7 @@ static METHODS: Functions = {
 };
 
 impl Checker<'_> {
-    pub(super) fn method(&mut self, object: ExprId, call: Call) -> ExprId {
+    pub fn method(&mut self, object: ExprId, call: Call) -> ExprId {
         let (ty, Call { name, arguments, .. }) = (self.b.ty(object), call);
         let result = match (self.b.cx.types.as_image(ty), self.as_buffer(ty), self.lang.objects.get(ty)) {
             (Some(image), ..) => self.texture_method(object, image, name, arguments),
@@ -159,7 +160,7 @@ impl Checker<'_> {
     }
 
     /// Evaluates a buffer among `steps`, and returns a way to mention it. A global one stays in plain sight.
-    pub(super) fn shared_buffer(
+    pub fn shared_buffer(
         &mut self,
         buffer: ExprId,
         steps: &mut Steps,
@@ -170,13 +171,13 @@ impl Checker<'_> {
         move |c| c.b.address(block)
     }
 
-    pub(super) fn buffer_length(&mut self, buffer: ExprId) -> ExprId {
+    pub fn buffer_length(&mut self, buffer: ExprId) -> ExprId {
         let member = self.b.literal(0);
         self.b.op(Op::ArrayLength, Type::U32, &[buffer, member])
     }
 
     /// Assigns to an `out` argument.
-    pub(super) fn store_to(&mut self, target: ExprId, value: ExprId) -> ExprId {
+    pub fn store_to(&mut self, target: ExprId, value: ExprId) -> ExprId {
         self.through_view(target, |c, target| {
             let Some(place) = c.writable(target) else { return c.b.error() };
             let value = c.coerce(value, c.b.ty(target));

@@ -4,8 +4,8 @@ use nanoshade_ir::hir::{ExprId, ExprKind};
 use nanoshade_ir::token::{Token, TokenKind};
 use nanoshade_ir::{BinaryOp, List, Symbol};
 
-use super::hlsl::{Hlsl, is_qualifier, plain};
-use super::{Grammar, LESS, Parsed, Parser, is_keyword};
+use super::{Hlsl, is_qualifier, plain};
+use crate::parse::{Grammar, LESS, Parsed, Parser, is_keyword};
 use crate::sym;
 
 /// Whether this names a scalar, or a vector or matrix of one.

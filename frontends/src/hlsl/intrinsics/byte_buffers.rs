@@ -6,10 +6,10 @@ use nanoshade_ir::spv::Scope;
 use nanoshade_ir::typed::{ExprId, Steps};
 use nanoshade_ir::{BinaryOp, Contents, Op, Packing, Scalar, Shape, Symbol, Type, TypeKind};
 
-use super::calls::Call;
-use super::templates::Argument;
-use super::{Checker, Hlsl};
 use crate::check::{Arguments, Language};
+use crate::hlsl::expressions::calls::Call;
+use crate::hlsl::templates::Argument;
+use crate::hlsl::{Checker, Hlsl};
 use crate::sym;
 
 /// A place in a buffer. Both parts may be mentioned any number of times.
@@ -19,7 +19,7 @@ struct Address<F> {
 }
 
 impl Checker<'_> {
-    pub(super) fn byte_method(&mut self, buffer: ExprId, call: &Call) -> Option<ExprId> {
+    pub fn byte_method(&mut self, buffer: ExprId, call: &Call) -> Option<ExprId> {
         let (&first, rest) = call.arguments.split_first()?;
         if let (sym::GetDimensions, []) = (call.name, rest) {
             let length = self.buffer_length(buffer);

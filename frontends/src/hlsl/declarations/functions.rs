@@ -13,10 +13,11 @@ use nanoshade_ir::{Contents, List, Span, Symbol, Type};
 use smallvec::SmallVec;
 
 use super::qualifiers::{FunctionAttributes, Words};
-use super::scope::ScopeId;
-use super::types::Traits;
-use super::{Checker, Entity};
 use crate::check::OverloadSet;
+use crate::hlsl::scope::ScopeId;
+use crate::hlsl::types::Traits;
+use crate::hlsl::types::objects::Object;
+use crate::hlsl::{Checker, Entity};
 
 /// What tells apart overloads whose parameters have the same types here, such as `f(half)` and `f(float)`.
 type Spelling = SmallVec<[(Mode, Traits); 4]>;
@@ -65,11 +66,11 @@ impl Declarations {
 
 impl Checker<'_> {
     /// The type of `this`.
-    pub(super) fn receiver(&self) -> Option<Type> {
+    pub fn receiver(&self) -> Option<Type> {
         self.b.module[self.function?].receiver
     }
 
-    pub(super) fn function(&mut self, stmt: hir::StmtId) {
+    pub fn function(&mut self, stmt: hir::StmtId) {
         let HirStmt::Function { name, body, .. } = self.hir[stmt].kind else { return };
         if self.function.is_some() {
             if self.check(body.is_none(), "a function cannot be defined in another") {
@@ -92,7 +93,7 @@ impl Checker<'_> {
     }
 
     /// Defines the function `name` of `owner`, with the names of `scope` in sight.
-    pub(super) fn define_outside(&mut self, owner: ScopeId, scope: ScopeId, name: Symbol, stmt: hir::StmtId) {
+    pub fn define_outside(&mut self, owner: ScopeId, scope: ScopeId, name: Symbol, stmt: hir::StmtId) {
         match self.lang.names.own(owner, name) {
             Some(Entity::Functions(set)) => _ = self.within(scope, |c| c.declare_in(set, name, stmt)),
             _ => _ = self.error_about(name, "is not declared in this scope"),
@@ -100,7 +101,7 @@ impl Checker<'_> {
     }
 
     /// The set that functions of this name join when they are declared here.
-    pub(super) fn function_set(&mut self, name: Symbol) -> OverloadSet {
+    pub fn function_set(&mut self, name: Symbol) -> OverloadSet {
         if let Some(Entity::Functions(set)) = self.declared_here(name) {
             return set;
         }
@@ -110,7 +111,7 @@ impl Checker<'_> {
     }
 
     /// The function that a declaration describes, without its body.
-    pub(super) fn signature(&mut self, name: Symbol, stmt: hir::StmtId) -> Option<(Function, Declaration)> {
+    pub fn signature(&mut self, name: Symbol, stmt: hir::StmtId) -> Option<(Function, Declaration)> {
         let hir::Stmt { kind: HirStmt::Function { qualifiers, result, parameters, body, .. }, span } =
             self.hir[stmt]
         else {
@@ -148,10 +149,9 @@ impl Checker<'_> {
             }
             let instruction =
                 declaration.attributes.as_mut().and_then(|attributes| attributes.instruction.as_mut());
-            instruction
-                .filter(|_| words.contains(Words::LITERAL))
-                .into_iter()
-                .for_each(|it| it.literals.push(index));
+            if let Some(instruction) = instruction.filter(|_| words.contains(Words::LITERAL)) {
+                instruction.literals.push(index);
+            }
         }
         declaration.attributes.iter().for_each(|attributes| function.control = attributes.control.clone());
         self.b.span = span;
@@ -162,7 +162,7 @@ impl Checker<'_> {
         let (qualifiers, base) = (self.qualifiers(parameter.qualifiers), self.resolve_type(parameter.ty));
         let declared = self.declarator(qualifiers, base, &parameter.declarator);
         let (ty, traits, words) = (declared.spelled.ty, declared.spelled.traits, declared.qualifiers.words);
-        let is_stream = matches!(self.lang.objects.get(ty), Some(super::objects::Object::Stream(..)));
+        let is_stream = matches!(self.lang.objects.get(ty), Some(Object::Stream(..)));
         let mode = match (declared.is(Words::IN), declared.is(Words::OUT)) {
             _ if self.is_query(ty) || declared.is(Words::REFERENCE | Words::GROUPSHARED) => Mode::Reference,
             (_, false) => Mode::In,
@@ -184,22 +184,12 @@ impl Checker<'_> {
         (Parameter { mode, variable: self.b.variable(variable) }, traits, words)
     }
 
-    pub(super) fn declare_in(
-        &mut self,
-        set: OverloadSet,
-        name: Symbol,
-        stmt: hir::StmtId,
-    ) -> Option<FunctionId> {
+    pub fn declare_in(&mut self, set: OverloadSet, name: Symbol, stmt: hir::StmtId) -> Option<FunctionId> {
         let (function, declaration) = self.signature(name, stmt)?;
         Some(self.add_function(set, function, declaration))
     }
 
-    pub(super) fn add_function(
-        &mut self,
-        mut set: OverloadSet,
-        function: Function,
-        new: Declaration,
-    ) -> FunctionId {
+    pub fn add_function(&mut self, mut set: OverloadSet, function: Function, new: Declaration) -> FunctionId {
         let types = function.parameters.iter().map(|each| self.b.module[each.variable].ty).collect();
         let all = &self.lang.functions.all;
         let is_alike = |id: FunctionId| {
@@ -215,10 +205,9 @@ impl Checker<'_> {
 
         let is_instance = self.lang.names.scope(new.scope).is_instance;
         let functions = &mut self.lang.functions;
-        rival
-            .filter(|_| twin.is_none())
-            .into_iter()
-            .for_each(|first| functions.all[first].twins.push((set, id)));
+        if let (Some(first), None) = (rival, twin) {
+            functions.all[first].twins.push((set, id));
+        }
         functions.waiting.extend((new.has_body && !is_instance).then_some(id));
         let Some(known) = functions.all.get_mut(id) else {
             functions.all.insert(id, new);
@@ -238,7 +227,7 @@ impl Checker<'_> {
     }
 
     /// Replaces the body of an instance with that of an explicit specialisation.
-    pub(super) fn replace_definition(&mut self, id: FunctionId, function: Function, new: Declaration) {
+    pub fn replace_definition(&mut self, id: FunctionId, function: Function, new: Declaration) {
         let known = &mut self.lang.functions.all[id];
         (known.body, known.has_body) = (new.body, new.has_body);
         known.attributes = new.attributes.or(known.attributes.take());
@@ -251,14 +240,14 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn check_waiting_bodies(&mut self) {
+    pub fn check_waiting_bodies(&mut self) {
         while let Some(function) = self.lang.functions.waiting.pop_front() {
             self.check_body(function);
         }
     }
 
     /// Checks the functions of templates that have been called, and those that they call.
-    pub(super) fn check_instances(&mut self) {
+    pub fn check_instances(&mut self) {
         while let Some(function) = self.lang.functions.waiting_instances.pop_front() {
             if !self.lang.functions.all[function].has_body {
                 self.define_outlying_members(function);

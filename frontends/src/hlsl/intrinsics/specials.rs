@@ -4,11 +4,11 @@ use nanoshade_ir::spv::{BuiltIn, Scope};
 use nanoshade_ir::typed::{ExprId, ExprKind, Steps};
 use nanoshade_ir::{BinaryOp, ConstKind, Op, Scalar, Shape, Symbol, Type};
 
-use super::calls::Call;
-use super::objects::BufferKind;
-use super::templates::Argument;
-use super::{Checker, Hlsl};
 use crate::check::{Arguments, Language};
+use crate::hlsl::expressions::calls::Call;
+use crate::hlsl::templates::Argument;
+use crate::hlsl::types::buffers::BufferKind;
+use crate::hlsl::{Checker, Hlsl};
 use crate::sym;
 
 /// Direct3D's standard sample positions for 1, 2, 4, 8 and 16 samples, in sixteenths of a pixel from its centre.
@@ -26,7 +26,7 @@ const SAMPLE_POSITIONS: [[i8; 2]; 32] = [
 const WORDS: Type = Type::vector(Scalar::U32, 2);
 
 impl Checker<'_> {
-    pub(super) fn special_call(&mut self, name: Symbol, arguments: &[ExprId], result: Type) -> ExprId {
+    pub fn special_call(&mut self, name: Symbol, arguments: &[ExprId], result: Type) -> ExprId {
         match (name, arguments) {
             (sym::reinterpret, &[value]) => self.reinterpret(value, result),
             (sym::from_halves, &[value]) => self.map_parts(sym::f16tof32, value, &[]),
@@ -55,7 +55,7 @@ impl Checker<'_> {
     }
 
     /// The intrinsics that are in no table, since they take types or make no code.
-    pub(super) fn irregular_intrinsic(&mut self, call: Call) -> ExprId {
+    pub fn irregular_intrinsic(&mut self, call: Call) -> ExprId {
         let (name, explicit) = (call.name, call.explicit.unwrap_or_default());
         match (name, call.arguments) {
             (sym::static_assert | sym::_Static_assert, &[condition, ..]) => {
@@ -119,7 +119,7 @@ impl Checker<'_> {
         self.b.part(block, 0)
     }
 
-    pub(super) fn reinterpret(&mut self, value: ExprId, ty: Type) -> ExprId {
+    pub fn reinterpret(&mut self, value: ExprId, ty: Type) -> ExprId {
         if self.b.ty(value) == ty { self.b.as_value(value) } else { self.b.op(Op::Bitcast, ty, &[value]) }
     }
 

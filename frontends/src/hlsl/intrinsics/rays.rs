@@ -4,8 +4,8 @@ use nanoshade_ir::spv::{Decoration, MemorySemantics, Scope, StorageClass};
 use nanoshade_ir::typed::{ExprId, PlaceId, PlaceKind, Steps};
 use nanoshade_ir::{Contents, Op, Scalar, Type, Variable};
 
-use super::Checker;
 use crate::check::Arguments;
+use crate::hlsl::Checker;
 use crate::sym;
 
 impl Checker<'_> {
@@ -15,11 +15,11 @@ impl Checker<'_> {
         let is_plain = self.b.cx.types.as_struct(ty).is_some()
             && !self.b.cx.types.contents(ty).contains(Contents::HANDLE);
         self.check(is_plain, "a payload must be a struct without resources");
-        let variable = self.lang.objects.payloads.get(&(class, ty)).copied().unwrap_or_else(|| {
+        let variable = self.lang.globals.payloads.get(&(class, ty)).copied().unwrap_or_else(|| {
             let name = self.intern("payload");
             self.b.global(Variable::new(name, ty, class, self.b.span))
         });
-        self.lang.objects.payloads.insert((class, ty), variable);
+        self.lang.globals.payloads.insert((class, ty), variable);
         let place = self.b.whole(variable);
         steps.push(self.b.assign(place, value));
         place
@@ -57,13 +57,13 @@ impl Checker<'_> {
         operands
     }
 
-    pub(super) fn trace_ray(&mut self, arguments: &[ExprId]) -> ExprId {
+    pub fn trace_ray(&mut self, arguments: &[ExprId]) -> ExprId {
         let (mut steps, (before, payload)) = (Steps::new(), arguments.split_at(arguments.len() - 1));
         let operands = self.with_ray(before, &mut steps);
         self.with_payload(Op::TraceRayKHR, operands, StorageClass::RayPayloadKHR, payload[0], steps)
     }
 
-    pub(super) fn call_shader(&mut self, index: ExprId, data: ExprId) -> ExprId {
+    pub fn call_shader(&mut self, index: ExprId, data: ExprId) -> ExprId {
         self.with_payload(
             Op::ExecuteCallableKHR,
             Arguments::from_slice(&[index]),
@@ -73,7 +73,7 @@ impl Checker<'_> {
         )
     }
 
-    pub(super) fn report_hit(&mut self, distance: ExprId, kind: ExprId, attributes: ExprId) -> ExprId {
+    pub fn report_hit(&mut self, distance: ExprId, kind: ExprId, attributes: ExprId) -> ExprId {
         let mut steps = Steps::new();
         let operands = [distance, kind].map(|operand| self.b.share(operand, &mut steps));
         self.payload(StorageClass::HitAttributeKHR, attributes, &mut steps);
@@ -82,7 +82,7 @@ impl Checker<'_> {
     }
 
     /// `TraceRayInline`, whose flags join those of the query's type.
-    pub(super) fn start_query(&mut self, arguments: &[ExprId]) -> ExprId {
+    pub fn start_query(&mut self, arguments: &[ExprId]) -> ExprId {
         let (query, mut steps) = (self.b.in_memory(arguments[0]), Steps::new());
         let flags =
             self.b.module.decorations_of(self.b.cx, query).find_map(|each| each.number(Decoration::RayFlags));
@@ -95,7 +95,7 @@ impl Checker<'_> {
     }
 
     /// A `groupshared` payload moves to the memory that mesh shaders see. Any other is copied there.
-    pub(super) fn dispatch_mesh(&mut self, arguments: &[ExprId]) -> ExprId {
+    pub fn dispatch_mesh(&mut self, arguments: &[ExprId]) -> ExprId {
         let (class, mut steps) = (StorageClass::TaskPayloadWorkgroupEXT, Steps::new());
         let mut operands: Arguments =
             arguments[..3].iter().map(|&count| self.b.share(count, &mut steps)).collect();
@@ -104,7 +104,7 @@ impl Checker<'_> {
                 Some((place, PlaceKind::Variable { variable }))
                     if [StorageClass::Workgroup, class].contains(&self.b.module[variable].class) =>
                 {
-                    (self.b.module[variable].class, self.lang.objects.has_moved) = (class, true);
+                    (self.b.module[variable].class, self.lang.globals.has_moved) = (class, true);
                     place
                 }
                 _ => {

@@ -3,12 +3,13 @@
 
 use nanoshade_ir::hir::{self, ExprKind as Hir};
 use nanoshade_ir::typed::{ExprId, Steps};
-use nanoshade_ir::{Contents, List, Shape, Type};
+use nanoshade_ir::{Contents, List, Member, Scalar, Shape, Type};
 
-use super::Checker;
 use super::conversions::shape_rank;
-use super::structs::Bits;
-use super::types::{Spelled, Traits};
+use crate::hlsl::Checker;
+use crate::hlsl::types::buffers::BufferKind;
+use crate::hlsl::types::structs::Bits;
+use crate::hlsl::types::{Spelled, Traits};
 
 /// An item of an initialiser list.
 enum Item {
@@ -27,7 +28,7 @@ impl Item {
 
 impl Checker<'_> {
     /// Checks the first value of something of type `ty`. The result's type has every array size.
-    pub(super) fn initializer(&mut self, value: hir::ExprId, ty: Type) -> ExprId {
+    pub fn initializer(&mut self, value: hir::ExprId, ty: Type) -> ExprId {
         let Hir::Braces { items } = self.hir[value].kind else {
             let (span, value) = (self.b.span, self.expr(value));
             self.b.span = span;
@@ -90,7 +91,7 @@ impl Checker<'_> {
     }
 
     /// `type(arguments)`
-    pub(super) fn construct(&mut self, to: Spelled, arguments: &[ExprId]) -> ExprId {
+    pub fn construct(&mut self, to: Spelled, arguments: &[ExprId]) -> ExprId {
         let result = match *arguments {
             _ if to.ty == Type::ERROR => self.b.error(),
             [] if self.is_query(to.ty) => {
@@ -156,11 +157,9 @@ impl Checker<'_> {
             .then(|| values.iter().zip(types).map(|(&value, ty)| self.convert_numbers(value, ty)).collect())
     }
 
-    pub(super) fn cast(&mut self, value: ExprId, to: Spelled) -> ExprId {
+    pub fn cast(&mut self, value: ExprId, to: Spelled) -> ExprId {
         let (from, ty) = (self.b.ty(value), to.ty);
-        let is_address = |c: &Self, ty| {
-            c.as_buffer(ty).is_some_and(|(kind, _)| kind == super::objects::BufferKind::Pointer)
-        };
+        let is_address = |c: &Self, ty| c.as_buffer(ty).is_some_and(|(kind, _)| kind == BufferKind::Pointer);
         let result = match (from.shape(), ty.shape()) {
             _ if ty == Type::ERROR => self.b.error(),
             _ if from == ty => value,
@@ -175,11 +174,11 @@ impl Checker<'_> {
                 self.convert_numbers(value, ty)
             }
             (Some(Shape::Scalar), None) if is_address(self, ty) => {
-                let address = self.convert_numbers(value, Type::of(nanoshade_ir::Scalar::U64));
+                let address = self.convert_numbers(value, Type::of(Scalar::U64));
                 self.b.convert(address, ty)
             }
             (None, Some(Shape::Scalar)) if is_address(self, from) => {
-                let address = self.b.convert(value, Type::of(nanoshade_ir::Scalar::U64));
+                let address = self.b.convert(value, Type::of(Scalar::U64));
                 self.b.convert(address, ty)
             }
             (None, None) if self.rank(from, ty).is_some() => self.convert_implicitly(value, ty),
@@ -246,7 +245,7 @@ impl Checker<'_> {
         if let Some((element, _)) = types.as_array(ty) {
             return Some(u64::from(self.b.cx.part_count(ty)?) * self.flat_count(element)?);
         } else if let Some(id) = types.as_struct(ty) {
-            let count = |(index, member): (usize, &nanoshade_ir::Member)| {
+            let count = |(index, member): (usize, &Member)| {
                 Some(self.flat_count(member.ty)?.max(self.bits_in(ty, index as u32).len() as u64))
             };
             leaves = types[id].members.iter().enumerate().map(count).sum::<Option<u64>>()?;
@@ -255,7 +254,7 @@ impl Checker<'_> {
     }
 
     /// The types of the scalars and resources in a `ty`.
-    pub(super) fn leaf_types(&self, ty: Type, leaves: &mut Vec<Type>) {
+    pub fn leaf_types(&self, ty: Type, leaves: &mut Vec<Type>) {
         match self.b.cx.part_count(ty) {
             Some(count) => (0..count)
                 .filter_map(|index| self.b.cx.types.part(ty, index))
@@ -264,7 +263,7 @@ impl Checker<'_> {
         }
     }
 
-    /// Like [`Builder::flatten`](nanoshade_ir::typed::Builder::flatten), with each bit-field on its own.
+    /// Like [`Builder::flatten`](Builder::flatten), with each bit-field on its own.
     fn flatten(&mut self, value: ExprId, steps: &mut Steps, leaves: &mut Vec<ExprId>) {
         let ty = self.b.ty(value);
         let Some(count) = self.b.cx.part_count(ty).filter(|_| ty.shape().is_none()) else {

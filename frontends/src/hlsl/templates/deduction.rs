@@ -3,11 +3,13 @@
 use nanoshade_ir::hir::{self, ExprKind as Hir};
 use nanoshade_ir::{Shape, Symbol, Type};
 
-use super::conversions::{is_literal, settled_scalar};
-use super::scope::HlslEntity;
-use super::templates::{Argument, Arguments, Head, Pattern};
-use super::types::{Keyword, Spelled, Traits, keyword};
-use super::{Checker, Entity};
+use super::{Argument, Arguments, Head, Pattern};
+use crate::hlsl::expressions::conversions::{is_literal, settled_scalar};
+use crate::hlsl::scope::HlslEntity;
+use crate::hlsl::types::keywords::{Keyword, keyword};
+use crate::hlsl::types::textures::texel_type;
+use crate::hlsl::types::{Spelled, Traits};
+use crate::hlsl::{Checker, Entity};
 
 pub struct Deduction {
     pattern: Pattern,
@@ -28,7 +30,7 @@ impl Deduction {
 }
 
 impl Checker<'_> {
-    pub(super) fn are_same(&self, a: Argument, b: Argument) -> bool {
+    pub fn are_same(&self, a: Argument, b: Argument) -> bool {
         let constants = &self.b.cx.constants;
         match (a, b) {
             (Argument::Type(a), Argument::Type(b)) => {
@@ -42,7 +44,7 @@ impl Checker<'_> {
     }
 
     /// Matches the arguments of a call. A literal counts only where nothing else has decided.
-    pub(super) fn deduce_call(
+    pub fn deduce_call(
         &mut self,
         deduction: &mut Deduction,
         parameters: &[hir::Parameter],
@@ -81,7 +83,7 @@ impl Checker<'_> {
     }
 
     /// Fails only on a conflict. What does not fit for another reason is found out once the values are put in.
-    pub(super) fn deduce(
+    pub fn deduce(
         &mut self,
         deduction: &mut Deduction,
         written: hir::ExprId,
@@ -131,7 +133,7 @@ impl Checker<'_> {
             (Some(Keyword::Matrix), Some(Shape::Matrix { columns, rows }), _) => {
                 (instance.ty.with_shape(Shape::Scalar), vec![columns, rows])
             }
-            (Some(Keyword::Texture(..)), _, Some(image)) => (super::objects::texel_type(image), Vec::new()),
+            (Some(Keyword::Texture(..)), _, Some(image)) => (texel_type(image), Vec::new()),
             _ => {
                 let base = |&ty: &Type| {
                     self.b.cx.types.part(ty, 0).filter(|&base| self.path_to_base(ty, base).is_some())

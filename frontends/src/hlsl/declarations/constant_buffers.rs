@@ -5,20 +5,16 @@ use nanoshade_ir::spv::{Decoration, StorageClass};
 use nanoshade_ir::typed::VariableId;
 use nanoshade_ir::{Contents, List, StructId, Symbol, Type, TypeKind, Variable};
 
-use super::objects::BufferKind;
+use super::Declared;
 use super::qualifiers::Words;
-use super::variables::Declared;
-use super::{Checker, Entity, Hlsl};
 use crate::check::Language;
+use crate::hlsl::types::Spelled;
+use crate::hlsl::types::buffers::BufferKind;
+use crate::hlsl::{Checker, Entity, Hlsl};
 
 impl Checker<'_> {
     /// Its members are names of the enclosing scope. Whatever else it holds is declared as if it stood outside.
-    pub(super) fn constant_buffer(
-        &mut self,
-        name: Symbol,
-        list: List<hir::Qualifier>,
-        members: List<hir::StmtId>,
-    ) {
+    pub fn constant_buffer(&mut self, name: Symbol, list: List<hir::Qualifier>, members: List<hir::StmtId>) {
         let (span, qualifiers) = (self.b.span, self.qualifiers(list));
         if !self.check(self.function.is_none(), "a buffer cannot be declared in a function") {
             return;
@@ -50,8 +46,7 @@ impl Checker<'_> {
             };
             self.declarators(own, ty, declarators, |c, mut declared| {
                 let spelled = declared.spelled;
-                declared.spelled =
-                    super::types::Spelled { traits: qualifiers.traits, ..spelled }.with(spelled.traits);
+                declared.spelled = Spelled { traits: qualifiers.traits, ..spelled }.with(spelled.traits);
                 c.buffer_member(variable, id, kind, declared)
             });
         }

@@ -1,0 +1,117 @@
+//! A call to a function that has been picked: its object, its default arguments and its `out` arguments.
+
+use nanoshade_ir::typed::{ExprId, ExprKind, FunctionId, Mode, PlaceKind, Steps};
+use nanoshade_ir::{Contents, Symbol, Type};
+
+use crate::check::Arguments;
+use crate::hlsl::Checker;
+
+impl Checker<'_> {
+    pub fn call_resolved(
+        &mut self,
+        function: FunctionId,
+        object: Option<ExprId>,
+        given: &[ExprId],
+    ) -> ExprId {
+        self.lang.functions.note_call(function, self.b.span, self.function);
+        let (declaration, mut steps) = (&self.lang.functions.all[function], Steps::new());
+        let (scope, parameters, attributes) =
+            (declaration.scope, declaration.parameters, declaration.attributes.clone());
+        self.meet_requirements(attributes.as_deref());
+        if let Some(instruction) = attributes.and_then(|attributes| attributes.instruction) {
+            self.instructions.insert(function, instruction);
+        }
+        let receiver = match self.b.module[function].receiver {
+            Some(class) => match self.object_address(function, class, object) {
+                Some(address) => Some(address),
+                None => return self.b.error(),
+            },
+            None => {
+                steps.extend(object.filter(|&object| self.b.module.as_load(object).is_none()));
+                None
+            }
+        };
+        let mut arguments = Arguments::from_slice(given);
+        for (index, parameter) in self.hir[parameters].iter().enumerate().skip(given.len()) {
+            let ty = self.b.module[self.b.module[function].parameters[index].variable].ty;
+            let check = |c: &mut Self| Some(c.initializer(parameter.declarator.initializer?, ty));
+            let Some(default) = self.deeper(|c| c.within(scope, check)) else { return self.b.error() };
+            arguments.push(default);
+        }
+        let call = self.pass_arguments(function, receiver, arguments, 0);
+        let call = self.inlined_instruction(call);
+        self.b.sequence(steps, call)
+    }
+
+    /// Makes the call, once the `out` arguments from `start` on are places of the right kind.
+    fn pass_arguments(
+        &mut self,
+        function: FunctionId,
+        receiver: Option<ExprId>,
+        mut arguments: Arguments,
+        start: usize,
+    ) -> ExprId {
+        for index in start..arguments.len() {
+            let parameter = self.b.module[function].parameters[index];
+            let (argument, ty) = (arguments[index], self.b.module[parameter.variable].ty);
+            if parameter.mode == Mode::In {
+                continue;
+            } else if self.is_view(argument) {
+                let changed: &mut dyn FnMut(&mut Checker, ExprId) -> ExprId = &mut |c, stand_in| {
+                    arguments[index] = stand_in;
+                    c.pass_arguments(function, receiver, arguments.clone(), index + 1)
+                };
+                return self.through_view(argument, changed);
+            } else if ty.shape().is_none() {
+                arguments[index] = self.base_part(argument, ty).unwrap_or(argument);
+                // A global resource cannot change, so there is nothing to copy back to.
+                if self.is_global_resource(arguments[index]) && parameter.mode != Mode::Reference {
+                    let mut steps = Steps::new();
+                    let copy = self.b.local(Symbol::EMPTY, ty, Some(arguments[index]), &mut steps);
+                    arguments[index] = self.b.load(copy);
+                    let call = self.pass_arguments(function, receiver, arguments, index + 1);
+                    return self.b.sequence(steps, call);
+                }
+            }
+        }
+        self.call_function(function, receiver, &arguments)
+    }
+
+    fn is_global_resource(&self, value: ExprId) -> bool {
+        let is_handle = self.b.cx.types.contents(self.b.ty(value)).contains(Contents::HANDLE);
+        match self.b.module[value].kind {
+            ExprKind::Load { place } | ExprKind::Address { place } => {
+                is_handle && self.b.module.class_of(self.b.cx, place).is_resource()
+            }
+            _ => false,
+        }
+    }
+
+    /// The address that a member function of `class` gets. It may write there, so what is read-only is copied.
+    fn object_address(
+        &mut self,
+        function: FunctionId,
+        class: Type,
+        object: Option<ExprId>,
+    ) -> Option<ExprId> {
+        let this = || {
+            self.receiver()
+                .map(|receiver| self.b.place_of_type(PlaceKind::This, receiver))
+                .map(|this| self.b.load(this))
+        };
+        let Some(object) = object.or_else(this).and_then(|object| self.base_part(object, class)) else {
+            self.error_about(self.b.module[function].name, "is a member function, and needs an object");
+            return None;
+        };
+        let place = self
+            .b
+            .module
+            .as_load(object)
+            .filter(|&place| self.b.ty(object) == class && self.is_writable(place));
+        let place = place.unwrap_or_else(|| {
+            let value = self.struct_from_block(object, class);
+            self.b.place(PlaceKind::Copy { value })
+        });
+        Some(self.b.address(place))
+    }
+}

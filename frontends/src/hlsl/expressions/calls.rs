@@ -1,0 +1,182 @@
+//! What looks like a call: a constructor, a function, an intrinsic, or the `operator()` of a struct.
+
+use nanoshade_ir::hir::{self, ExprKind as Hir};
+use nanoshade_ir::layout::{self, Rules};
+use nanoshade_ir::spv::Decoration;
+use nanoshade_ir::typed::{ExprId, ExprKind, FunctionId, Mode};
+use nanoshade_ir::{Contents, Flags, List, Op, Packing, Scalar, Symbol, Type};
+use smallvec::SmallVec;
+
+use crate::check::{Callee, Language, OverloadSet};
+use crate::hlsl::scope::is_type;
+use crate::hlsl::templates::Argument;
+use crate::hlsl::types::Traits;
+use crate::hlsl::types::keywords::keyword;
+use crate::hlsl::{Checker, Entity, Hlsl};
+use crate::sym;
+
+/// A call whose function has yet to be picked.
+#[derive(Clone, Copy)]
+pub struct Call<'a> {
+    pub name: Symbol,
+    /// The template arguments that are written out.
+    pub explicit: Option<&'a [Argument]>,
+    pub arguments: &'a [ExprId],
+}
+
+impl Checker<'_> {
+    pub fn call_expr(&mut self, callee: hir::ExprId, arguments: List<hir::ExprId>) -> ExprId {
+        let span = self.b.span;
+        let (head, explicit) = match self.hir[callee].kind {
+            Hir::Generic { base, arguments } => (base, Some(arguments)),
+            _ => (callee, None),
+        };
+        let path = if explicit.is_some() { self.template_path(head) } else { self.path(head) };
+        let (object, name, entity) = match (self.hir[head].kind, path) {
+            (Hir::Member { base, name }, _) => (Some(self.expr(base)), name, None),
+            (_, Some((sym::sizeof, None))) => return self.size_of(self.hir[arguments][0]),
+            (_, Some((name, entity @ Some(Entity::Functions(_))))) => (None, name, entity),
+            (_, Some((name, None))) if keyword(name).is_none() => (None, name, None),
+            (_, path)
+                if path.map_or_else(
+                    || self.names_type(callee),
+                    |(_, entity)| entity.is_none_or(|it| is_type(&it)),
+                ) =>
+            {
+                let ty = self.resolve_type(callee);
+                self.b.span = span;
+                let Some(arguments) = self.arguments(arguments) else { return self.b.error() };
+                return self.construct(ty, &arguments);
+            }
+            _ => (Some(self.expr(callee)), self.intern("operator()"), None),
+        };
+        let explicit = explicit.map(|list| self.template_arguments(list));
+        self.b.span = span;
+        let arguments =
+            self.arguments(arguments).filter(|_| object.is_none_or(|object| !self.is_error(object)));
+        let (Some(arguments), None | Some(Some(_))) = (arguments, &explicit) else { return self.b.error() };
+        let call = Call {
+            name,
+            explicit: explicit.as_ref().and_then(|list| list.as_deref()),
+            arguments: &arguments,
+        };
+        match (object, entity) {
+            (Some(object), _) => self.method(object, call),
+            (None, Some(Entity::Functions(set))) => {
+                let sets = self.visible_sets(head, name, set);
+                self.call_declared(&sets, None, call)
+            }
+            _ => self.intrinsic(call),
+        }
+    }
+
+    /// The set that a name was found in, and those that `using namespace` has put beside it.
+    fn visible_sets(
+        &mut self,
+        path: hir::ExprId,
+        name: Symbol,
+        found: OverloadSet,
+    ) -> SmallVec<[OverloadSet; 2]> {
+        let mut sets = SmallVec::from_iter([found]);
+        let names = &self.lang.names;
+        let scope = names.enclosing().find(|&scope| names.members(scope, name).next().is_some());
+        if let (Hir::Name { .. }, Some(scope)) = (self.hir[path].kind, scope)
+            && self.lang.names.scope(scope).class.is_none()
+        {
+            let others = self.lang.names.members(scope, name).skip(1);
+            sets.extend(
+                others
+                    .filter_map(|entity| if let Entity::Functions(set) = entity { Some(set) } else { None }),
+            );
+        }
+        sets
+    }
+
+    /// Calls the best function of `sets`, or else the intrinsic of the same name.
+    pub fn call_declared(&mut self, sets: &[OverloadSet], object: Option<ExprId>, call: Call) -> ExprId {
+        let types: SmallVec<[Type; 4]> = call.arguments.iter().map(|&argument| self.b.ty(argument)).collect();
+        let exact = self.overloads.exact(sets[0], types.clone()).filter(|_| call.explicit.is_none());
+        let function = match exact {
+            Some(function) => function,
+            None => {
+                let mut candidates = SmallVec::<[FunctionId; 8]>::new();
+                for &set in sets {
+                    if call.explicit.is_none() {
+                        candidates.extend_from_slice(self.overloads(set));
+                    }
+                    self.add_instances(set, &call, &mut candidates);
+                }
+                let intrinsics = object.is_none().then(Hlsl::functions);
+                if candidates.is_empty()
+                    && intrinsics.is_none_or(|table| table.signatures.get(call.name).is_empty())
+                {
+                    let problem = "no matching overloaded function found: no template takes these arguments";
+                    return self.fail(format!("`{}` {problem}", self.text(call.name)));
+                }
+                match self.resolve_among(call.name, &candidates, intrinsics, &types) {
+                    Some(Callee::Function(function)) => function,
+                    Some(Callee::Builtin(_)) => return self.intrinsic(call),
+                    None => return self.b.error(),
+                }
+            }
+        };
+        let function = self.best_twin(function, call.arguments);
+        self.call_resolved(function, object, call.arguments)
+    }
+
+    /// Of overloads that differ only in how their types are written, that which is most like the arguments.
+    fn best_twin(&self, first: FunctionId, arguments: &[ExprId]) -> FunctionId {
+        let all = &self.lang.functions.all;
+        let differences = |&function: &FunctionId| {
+            let differs = |&(&(_, traits), &argument): &(&(Mode, Traits), &ExprId)| {
+                traits.contains(Traits::NARROW) != self.is_narrow(argument, 8).unwrap_or(false)
+            };
+            all[function].spelling.iter().zip(arguments).filter(differs).count()
+        };
+        let twins = all[first].twins.iter().map(|&(_, twin)| twin);
+        if all[first].twins.is_empty() {
+            first
+        } else {
+            [first].into_iter().chain(twins).min_by_key(differences).unwrap_or(first)
+        }
+    }
+
+    /// Whether the source sees `value` as having 16 bits. A constant takes after what it meets.
+    pub fn is_narrow(&self, value: ExprId, depth: u32) -> Option<bool> {
+        let module = &*self.b.module;
+        let all = |parts: &[ExprId]| {
+            parts.iter().filter_map(|&part| self.is_narrow(part, depth.checked_sub(1)?)).reduce(|a, b| a && b)
+        };
+        match module[value].kind {
+            _ if let Some(&is_narrow) = self.lang.views.casts.get(&value) => Some(is_narrow),
+            _ if module[value].flags.contains(Flags::RelaxedPrecision) => Some(true),
+            ExprKind::Load { place } => {
+                module.decorations_of(self.b.cx, place).next().map(|it| it.has(Decoration::Narrow))
+            }
+            ExprKind::Call { function, .. } => Some(module[function].decorations.has(Decoration::Narrow)),
+            ExprKind::Swizzle { base, .. } => all(&[base]),
+            ExprKind::Conditional { then, otherwise, .. } => all(&[then, otherwise]),
+            ExprKind::Op { op, operands } if !matches!(op, Op::Bitcast | Op::Select) => {
+                all(&module[operands])
+            }
+            _ => None,
+        }
+    }
+
+    /// The size that an expression or a type has in a structured buffer.
+    fn size_of(&mut self, operand: hir::ExprId) -> ExprId {
+        let ty = if self.names_type(operand) {
+            self.resolve_type(operand).ty
+        } else {
+            let value = self.expr(operand);
+            let value = self.settled(value);
+            self.b.ty(value)
+        };
+        let has_size = ty != Type::VOID
+            && !self.b.cx.types.contents(ty).intersects(Contents::HANDLE | Contents::UNSIZED);
+        match layout::of(self.b.cx, ty, Rules::new(Packing::DirectXStructured)) {
+            Ok(layout) if has_size => self.scalar(Scalar::U32, layout.size.into()),
+            _ => self.fail(format!("`{}` has no size", self.type_name(ty))),
+        }
+    }
+}
