@@ -40,31 +40,10 @@ struct Claim {
 }
 
 fn run(cx: &mut Context, module: &mut Module, stages: &[CheckedStage]) {
-    let mut apply = |kind, is_meant: &dyn Fn(&Variable) -> bool, claims: Vec<Claim>| {
-        let numbers = settle(&claims);
-        for &id in &module.globals {
-            let forms = module.global_forms(cx, &module.variables[id]);
-            let variable = &mut module.variables[id];
-            let is_open = match (kind, variable.class.is_stage_io()) {
-                (Decoration::Binding, _) => forms.contains(Forms::UnboundResource),
-                (_, is_varying) => !is_varying || forms.contains(Forms::UnlocatedIo),
-            };
-            if let Some(&(range, number)) = numbers.get(linked_name(cx, variable))
-                && is_open
-                && is_meant(variable)
-                && !variable.decorations.has(kind)
-            {
-                variable.decorations.set_number(kind, number);
-                if kind == Decoration::Binding && cx.options.api == Api::Vulkan {
-                    variable.decorations.set_number(Decoration::DescriptorSet, range);
-                }
-            }
-        }
-    };
     let globals = || stages.iter().flat_map(|stage| stage.globals().map(move |(_, each)| (stage, each)));
     if cx.options.auto_bindings {
         let claims = globals().filter_map(|(stage, variable)| binding_claim(stage, variable));
-        apply(Decoration::Binding, &|_| true, claims.collect());
+        apply(cx, module, Decoration::Binding, &|_| true, &claims.collect::<Vec<_>>());
     }
     if cx.options.auto_locations && cx.options.api == Api::Opengl {
         let is_uniform = |variable: &Variable| variable.class == StorageClass::UniformConstant;
@@ -72,13 +51,48 @@ fn run(cx: &mut Context, module: &mut Module, stages: &[CheckedStage]) {
             let count = layout::uniform_locations(&stage.cx, uniform.ty);
             claim(stage.name_of(uniform), 0, count, uniform.decorations.number(Decoration::Location))
         });
-        apply(Decoration::Location, &is_uniform, claims.collect());
+        apply(cx, module, Decoration::Location, &is_uniform, &claims.collect::<Vec<_>>());
     }
     for (producer, consumer) in neighbors(stages).filter(|_| cx.options.auto_locations) {
         let sides = [(producer, StorageClass::Output), (consumer, StorageClass::Input)];
         if let Some(&(_, class)) = sides.iter().find(|(side, _)| cx.options.stage == Some(side.stage)) {
             let claims = sides.iter().flat_map(|&(stage, class)| location_claims(stage, class));
-            apply(Decoration::Location, &|variable| variable.class == class, claims.collect());
+            apply(
+                cx,
+                module,
+                Decoration::Location,
+                &|variable| variable.class == class,
+                &claims.collect::<Vec<_>>(),
+            );
+        }
+    }
+}
+
+/// Settles the `claims`, and gives its number of this `kind` to each global that is meant and has none.
+fn apply(
+    cx: &Context,
+    module: &mut Module,
+    kind: Decoration,
+    is_meant: &dyn Fn(&Variable) -> bool,
+    claims: &[Claim],
+) {
+    let numbers = settle(claims);
+    for &id in &module.globals {
+        let forms = module.global_forms(cx, &module.variables[id]);
+        let variable = &mut module.variables[id];
+        let is_open = match (kind, variable.class.is_stage_io()) {
+            (Decoration::Binding, _) => forms.contains(Forms::UnboundResource),
+            (_, is_varying) => !is_varying || forms.contains(Forms::UnlocatedIo),
+        };
+        if let Some(&(range, number)) = numbers.get(linked_name(cx, variable))
+            && is_open
+            && is_meant(variable)
+            && !variable.decorations.has(kind)
+        {
+            variable.decorations.set_number(kind, number);
+            if kind == Decoration::Binding && cx.options.api == Api::Vulkan {
+                variable.decorations.set_number(Decoration::DescriptorSet, range);
+            }
         }
     }
 }

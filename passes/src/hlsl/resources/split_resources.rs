@@ -12,7 +12,7 @@ use nanoshade_ir::spv::{Decoration, StorageClass};
 use nanoshade_ir::typed::{Builder, Module};
 use nanoshade_ir::{Contents, Context, Forms, Operand, Pass, Run, Type, Variable};
 
-use super::split::{self, Tree};
+use crate::hlsl::split::{self, Tree};
 use crate::interface::assign_bindings::element_count;
 
 /// The pass.

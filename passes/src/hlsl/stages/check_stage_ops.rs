@@ -7,7 +7,7 @@
 use nanoshade_ir::options::Version;
 use nanoshade_ir::spv::{BuiltIn, Decoration, Dim, ExecutionMode, StorageClass};
 use nanoshade_ir::ssa::{Function, FunctionId, Module, Terminator, Value};
-use nanoshade_ir::{Context, EntryPoint, Op, Pass, Run, Stage};
+use nanoshade_ir::{Context, EntryPoint, Op, Pass, Run, Span, Stage};
 
 use super::enable_derivatives::takes_derivatives;
 
@@ -31,28 +31,39 @@ fn run(cx: &mut Context, module: &mut Module) {
             cx.error(module[entry_point.function].span, "ray tracing needs SPIR-V 1.4, as in Vulkan 1.2");
             return;
         }
-        let (mut functions, mut next) = (vec![entry_point.function], 0);
-        while let Some(function) = functions.get(next).map(|&id| &module[id]) {
-            for block in function.walk().map(|block| &function[block]) {
-                let insts =
-                    block.insts.iter().map(|&id| (function[id].op, function.operands(id), function[id].span));
-                let exit = if let Terminator::Exit { op, .. } = block.terminator {
-                    Some((op, &[][..], block.span))
-                } else {
-                    None
-                };
-                for (op, operands, span) in insts.chain(exit) {
-                    let callee = operands.first().and_then(|operand| operand.as_function());
-                    functions.extend(callee.filter(|callee| !functions.contains(callee)));
-                    if let Some(problem) = problem(cx, module, entry_point, function, op, operands) {
-                        cx.error(span, problem);
-                        return;
-                    }
-                }
-            }
-            next += 1;
+        if let Some((span, problem)) = first_problem(cx, module, entry_point) {
+            cx.error(span, problem);
+            return;
         }
     }
+}
+
+/// Looks through the entry point's function, and then those that it calls.
+fn first_problem(
+    cx: &Context,
+    module: &Module,
+    entry_point: &EntryPoint<FunctionId>,
+) -> Option<(Span, String)> {
+    let (mut functions, mut next) = (vec![entry_point.function], 0);
+    while let Some(function) = functions.get(next).map(|&id| &module[id]) {
+        for block in function.walk().map(|block| &function[block]) {
+            let insts =
+                block.insts.iter().map(|&id| (function[id].op, function.operands(id), function[id].span));
+            let exit = match block.terminator {
+                Terminator::Exit { op, .. } => Some((op, &[][..], block.span)),
+                _ => None,
+            };
+            for (op, operands, span) in insts.chain(exit) {
+                let callee = operands.first().and_then(|operand| operand.as_function());
+                functions.extend(callee.filter(|callee| !functions.contains(callee)));
+                if let Some(problem) = problem(cx, module, entry_point, function, op, operands) {
+                    return Some((span, problem));
+                }
+            }
+        }
+        next += 1;
+    }
+    None
 }
 
 fn problem(
@@ -85,20 +96,10 @@ fn problem(
         Op::InterpolateAtCentroid | Op::InterpolateAtSample | Op::InterpolateAtOffset => &[Stage::Fragment],
         Op::ImageRead if cx.types.as_image(first()?)?.dim == Dim::DimSubpassData => &[Stage::Fragment],
         Op::AppendVertex | Op::RestartStrip | Op::EmitVertex | Op::EndPrimitive => &[Stage::Geometry],
-        Op::SetMeshOutputsEXT => {
-            let exceeds = |(count, mode): (&Value, ExecutionMode)| {
-                let count = count.as_const().and_then(|count| cx.constants.bits(count));
-                count.zip(entry_point.modes.number(mode)).is_some_and(|(count, most)| count > most.into())
-            };
-            if operands
-                .iter()
-                .zip([ExecutionMode::OutputVertices, ExecutionMode::OutputPrimitivesEXT])
-                .any(exceeds)
-            {
-                return Some("this is more vertices or primitives than the outputs have room for".into());
-            }
-            &[Stage::Mesh]
+        Op::SetMeshOutputsEXT if exceeds_outputs(cx, entry_point, operands) => {
+            return Some("this is more vertices or primitives than the outputs have room for".into());
         }
+        Op::SetMeshOutputsEXT => &[Stage::Mesh],
         Op::EmitMeshTasksEXT => &[Stage::Task],
         Op::TraceRayKHR => &[Stage::RayGeneration, Stage::ClosestHit, Stage::Miss],
         Op::ExecuteCallableKHR => &[Stage::RayGeneration, Stage::ClosestHit, Stage::Miss, Stage::Callable],
@@ -118,19 +119,31 @@ fn problem(
             return (cx.options.spirv < Version::new(1, 3))
                 .then(|| "wave operations need a target of Vulkan 1.1 or later".into());
         }
-        _ if takes_derivatives(op) => {
-            let groups = [ExecutionMode::DerivativeGroupQuadsKHR, ExecutionMode::DerivativeGroupLinearKHR];
-            let is_nv_mesh = entry_point.stage != Stage::Compute && cx.options.spirv < Version::new(1, 4);
-            let has_quads = entry_point.stage == Stage::Fragment
-                || (!is_nv_mesh && groups.iter().any(|&mode| entry_point.modes.has(mode)));
-            return (!has_quads).then(|| {
-                "derivatives need a pixel shader, or a group of threads that divides into quads".into()
-            });
+        _ if takes_derivatives(op) && !has_quads(cx, entry_point) => {
+            return Some(
+                "derivatives need a pixel shader, or a group of threads that divides into quads".into(),
+            );
         }
         _ => return None,
     };
     (!stages.contains(&entry_point.stage))
         .then(|| format!("this is not available in a {} shader", entry_point.stage.description()))
+}
+
+/// Whether a constant among the `counts` of vertices and of primitives is more than is declared.
+fn exceeds_outputs(cx: &Context, entry_point: &EntryPoint<FunctionId>, counts: &[Value]) -> bool {
+    let modes = [ExecutionMode::OutputVertices, ExecutionMode::OutputPrimitivesEXT];
+    counts.iter().zip(modes).any(|(count, mode)| {
+        let count = count.as_const().and_then(|count| cx.constants.bits(count));
+        count.zip(entry_point.modes.number(mode)).is_some_and(|(count, most)| count > most.into())
+    })
+}
+
+fn has_quads(cx: &Context, entry_point: &EntryPoint<FunctionId>) -> bool {
+    let groups = [ExecutionMode::DerivativeGroupQuadsKHR, ExecutionMode::DerivativeGroupLinearKHR];
+    let is_nv_mesh = entry_point.stage != Stage::Compute && cx.options.spirv < Version::new(1, 4);
+    entry_point.stage == Stage::Fragment
+        || (!is_nv_mesh && groups.iter().any(|&mode| entry_point.modes.has(mode)))
 }
 
 /// The stages that have a builtin which an intrinsic reads.

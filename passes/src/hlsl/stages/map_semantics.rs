@@ -15,7 +15,7 @@ use nanoshade_ir::typed::{Builder, Module, VariableId};
 use nanoshade_ir::{Context, Forms, Operand, Pass, Run, Scalar, Stage, Type, TypeKind, Variable};
 
 use super::semantics::{self, Form, Semantic};
-use super::split::{self, Tree};
+use crate::hlsl::split::{self, Tree};
 
 /// The pass.
 pub const PASS: Pass = super::pass("map-semantics", "Turns system values into builtins.", Run::Typed(run))
@@ -62,37 +62,47 @@ fn run(cx: &mut Context, module: &mut Module) {
     strip_declarations(cx, module);
 }
 
+/// The position of the entry point that a stage variable belongs to.
+fn entry_of(variable: &Variable) -> usize {
+    variable.decorations.number(Decoration::Entry).unwrap_or(0) as usize
+}
+
+/// The builtin that an attribute makes of a stage variable, or else its semantic.
+fn builtin_of(
+    variable: &Variable,
+    semantic: Semantic,
+    stage: Stage,
+    is_dx9: bool,
+) -> Option<(BuiltIn, Form)> {
+    let class = variable.class;
+    let is_point_size =
+        is_dx9 && semantic.is("PSIZE") && (stage, class) == (Stage::Vertex, StorageClass::Output);
+    let named = variable.builtin().or(is_point_size.then_some(BuiltIn::PointSize));
+    // Inside a vertex, a primitive's number is only what the last stage passed on.
+    let is_passed_on = semantic.is("SV_PrimitiveID")
+        && class == StorageClass::Input
+        && variable.decorations.has(Decoration::Arrayed);
+    named
+        .map(|builtin| (builtin, Form::Declared))
+        .or(semantic.builtin(stage, class).filter(|_| !is_passed_on))
+}
+
 impl Mapper<'_> {
     fn map(&mut self, id: VariableId) {
         let variable = &mut self.b.module.variables[id];
-        let (entry, class, span) = (
-            variable.decorations.number(Decoration::Entry).unwrap_or(0) as usize,
-            variable.class,
-            variable.span,
-        );
+        let (entry, class, span) = (entry_of(variable), variable.class, variable.span);
         let (stage, options) = (self.b.module.entry_points[entry].stage, &self.b.cx.options);
         let written = variable.decorations.text(Decoration::Semantic);
         variable.decorations.remove(Decoration::Semantic);
-        written
-            .filter(|_| options.hlsl.reflect)
-            .into_iter()
-            .for_each(|text| variable.decorations.set(Decoration::UserSemantic, &[Operand::Text(text)]));
+        if let Some(text) = written.filter(|_| options.hlsl.reflect) {
+            variable.decorations.set(Decoration::UserSemantic, &[Operand::Text(text)]);
+        }
         let text = written.map_or(String::new(), |text| self.b.cx.symbols[text].to_owned());
         let mut semantic = Semantic::parse(&text);
         if options.hlsl.dx9_semantics {
             semantic = semantic.modernized(stage, class);
         }
-        let is_point_size = options.hlsl.dx9_semantics
-            && semantic.is("PSIZE")
-            && (stage, class) == (Stage::Vertex, StorageClass::Output);
-        let named = variable.builtin().or(is_point_size.then_some(BuiltIn::PointSize));
-        // Inside a vertex, a primitive's number is only what the last stage passed on.
-        let is_passed_on = semantic.is("SV_PrimitiveID")
-            && class == StorageClass::Input
-            && variable.decorations.has(Decoration::Arrayed);
-        let builtin = named
-            .map(|builtin| (builtin, Form::Declared))
-            .or(semantic.builtin(stage, class).filter(|_| !is_passed_on));
+        let builtin = builtin_of(variable, semantic, stage, options.hlsl.dx9_semantics);
         let is_target = (stage, class) == (Stage::Fragment, StorageClass::Output);
         if is_target
             || (stage, class) == (Stage::Vertex, StorageClass::Input)
@@ -117,10 +127,9 @@ impl Mapper<'_> {
         }
         match builtin {
             Some((builtin, form)) => {
-                semantic
-                    .mode()
-                    .into_iter()
-                    .for_each(|mode| self.b.module.entry_points[entry].modes.add(mode));
+                if let Some(mode) = semantic.mode() {
+                    self.b.module.entry_points[entry].modes.add(mode);
+                }
                 self.make_builtin(id, builtin, form, semantic.index)
             }
             None => self.keep_located(id),
@@ -190,7 +199,7 @@ impl Mapper<'_> {
     fn keep_located(&mut self, id: VariableId) {
         let ty = split::own_type(self.b.cx, &self.b.module[id]);
         let (innermost, variable) = (self.b.cx.types.innermost(ty), &mut self.b.module.variables[id]);
-        let entry = variable.decorations.number(Decoration::Entry).unwrap_or(0) as usize;
+        let entry = entry_of(variable);
         let is_from_vertex = (self.b.module.entry_points[entry].stage, variable.class)
             == (Stage::Vertex, StorageClass::Output);
         if is_from_vertex
@@ -253,6 +262,11 @@ impl Mapper<'_> {
                 None if demanded == declared => return self.b.module.globals.push(id),
                 None => self.retyped(id, demanded),
             };
+        self.keep_in_builtin(id, declared, variable, builtin);
+    }
+
+    /// Keeps `id`, which is `declared` with a type of its own, in the `variable` for `builtin`.
+    fn keep_in_builtin(&mut self, id: VariableId, declared: Type, variable: VariableId, builtin: BuiltIn) {
         let demanded = split::own_type(self.b.cx, &self.b.module[variable]);
         let mut used = 0;
         let tree = match self.b.cx.part_count(demanded) {

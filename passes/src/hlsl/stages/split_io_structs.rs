@@ -14,7 +14,7 @@ use nanoshade_ir::typed::{Builder, Module};
 use nanoshade_ir::{Context, Forms, Operand, Pass, Run, Type, Variable, layout, limits};
 
 use super::semantics::Semantic;
-use super::split::{self, Tree};
+use crate::hlsl::split::{self, Tree};
 
 /// The pass.
 pub const PASS: Pass = super::pass(

@@ -9,12 +9,12 @@
 //! A geometry shader's streams and a mesh shader's arrays are written wherever the code writes them.
 
 use nanoshade_ir::spv::{Decoration, ExecutionMode};
-use nanoshade_ir::typed::{
-    Builder, Expr, ExprId, ExprKind, Function, Mode, Module, Node, PlaceKind, Steps, VariableId,
-};
-use nanoshade_ir::{Context, Forms, Op, Pass, Run, Stage, Type};
+use nanoshade_ir::typed::{Builder, ExprKind, Function, Mode, Module, Node, PlaceKind, VariableId};
+use nanoshade_ir::{Context, Forms, Pass, Run, Stage, Type};
 
 use super::stage_call::{MESH_OUTPUTS, StageCall};
+use super::streams;
+use crate::interface::liveness;
 
 /// The pass.
 pub const PASS: Pass = super::pass(
@@ -24,7 +24,6 @@ pub const PASS: Pass = super::pass(
 )
 .needs_absent(Forms::ImplicitThis)
 .removes(Forms::EntryParameter)
-.introduces(Forms::TransformFeedback)
 .introduces(Forms::Call.union(Forms::IoStruct).union(Forms::Semantic).union(Forms::LooseUniform))
 .introduces(Forms::TransformFeedback)
 .introduces(Forms::UnlocatedIo.union(Forms::IntegerInputNotFlat).union(Forms::UnboundResource))
@@ -48,16 +47,7 @@ fn run(cx: &mut Context, module: &mut Module) {
             use_mesh_outputs(&mut b, entry);
         }
     }
-    let streams: Vec<_> = b
-        .module
-        .globals
-        .iter()
-        .copied()
-        .filter(|&id| b.module[id].decorations.has(Decoration::OutputStream))
-        .collect();
-    if !streams.is_empty() {
-        b.rewrite_exprs(|b, expr| use_stream(b, expr, &streams));
-    }
+    streams::use_streams(&mut b);
 }
 
 /// Some modes come from parameters, which the shader must therefore have.
@@ -104,7 +94,7 @@ fn use_mesh_outputs(b: &mut Builder, entry: usize) {
         })
     };
     let mut found = Vec::new();
-    crate::interface::liveness::visit(b.cx, module, [module.entry_points[entry].function], |node| {
+    liveness::visit(b.cx, module, [module.entry_points[entry].function], |node| {
         if let Node::Expr(call) = node
             && let ExprKind::Call { function, .. } = module[call].kind
         {
@@ -133,50 +123,4 @@ fn use_mesh_outputs(b: &mut Builder, entry: usize) {
             }
         }
     }
-}
-
-/// `Append` sets the variable of a stream and emits it. Which stream it is will be known after inlining.
-fn use_stream(b: &mut Builder, expr: Expr, streams: &[VariableId]) -> Option<ExprId> {
-    let ExprKind::Op { op: op @ (Op::AppendVertex | Op::RestartStrip), operands } = expr.kind else {
-        return None;
-    };
-    let (mut steps, operands) = (Steps::new(), b.module[operands].to_vec());
-    let operands: Steps = operands.into_iter().map(|operand| b.share(operand, &mut steps)).collect();
-    let vertex_ty = b.cx.types.part(b.ty(operands[0]), 1)?;
-    for (number, &stream) in streams.iter().enumerate() {
-        let entry = b.module[stream].decorations.number(Decoration::Entry);
-        let siblings: Vec<_> = streams
-            .iter()
-            .filter(|&&each| b.module[each].decorations.number(Decoration::Entry) == entry)
-            .collect();
-        if b.module[stream].ty != vertex_ty {
-            continue;
-        }
-        let position = siblings.iter().position(|&&each| each == stream)? as u32;
-        let (place, index) = (b.whole(stream), b.number(Type::U32, position.into()));
-        let store = operands.get(1).map(|&vertex| b.assign(place, vertex));
-        let [alone, among_others] = if op == Op::AppendVertex {
-            [Op::EmitVertex, Op::EmitStreamVertex]
-        } else {
-            [Op::EndPrimitive, Op::EndStreamPrimitive]
-        };
-        let emit = if siblings.len() == 1 {
-            b.op(alone, Type::VOID, &[])
-        } else {
-            b.op(among_others, Type::VOID, &[index])
-        };
-        if siblings.len() > 1 {
-            b.module[stream].decorations.set_number(Decoration::Stream, position);
-        }
-        let (then, otherwise) = (b.sequence(store.into_iter().collect(), emit), b.nothing());
-        let numbers = [b.part(operands[0], 0), b.number(Type::U32, number as f64)];
-        let condition = b.op(Op::IEqual, Type::BOOL, &numbers);
-        steps.push(if streams.len() == 1 {
-            then
-        } else {
-            b.expr(ExprKind::Conditional { condition, then, otherwise }, Type::VOID)
-        });
-    }
-    let nothing = b.nothing();
-    Some(b.sequence(steps, nothing))
 }
