@@ -5,7 +5,7 @@ use nanoshade_ir::{Op, Properties, Scalar, Type};
 
 use crate::inputs::{Key, digest};
 use crate::machine::{Flow, Machine};
-use crate::ops::lanewise;
+use crate::ops::{Application, lanewise};
 use crate::{Pointer, Result, Value};
 
 /// Each atomic op that combines memory with its last operand, or else with 1, and how.
@@ -40,13 +40,8 @@ pub fn flow_after(op: Op) -> Flow {
 }
 
 impl Machine<'_> {
-    pub fn effect(
-        &mut self,
-        op: Op,
-        ty: Type,
-        operands: &[Value],
-        type_of: &dyn Fn(usize) -> Type,
-    ) -> Result<Value> {
+    pub fn effect(&mut self, application: Application) -> Result<Value> {
+        let Application { op, ty, operands, type_of } = application;
         match (op, operands) {
             (Op::ControlBarrier | Op::MemoryBarrier, _) => {}
             (Op::BeginInvocationInterlockEXT | Op::EndInvocationInterlockEXT, _) => {}
@@ -80,7 +75,7 @@ impl Machine<'_> {
                 return self.texel(image, coordinate, Some(sample), pointee);
             }
             _ if discards(op) => self.discard(),
-            _ => return self.stand_in(op, ty, operands, type_of),
+            _ => return self.stand_in(application),
         }
         Ok(Value::Undefined)
     }
@@ -112,13 +107,7 @@ impl Machine<'_> {
     }
 
     /// A result that depends on just what the real one would depend on.
-    fn stand_in(
-        &mut self,
-        op: Op,
-        ty: Type,
-        operands: &[Value],
-        type_of: &dyn Fn(usize) -> Type,
-    ) -> Result<Value> {
+    fn stand_in(&mut self, Application { op, ty, operands, type_of }: Application) -> Result<Value> {
         let operands = &operands[..op.memory_mask_position().unwrap_or(usize::MAX).min(operands.len())];
         self.outcome.stand_in.get_or_insert(op);
         let is_sampling = op.is(Properties::SAMPLES);

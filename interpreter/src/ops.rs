@@ -7,15 +7,21 @@ use smallvec::SmallVec;
 use crate::machine::Machine;
 use crate::{Pointer, Result, Value};
 
+/// An op with all that it is applied to.
+#[derive(Clone, Copy)]
+pub struct Application<'a> {
+    pub op: Op,
+    /// The type of its result.
+    pub ty: Type,
+    pub operands: &'a [Value],
+    /// Tells the type of an operand from its position.
+    pub type_of: &'a dyn Fn(usize) -> Type,
+}
+
 impl Machine<'_> {
-    /// What `op` gives. `type_of` tells the type of an operand from its position.
-    pub fn op(
-        &mut self,
-        op: Op,
-        ty: Type,
-        operands: &[Value],
-        type_of: &dyn Fn(usize) -> Type,
-    ) -> Result<Value> {
+    /// What an op gives.
+    pub fn apply(&mut self, application: Application) -> Result<Value> {
+        let Application { op, ty, operands, .. } = application;
         let path = |indices: &[Value]| indices.iter().map(Value::index).collect::<Option<SmallVec<[_; 4]>>>();
         let part = |base: &Value, indices: &[Value]| base.at(&path(indices)?).cloned();
         let with_part = |base: &Value, indices: &[Value], part: &Value| {
@@ -56,7 +62,7 @@ impl Machine<'_> {
             }
             (Op::Bitcast | Op::ConvertUToPtr | Op::ConvertPtrToU, [value]) => self.reinterpret(value, ty),
             _ if let Some(result) = self.arithmetic(op, ty, operands) => Some(result),
-            _ => return self.effect(op, ty, operands, type_of),
+            _ => return self.effect(application),
         };
         result.map_or_else(|| self.undefined(ty), Ok)
     }

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use crate::effects::flow_after;
 use crate::machine::{Flow, Machine, Thread, truth};
+use crate::ops::Application;
 use crate::{Pointer, Reason, Result, Value};
 
 type Values = SmallVec<[Value; 4]>;
@@ -81,8 +82,8 @@ impl Stack<'_> {
 
     fn apply(&self, machine: &mut Machine, op: Op, ty: Type, operands: &[ssa::Value]) -> Result<Value> {
         let (cx, values) = (machine.cx, self.values(machine, operands)?);
-        machine
-            .op(op, ty, &values, &|position| self.module.type_of(cx, self.frame.function, operands[position]))
+        let type_of = &|position: usize| self.module.type_of(cx, self.frame.function, operands[position]);
+        machine.apply(Application { op, ty, operands: &values, type_of })
     }
 
     fn execute(&mut self, machine: &mut Machine, id: InstId) -> Result<Flow> {

@@ -13,6 +13,7 @@ use rustc_hash::FxHashMap;
 use crate::effects::flow_after;
 use crate::inputs::Key;
 use crate::machine::{Flow, Machine, Thread, truth};
+use crate::ops::Application;
 use crate::{Pointer, Reason, Result, Value};
 
 pub fn run(machine: &mut Machine, module: &Module) -> Result {
@@ -252,7 +253,8 @@ impl Stack<'_> {
             (ExprKind::Const { value }, _) => machine.constant(value)?,
             (ExprKind::Load { .. }, [address]) => machine.load(address, ty)?,
             (ExprKind::Op { op, operands }, values) => {
-                machine.op(op, ty, values, &|position| module[module[operands][position]].ty)?
+                let type_of = &|position: usize| module[module[operands][position]].ty;
+                machine.apply(Application { op, ty, operands: values, type_of })?
             }
             (ExprKind::Swizzle { components, .. }, [base]) => {
                 let mut picked =
@@ -275,9 +277,8 @@ impl Stack<'_> {
             }
             (ExprKind::Update { op, domain, postfix, .. }, [address, value]) => {
                 let old = machine.load(address, ty)?;
-                let new =
-                    machine
-                        .op(op, domain, &[machine.convert(&old, ty, domain), value.clone()], &|_| domain)?;
+                let operands = &[machine.convert(&old, ty, domain), value.clone()];
+                let new = machine.apply(Application { op, ty: domain, operands, type_of: &|_| domain })?;
                 let new = machine.convert(&new, domain, ty);
                 machine.store(address, new.clone())?;
                 if postfix { old } else { new }

@@ -32,7 +32,7 @@ pub type Operands = SmallVec<[Value; 8]>;
 pub struct Builder<'a> {
     /// The compile.
     pub cx: &'a mut Context,
-    /// The module, in which the function is for now an empty shell.
+    /// The module, in which the function is an empty shell while it is being built.
     pub module: &'a mut Module,
     /// The function.
     pub function: Function,
