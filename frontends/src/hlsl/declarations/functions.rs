@@ -56,6 +56,15 @@ impl Declarations {
         self.all[function].required
     }
 
+    /// Gives the instance of a template's `definition` the default arguments of that of its `prototype`.
+    pub fn lend_defaults(&mut self, prototype: FunctionId, definition: FunctionId) {
+        let Declaration { scope, parameters, required, has_body, .. } = self.all[prototype];
+        let own = &mut self.all[definition];
+        if own.has_body && !has_body && required < own.required {
+            (own.scope, own.parameters, own.required) = (scope, parameters, required);
+        }
+    }
+
     pub fn note_call(&mut self, function: FunctionId, span: Span, caller: Option<FunctionId>) {
         if self.all[function].first_call.is_none() {
             self.all[function].first_call = Some((span, caller));

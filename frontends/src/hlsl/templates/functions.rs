@@ -41,7 +41,8 @@ impl Checker<'_> {
         self.add_function_template(set, name, pattern);
     }
 
-    /// A definition takes the place of an earlier prototype with as many parameters of both kinds.
+    /// A definition takes the place of an earlier prototype with as many parameters of both kinds. A prototype with
+    /// default arguments stays too, for its instances to lend them to the definition's.
     fn add_function_template(&mut self, set: OverloadSet, name: Symbol, pattern: Pattern) {
         let shape = |pattern: Pattern| match self.hir[pattern.declaration].kind {
             HirStmt::Function { parameters, body, .. } => {
@@ -52,17 +53,20 @@ impl Checker<'_> {
         let templates = &mut self.lang.templates;
         let (template_parameters, parameters, is_definition) = shape(pattern);
         let own = (template_parameters, parameters, false);
-        let prototype = templates
-            .of_sets
-            .get(&set)
-            .and_then(|ids| ids.iter().find(|id| shape(templates.all[id.0].primary) == own));
-        match prototype.filter(|_| is_definition) {
-            Some(id) => templates.all[id.0].primary = pattern,
-            None => {
-                let id = self.add_template(name, pattern);
-                self.lang.templates.of_sets.entry(set).or_default().push(id);
-            }
+        let is_open = |template: &Template| shape(template.primary) == own && !template.only_lends_defaults;
+        let mut ids = templates.of_sets.get(&set).into_iter().flatten();
+        let prototype = ids.find(|id| is_open(&templates.all[id.0])).filter(|_| is_definition);
+        let replaced = prototype.map(|id| std::mem::replace(&mut templates.all[id.0].primary, pattern));
+        if replaced.is_none_or(|prototype| self.has_default_arguments(prototype)) {
+            let id = self.add_template(name, replaced.unwrap_or(pattern));
+            self.lang.templates.all[id.0].only_lends_defaults = replaced.is_some();
+            self.lang.templates.of_sets.entry(set).or_default().push(id);
         }
+    }
+
+    fn has_default_arguments(&self, pattern: Pattern) -> bool {
+        let HirStmt::Function { parameters, .. } = self.hir[pattern.declaration].kind else { return false };
+        self.hir[parameters].iter().any(|parameter| parameter.declarator.initializer.is_some())
     }
 
     /// `template <> result name<explicit>(parameters) { ... }`
@@ -134,12 +138,26 @@ impl Checker<'_> {
             .into_iter()
             .filter_map(|id| self.quietly(|c| c.function_instance(id, explicit, arguments, result)))
             .collect();
-        found.sort_by_cached_key(|&(detail, _)| std::cmp::Reverse(detail));
+        let all = &self.lang.functions.all;
+        found.sort_by_cached_key(|&(detail, function)| std::cmp::Reverse((detail, all[function].has_body)));
         let module = &*self.b.module;
         let types =
             |function: FunctionId| module[function].parameters.iter().map(|each| module[each.variable].ty);
-        for (_, function) in found {
-            if !candidates.iter().any(|&other| types(other).eq(types(function))) {
+        for &(detail, function) in &found {
+            for &(own, prototype) in &found {
+                if own == detail && prototype != function && types(prototype).eq(types(function)) {
+                    self.lang.functions.lend_defaults(prototype, function);
+                }
+            }
+            // In a call, the parameters that are left to their defaults do not count.
+            let given = arguments.len();
+            let is_better = |&(own, other): &(u32, FunctionId)| {
+                own > detail
+                    && self.lang.functions.required_arguments(other) <= given
+                    && types(other).take(given).eq(types(function).take(given))
+            };
+            let is_outdone = result.is_none() && found.iter().any(is_better);
+            if !is_outdone && !candidates.iter().any(|&other| types(other).eq(types(function))) {
                 candidates.push(function);
             }
         }

@@ -51,6 +51,8 @@ struct Template {
     specializations: Vec<(Pattern, List<hir::ExprId>)>,
     /// The definitions of member functions that stand outside it, each with the arguments of its struct.
     outlying: Vec<(Pattern, List<hir::ExprId>)>,
+    /// Whether it is a prototype that a definition has replaced, which is kept for its default arguments.
+    only_lends_defaults: bool,
 }
 
 #[derive(Default)]
@@ -125,7 +127,14 @@ impl Checker<'_> {
 
     fn add_template(&mut self, name: Symbol, primary: Pattern) -> TemplateId {
         let (all, defaults) = (&mut self.lang.templates.all, primary.parameters);
-        all.push(Template { name, primary, defaults, specializations: Vec::new(), outlying: Vec::new() });
+        all.push(Template {
+            name,
+            primary,
+            defaults,
+            specializations: Vec::new(),
+            outlying: Vec::new(),
+            only_lends_defaults: false,
+        });
         TemplateId(all.len() - 1)
     }
 
