@@ -63,8 +63,8 @@ bitflags::bitflags! {
         const SPIRV = 1 << 4;
         /// GLSL that is only checked, as OpenGL would take its text.
         const TEXT = 1 << 5;
-/// Vulkan under `GL_EXT_vulkan_glsl_relaxed`.
-const RELAXED = 1 << 6;
+        /// Vulkan under `GL_EXT_vulkan_glsl_relaxed`.
+        const RELAXED = 1 << 6;
     }
 }
 

@@ -14,6 +14,7 @@ use nanoshade_ir::options::Language;
 use nanoshade_ir::{Context, Forms, Pass, Run, Span, hir, typed};
 
 pub use extension::Extension;
+pub use glsl::listing::{BuiltinFunction, glsl_functions};
 pub use parse::PARSE;
 pub use preprocess::{PREPROCESS, glsl_version, stage_named};
 pub use sym::PREDEFINED;

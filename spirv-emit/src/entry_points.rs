@@ -10,6 +10,12 @@ use smallvec::SmallVec;
 use crate::section::{Words, string};
 use crate::{Emitter, Id, target};
 
+/// The outputs that an entry point must say that it writes, each with the mode that does.
+const REPLACED: [(BuiltIn, ExecutionMode); 2] = [
+    (BuiltIn::FragDepth, ExecutionMode::DepthReplacing),
+    (BuiltIn::FragStencilRefEXT, ExecutionMode::StencilRefReplacingEXT),
+];
+
 /// For each entry point whose workgroup size cannot be a plain `LocalSize`, that size as a vector.
 pub(crate) fn specializable_workgroup_sizes(
     cx: &mut Context,
@@ -52,11 +58,11 @@ impl Emitter<'_> {
         let used = self.used_globals(entry_point.function);
         let lists_everything = self.cx.options.spirv >= Version::new(1, 4);
         let mut unlisted = used.clone();
-        let mut writes_depth = false;
-        let mut list = |emitter: &mut Self, global: GlobalId| {
+
+        let list = |emitter: &mut Self, global: GlobalId| {
             let variable = &module.globals[global].variable;
             let is_used = used.contains(global);
-            writes_depth |= is_used && variable.builtin() == Some(BuiltIn::FragDepth);
+
             let is_listed = match variable.class.is_stage_io() {
                 true => is_used || module.entry_points.len() == 1,
                 false => is_used && lists_everything,
@@ -94,8 +100,14 @@ impl Emitter<'_> {
                 None => self.mode(function, *kind, operands),
             }
         }
-        if writes_depth && !has(ExecutionMode::DepthReplacing) {
-            self.mode(function, ExecutionMode::DepthReplacing, &[]);
+        if entry_point.stage == Stage::Fragment {
+            for builtin in used.iter().filter_map(|global| module.globals[global].variable.builtin()) {
+                for (_, mode) in
+                    REPLACED.into_iter().filter(|&(output, mode)| output == builtin && !has(mode))
+                {
+                    self.mode(function, mode, &[]);
+                }
+            }
         }
     }
 

@@ -127,7 +127,10 @@ impl Requirements {
         };
         // Of a vendor's extension and its successor, take the one that the source names, or else the newer.
         let preference = |name: &&&str| {
-            let is_named = |&source| cx.symbols[source].strip_prefix("GL") == name.strip_prefix("SPV");
+            let is_named = |&source| match &cx.symbols[source] {
+                "GL_NV_shading_rate_image" => **name == "SPV_NV_shading_rate",
+                source => source.strip_prefix("GL") == name.strip_prefix("SPV"),
+            };
             let by_age = ["SPV_KHR", "SPV_EXT"].map(|prefix| !name.starts_with(prefix));
             (!metadata.source_extensions.iter().any(is_named), by_age)
         };

@@ -44,7 +44,9 @@ impl Checker<'_> {
             let expected =
                 usize::from(matches!(attribute, Attribute::LoopCount(_) | Attribute::LoopCountOrZero(_)));
             if arguments.len() != expected {
-                self.error_about(name, ["takes no arguments", "takes one argument"][expected]);
+                let takes = ["no arguments", "one argument"][expected];
+                let message = format!("`{}` takes {takes}, and so has no effect here", self.text(name));
+                self.b.cx.warning("unknown-attribute", qualifier.span, message);
                 continue;
             }
             let numbers = self.hir[arguments]

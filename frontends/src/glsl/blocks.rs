@@ -7,6 +7,7 @@ use super::qualifiers::{Qualifiers, Setting, Sites};
 use super::variables::is_query;
 use super::{Checker, GlslEntity, features};
 use crate::check::Entity;
+use crate::sym;
 
 /// What a block says of all its members.
 const INHERITED: [Decoration; 10] = [
@@ -43,7 +44,11 @@ impl Checker<'_> {
             matches!(written_class, None | Some(StorageClass::StorageBuffer | StorageClass::Workgroup));
         let other = if is_buffer { Sites::BUFFER_BLOCK } else { Sites::PAYLOAD_BLOCK };
         let site = Sites::of(written_class, [Sites::IN_BLOCK, Sites::OUT_BLOCK, Sites::UNIFORM_BLOCK, other]);
-        let mut qualifiers = self.qualifiers(list, site);
+        // What a task shader hands on is laid out as a buffer is.
+        let is_task =
+            self.hir[list].iter().any(|it| matches!(it.kind, hir::QualifierKind::Word { name: sym::taskNV }));
+        let or_buffer = |site, buffer| if is_task { site | buffer } else { site };
+        let mut qualifiers = self.qualifiers(list, or_buffer(site, Sites::BUFFER_BLOCK));
         self.move_block(name, &mut qualifiers);
         let class = self.block_class(&mut qualifiers);
         let reference = qualifiers.is(Setting::BufferReference).then(|| self.reference_type(name));
@@ -52,7 +57,7 @@ impl Checker<'_> {
             written_class,
             [Sites::IN_MEMBER, Sites::OUT_MEMBER, Sites::UNIFORM_MEMBER, Sites::BUFFER_MEMBER],
         );
-        let mut members = self.members(body, site, written_class);
+        let mut members = self.members(body, or_buffer(site, Sites::BUFFER_MEMBER), written_class);
         self.b.span = span;
         if self.text(name).starts_with("gl_") {
             self.redeclare_builtin_block(name, &qualifiers, members, instance);
@@ -122,6 +127,9 @@ impl Checker<'_> {
                 (class, &defaults.buffer, Packing::Std430)
             }
             Some(class @ StorageClass::Workgroup) => (class, &defaults.shared, Packing::Std430),
+            Some(class) if qualifiers.decorations.has(Decoration::PerTaskNV) => {
+                (class, &defaults.shared, Packing::Std430)
+            }
             Some(class) => {
                 self.require(&features::IO_BLOCKS, "a block of inputs or outputs");
                 return class;
@@ -193,10 +201,14 @@ impl Checker<'_> {
                 let is_buffer =
                     matches!(class, StorageClass::StorageBuffer | StorageClass::ShaderRecordBufferKHR)
                         || class.is_heap();
-                let can_be_open = is_buffer
-                    || class == StorageClass::Uniform
-                        && self.dialect.allows(&features::UNSIZED_UNIFORM_ARRAYS);
-                if !(can_be_open && index + 1 == count) {
+                let is_last = index + 1 == count;
+                if is_last
+                    && class == StorageClass::Uniform
+                    && self.dialect.allows(&features::UNSIZED_UNIFORM_ARRAYS)
+                {
+                    decorations.add(Decoration::Implicit);
+                    has_implicit_size = true;
+                } else if !(is_buffer && is_last) {
                     has_implicit_size = true;
                     self.check(
                         !self.dialect.is_es() || class.is_stage_io(),

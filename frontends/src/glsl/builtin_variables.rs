@@ -311,6 +311,13 @@ impl Checker<'_> {
         true
     }
 
+    /// Adds an input that only passes through a geometry shader, and that the source cannot name.
+    fn pass_through(&mut self, mut input: Variable) {
+        self.mark_unsized(&mut input);
+        let id = self.b.variable(input);
+        self.b.module.globals.push(id);
+    }
+
     /// A redeclaration of `gl_PerVertex` or its like (7.1.7).
     pub(super) fn redeclare_builtin_block(
         &mut self,
@@ -352,10 +359,16 @@ impl Checker<'_> {
             let fits = member.ty == original.ty || self.completes(member.ty, original.ty);
             self.check(fits, "a builtin member cannot be redeclared with another type")
         });
+        let is_passed = qualifiers.decorations.has(Decoration::PassthroughNV);
         let Some(instance) = instance else {
             for Member { name, ty, decorations, span } in members {
                 self.b.span = span;
-                self.redeclare_builtin(&Variable { decorations, ..Variable::new(name, ty, class, span) });
+                let variable = Variable { decorations, ..Variable::new(name, ty, class, span) };
+                if is_passed {
+                    self.pass_through(variable);
+                } else {
+                    self.redeclare_builtin(&variable);
+                }
             }
             return;
         };
@@ -367,6 +380,10 @@ impl Checker<'_> {
                     self.with_dimensions(self.b.cx.types.innermost(blocks), &self.hir[instance.dimensions]);
                 self.b.module[id].ty = self.with_vertex_count(&self.b.module[id].clone());
                 self.b.module.note_declaration(self.b.cx, id);
+                if is_passed {
+                    self.b.module[id].decorations.add(Decoration::PassthroughNV);
+                    self.builtin_value(instance.name);
+                }
             }
             Some((_, true)) => _ = self.error_about(instance.name, "cannot be redeclared after it is used"),
             _ => {

@@ -36,6 +36,7 @@ impl Checker<'_> {
                 (Hir::Name { name: sym::capabilities | sym::extensions }, Hir::Braces { items }) => {
                     hir[items].iter().for_each(|&item| self.spirv_requirement(item));
                 }
+                (Hir::Name { name: sym::spirv_id }, _) => arguments.positional.push(argument),
                 _ => _ = self.error("expected `id`, `set`, `extensions` or `capabilities`"),
             }
         }
@@ -87,6 +88,7 @@ impl Checker<'_> {
                     self.b.cx.constants.intern(ty, ConstKind::Type)
                 }
                 Hir::Name { .. } => self.spirv_constant(expr)?,
+                Hir::Assign { value, .. } => self.spirv_constant(value)?,
                 _ => self.spirv_constant(expr).and_then(|constant| self.as_literal(constant))?,
             });
         }

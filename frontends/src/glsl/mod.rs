@@ -16,6 +16,7 @@ mod indexing;
 mod initializers;
 mod intrinsics;
 mod linking;
+pub mod listing;
 mod messages;
 mod operators;
 mod precision;

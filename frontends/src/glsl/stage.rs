@@ -1,8 +1,10 @@
 //! The layout of the stage as a whole (4.4.1, 4.4.2), which becomes the execution modes of its entry point.
 
 use nanoshade_ir::spv::{Capability, Decoration, ExecutionMode as Mode, StorageClass};
-use nanoshade_ir::typed::{ExprId, FunctionId};
-use nanoshade_ir::{Annotations, Const, ConstKind, EntryPoint, Operand, Scalar, Span, Stage, Symbol, Type};
+use nanoshade_ir::typed::{Expr, ExprId, ExprKind, FunctionId};
+use nanoshade_ir::{
+    Annotations, Const, ConstKind, EntryPoint, Op, Operand, Scalar, Span, Stage, Symbol, Type,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Checker;
@@ -36,8 +38,17 @@ const OUTPUTS: [Mode; 5] = [
 ];
 const DEPTHS: [Mode; 3] = [Mode::DepthGreater, Mode::DepthLess, Mode::DepthUnchanged];
 
+const INTERLOCKS: [Mode; 6] = [
+    Mode::PixelInterlockOrderedEXT,
+    Mode::PixelInterlockUnorderedEXT,
+    Mode::SampleInterlockOrderedEXT,
+    Mode::SampleInterlockUnorderedEXT,
+    Mode::ShadingRateInterlockOrderedEXT,
+    Mode::ShadingRateInterlockUnorderedEXT,
+];
+
 /// A shader may have just one mode of each group.
-const EXCLUSIVE: [&[Mode]; 6] = [&SPACINGS, &ORDERS, &DOMAINS, &OUTPUTS, &INPUTS, &DEPTHS];
+const EXCLUSIVE: [&[Mode]; 7] = [&SPACINGS, &ORDERS, &DOMAINS, &OUTPUTS, &INPUTS, &DEPTHS, &INTERLOCKS];
 
 pub fn are_rivals(mode: Mode, other: Mode) -> bool {
     mode != other && EXCLUSIVE.iter().any(|group| group.contains(&mode) && group.contains(&other))
@@ -53,6 +64,13 @@ const REQUIRED: [(Stage, &[Mode], &str); 8] = [
     (Stage::Mesh, &OUTPUTS, "layout(triangles) out;"),
     (Stage::Mesh, &[Mode::OutputVertices], "layout(max_vertices = ...) out;"),
     (Stage::Mesh, &[Mode::OutputPrimitivesEXT], "layout(max_primitives = ...) out;"),
+];
+
+/// What a pass-through geometry shader gives for each primitive that it takes, and in how many vertices.
+const PASSED_THROUGH: [(Mode, Mode, u32); 3] = [
+    (Mode::InputPoints, Mode::OutputPoints, 1),
+    (Mode::InputLines, Mode::OutputLineStrip, 2),
+    (Mode::Triangles, Mode::OutputTriangleStrip, 3),
 ];
 
 /// The limit on each axis of a compute shader's workgroup, with its default.
@@ -183,10 +201,28 @@ impl Checker<'_> {
         }
     }
 
+    /// A geometry shader with a `passthrough` input gives the primitive that it takes.
+    fn imply_passed_output(&self, modes: &mut Annotations<Mode>) {
+        let module = &self.b.module;
+        if module.variables.values().any(|input| input.decorations.has(Decoration::PassthroughNV))
+            && let Some(&(_, output, count)) = PASSED_THROUGH.iter().find(|row| modes.has(row.0))
+        {
+            if !OUTPUTS.iter().any(|&mode| modes.has(mode)) {
+                modes.add(output);
+            }
+            if !modes.has(Mode::OutputVertices) {
+                modes.set_number(Mode::OutputVertices, count);
+            }
+        }
+    }
+
     /// Makes `main` the entry point, with the modes that the shader has declared and those that are implied.
     pub(super) fn finish_stage(&mut self, stage: Stage) {
         self.b.span = Span::NONE;
         let mut modes = std::mem::take(&mut self.lang.layout.modes);
+        if stage == Stage::Geometry {
+            self.imply_passed_output(&mut modes);
+        }
         // What is missing after an error may be missing because of it.
         let options = &self.b.cx.options;
         let is_checked =
@@ -212,6 +248,17 @@ impl Checker<'_> {
                 modes.set(group[0], operands);
             }
         };
+        let is_interlock = |expr: &Expr| {
+            matches!(
+                expr.kind,
+                ExprKind::Op { op: Op::BeginInvocationInterlockEXT | Op::EndInvocationInterlockEXT, .. }
+            )
+        };
+        if self.dialect.enabled.contains(Extension::ARB_fragment_shader_interlock)
+            && self.b.module.exprs.values().any(is_interlock)
+        {
+            default_to(&INTERLOCKS, &[]);
+        }
         match stage {
             Stage::TessEvaluation => {
                 [&SPACINGS[..], &ORDERS].into_iter().for_each(|group| default_to(group, &[]))

@@ -103,7 +103,10 @@ impl Checker<'_> {
             {
                 "holds a reference, which cannot pass between stages: convert it to a `uvec2`"
             }
-            _ if self.is_per_vertex(variable) && types.as_array(variable.ty).is_none() => {
+            _ if self.is_per_vertex(variable)
+                && types.as_array(variable.ty).is_none()
+                && !variable.decorations.has(Decoration::PassthroughNV) =>
+            {
                 "has a value for each vertex, and so must be an array"
             }
             _ => "",

@@ -49,6 +49,22 @@ static KEYWORDS: Table<Keyword> = {
 };
 
 impl Checker<'_> {
+    /// Every image type that has a keyword, and the op of every opaque type that takes no arguments.
+    pub(super) fn handle_types(&mut self) -> (Vec<Type>, Vec<Op>) {
+        let (mut images, mut opaques) = (Vec::new(), Vec::new());
+        for (.., keyword) in KEYWORDS.iter() {
+            match *keyword {
+                Keyword::Combined(image) => {
+                    images.push(self.b.cx.types.intern(TypeKind::SampledImage { image }))
+                }
+                Keyword::Separate(image) => images.push(self.b.cx.types.intern(TypeKind::Image { image })),
+                Keyword::Opaque(op) => opaques.push(op),
+                _ => {}
+            }
+        }
+        (images, opaques)
+    }
+
     /// Whether `name` is the keyword of a type here.
     pub(super) fn is_type_keyword(&self, name: Symbol) -> bool {
         KEYWORDS.get(name).iter().any(|(gate, _)| self.dialect.allows(gate))

@@ -159,6 +159,11 @@ impl Grammar for Glsl {
             Self::ty(p).map(Some)
         } else if p.grammar.has_bracket_lists && p.is(TokenKind::OpenBracket) {
             p.braces(TokenKind::OpenBracket, TokenKind::CloseBracket).map(Some)
+        } else if p.grammar.has_bracket_lists && p.token.text == sym::spirv_id {
+            // `spirv_id x` is one more named argument, as `id = 1` is.
+            let word = p.bump();
+            let (target, value) = (p.name_expr(word), p.nested(Parser::conditional)?);
+            Ok(Some(p.expr(ExprKind::Assign { target, value, op: None }, word.span)))
         } else {
             Ok(None)
         }

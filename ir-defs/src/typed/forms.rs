@@ -118,7 +118,10 @@ impl Module {
             return Forms::BuiltinBlock;
         }
         let has_located_member = members().any(|member| member.decorations.has(Decoration::Location));
-        let is_located = has(Decoration::Location) || is_block && cx.options.is_hlsl() || has_located_member;
+        let is_located = has(Decoration::Location)
+            || is_block && cx.options.is_hlsl()
+            || has_located_member
+            || has(Decoration::PerTaskNV) && !cx.options.auto_locations;
         let is_interpolated = global.class == StorageClass::Input
             && !is_block
             && !(has(Decoration::Flat)

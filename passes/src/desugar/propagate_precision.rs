@@ -85,6 +85,8 @@ impl Propagation<'_> {
     fn of_expr(&mut self, module: &Module, id: ExprId) -> Precision {
         let highest = |exprs: &[ExprId]| exprs.iter().map(|&expr| self.exprs[expr]).max().unwrap_or_default();
         match module[id].kind {
+            // The result of a builtin function that is declared so.
+            _ if module[id].flags.contains(Flags::RelaxedPrecision) => Precision::Relaxed,
             ExprKind::Load { place } | ExprKind::Address { place } | ExprKind::Assign { place, .. } => {
                 self.of_place(module, place)
             }

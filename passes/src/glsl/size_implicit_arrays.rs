@@ -5,6 +5,7 @@
 //! ```
 //!
 //! An array of resources that is indexed by a variable stays without one: its size is the descriptor count.
+//! So does a member that is marked `Implicit` itself, as the last of a uniform block may be.
 
 use nanoshade_ir::spv::{Decoration, StorageClass};
 use nanoshade_ir::typed::{ExprKind, Module, PlaceKind, VariableId};
@@ -43,7 +44,9 @@ fn run(cx: &mut Context, module: &mut Module) {
             let mut definition = cx.types[block].clone();
             let sized_members = definition.members.len() - usize::from(is_buffer);
             for (member, index) in definition.members[..sized_members].iter_mut().zip(0..) {
-                member.ty = sized(cx, member.ty, &|ty| sizes.get(&(id, Some(index), ty)).copied(), false);
+                let can_stay_open = member.decorations.remove(Decoration::Implicit);
+                member.ty =
+                    sized(cx, member.ty, &|ty| sizes.get(&(id, Some(index), ty)).copied(), can_stay_open);
             }
             cx.types.define_struct(block, definition);
         }

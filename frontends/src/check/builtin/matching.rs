@@ -36,15 +36,18 @@ const UNDECIDED: u8 = u8::MAX;
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Bindings {
     pub scalars: [Scalar; 2],
-    shape: Shape,
+    pub shape: Shape,
     /// 0 until an argument mentions it.
-    sizes: [u8; 4],
+    pub sizes: [u8; 4],
     pub image: Option<Image>,
     /// A parametric vector, whose length then stands in for `shape` and for every size variable.
     long: Option<Type>,
 }
 
 impl Bindings {
+    pub const NONE: Bindings =
+        Bindings { scalars: [Scalar::F32; 2], shape: Shape::Scalar, sizes: [0; 4], image: None, long: None };
+
     pub fn size(&self, size: Size) -> u8 {
         match size {
             Size::Fixed(size) => size,
@@ -116,13 +119,7 @@ impl<L: Language> Checker<'_, L> {
         signature: &Signature,
         arguments: &[Type],
     ) -> Option<(Bindings, [Scalars; 2])> {
-        let mut bindings = Bindings {
-            scalars: [Scalar::F32; 2],
-            shape: Shape::Scalar,
-            sizes: [0; 4],
-            image: None,
-            long: None,
-        };
+        let mut bindings = Bindings::NONE;
         let mut offered = [Scalars::of(&[]); 2];
         let mut offer = |element, scalar| {
             if let Element::Variable(index) = element {

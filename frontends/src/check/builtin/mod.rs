@@ -1,6 +1,7 @@
 //! Builtin functions: the compiled rows of their tables, how a call is matched to one, and how its recipe is
 //! expanded. `tables/README.md` describes the rows as they are written.
 
+mod listing;
 mod matching;
 mod recipe;
 

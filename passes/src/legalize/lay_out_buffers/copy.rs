@@ -77,7 +77,7 @@ fn converts_whole(cx: &Context, logical: Type) -> bool {
 /// `value` in the twin of its type, whichever is the logical one.
 pub(super) fn convert(b: &mut Builder, value: Value, to: Type) -> Value {
     let from = b.ty(value);
-    match to.scalar() {
+    match b.cx.types.scalar_of(to) {
         _ if from == to => value,
         _ if from.shape().is_some() != to.shape().is_some() => convert_parts(b, value, to),
         Some(Scalar::Bool) => {
@@ -85,13 +85,23 @@ pub(super) fn convert(b: &mut Builder, value: Value, to: Type) -> Value {
             b.op(Op::INotEqual, to, &[value, zero])
         }
         Some(_) => {
-            let [one, zero] = [1.0, 0.0].map(|number| b.cx.constants.number(to, number).into());
+            let (one, zero) = (ones(b, to), b.cx.constants.zero(to).into());
             b.op(Op::Select, to, &[value, one, zero])
         }
         None if copies_logically(b.cx, from) && copies_logically(b.cx, to) => {
             b.op(Op::CopyLogical, to, &[value])
         }
         None => convert_parts(b, value, to),
+    }
+}
+
+/// A `uint` of 1, or a vector of them.
+fn ones(b: &mut Builder, ty: Type) -> Value {
+    let Some(length) = b.cx.long_vector_length(ty) else { return b.cx.constants.number(ty, 1.0).into() };
+    let one = b.cx.constants.u32(1).into();
+    match b.cx.constants.integer(length) {
+        Some(length) => b.inst(Op::CompositeConstruct, ty, &vec![one; length as usize]).into(),
+        None => b.inst(Op::CompositeConstructReplicateEXT, ty, &[one]).into(),
     }
 }
 

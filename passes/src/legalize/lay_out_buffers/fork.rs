@@ -15,6 +15,8 @@ pub(super) struct Forks {
     referenced: Vec<StructId>,
     /// A fault in a struct would otherwise be reported again for everything that holds it.
     has_failed: bool,
+    /// Whether an input or an output has been laid out, as only what a task shader hands on is.
+    has_task_block: bool,
 }
 
 impl Forks {
@@ -23,11 +25,27 @@ impl Forks {
         let block = cx.types.as_struct(cx.types.innermost(variable.ty))?;
         let packing = match (variable.class, cx.types[block].packing) {
             (class, Some(packing)) if class.is_laid_out() || class == StorageClass::Workgroup => packing,
+            (_, Some(packing)) if variable.decorations.has(Decoration::PerTaskNV) => {
+                self.has_task_block = true;
+                packing
+            }
             (StorageClass::Uniform, None) => Packing::Std140,
             (class, None) if class.is_laid_out() => Packing::Std430,
             _ => return None,
         };
         Some(self.of_descriptors(cx, variable.ty, Rules::new(packing), variable.span))
+    }
+
+    /// Whether `ty` is a pointer to something that may have been forked. Most point to plain numbers.
+    pub fn may_retype(&self, cx: &Context, ty: Type) -> bool {
+        let may_spread = cx.types.has_spread_members();
+        cx.types.as_pointer(ty).is_some_and(|(class, pointee)| {
+            (class.is_laid_out()
+                || class == StorageClass::Workgroup
+                || self.has_task_block && class.is_stage_io())
+                && (pointee.scalar().is_none_or(|scalar| scalar == Scalar::Bool)
+                    || (may_spread && !pointee.is_scalar()))
+        })
     }
 
     /// The blocks of an array lie in separate buffers, so it has no stride.
@@ -86,7 +104,8 @@ impl Forks {
                 let scalars = cx.array_of(ty.with_shape(Shape::Scalar), size.into());
                 self.of_type(cx, scalars, Rules { is_spread: false, ..rules }, span)
             }
-            TypeKind::Numeric { scalar: Scalar::Bool, .. } => ty.with_scalar(Scalar::U32),
+            TypeKind::Numeric { scalar: Scalar::Bool, .. }
+            | TypeKind::Parametric { scalar: Scalar::Bool, .. } => cx.types.with_scalar(ty, Scalar::U32),
             TypeKind::Array { element, length, .. } => {
                 let layout = self.layouts.of(cx, ty, rules);
                 let stride = self.report(cx, layout, span).array_stride;

@@ -13,9 +13,9 @@ mod copy;
 mod fork;
 
 use nanoshade_ir::layout::Rules;
-use nanoshade_ir::spv::StorageClass;
+
 use nanoshade_ir::ssa::{Builder, Edit, Inst, InstId, Module, Value};
-use nanoshade_ir::{Context, Forms, Op, Packing, Pass, Run, Scalar, Type};
+use nanoshade_ir::{Context, Forms, Op, Packing, Pass, Run};
 
 use self::fork::Forks;
 
@@ -39,9 +39,9 @@ fn run(cx: &mut Context, module: &mut Module) {
         module.functions.values().flat_map(|function| function.insts.values().map(move |i| (function, i)));
     let is_affected = insts.any(|(function, inst)| match (inst.op, &function[inst.operands]) {
         (Op::Load | Op::Store, [pointer, ..]) => {
-            pointer.as_global().is_some_and(|global| may_be_retyped(cx, module[global].pointer))
+            pointer.as_global().is_some_and(|global| forks.may_retype(cx, module[global].pointer))
         }
-        _ => may_be_retyped(cx, inst.ty),
+        _ => forks.may_retype(cx, inst.ty),
     });
     if is_affected && cx.diagnostics.error_count() == errors {
         module.rewrite(cx, |b, id| retype(b, id, &mut forks));
@@ -50,16 +50,6 @@ fn run(cx: &mut Context, module: &mut Module) {
         module.edit_all(cx, |b| abort::pack_messages(b, &mut forks));
     }
     forks.strip_originals(cx);
-}
-
-/// Whether `ty` is a pointer to something that may have been forked. Most point to plain numbers.
-fn may_be_retyped(cx: &Context, ty: Type) -> bool {
-    let may_spread = cx.types.has_spread_members();
-    cx.types.as_pointer(ty).is_some_and(|(class, pointee)| {
-        (class.is_laid_out() || class == StorageClass::Workgroup)
-            && (pointee.scalar().is_none_or(|scalar| scalar == Scalar::Bool)
-                || (may_spread && !pointee.is_scalar()))
-    })
 }
 
 fn retype(b: &mut Builder, id: InstId, forks: &mut Forks) -> Edit {
@@ -73,7 +63,7 @@ fn retype(b: &mut Builder, id: InstId, forks: &mut Forks) -> Edit {
             copy::store(b, pointer, value, &b.operands(id)[2..]);
             return Edit::Delete;
         }
-        _ if !may_be_retyped(b.cx, ty) => {}
+        _ if !forks.may_retype(b.cx, ty) => {}
         (Op::AccessChain | Op::InBoundsAccessChain, &[base, ref indices @ ..]) => {
             let (class, whole) = b.pointee(base);
             let part = |ty, index: &Value| {
