@@ -24,10 +24,13 @@ const SETTINGS: [(&str, Target); 8] = [
     ("100", Target::Text),
 ];
 
-/// What is said of the builtins that glslang accepts where no specification has them, and of mere mentions.
-const LENIENCIES: [&str; 8] = [
-    "`texelGradFetch",
+/// What is said of the builtins that glslang accepts although no specification has them or no module can, and of
+/// those that cannot merely be mentioned.
+const LENIENCIES: [&str; 10] = [
+    "exelGradFetch",
     "`texelProj",
+    "`gl_ObjectRayOriginNV` is available only",
+    "`gl_ObjectRayDirectionNV` is available only",
     "`ftransform()` was removed",
     "float)` was removed in version 420",
     "InterlockARB()` is not available in GLSL ES",
@@ -190,10 +193,9 @@ fn lacking(setting: Setting, tried: &mut usize, folder: &Path) -> Vec<(String, S
     let (mut seen, mut asked, mut refused) = (BTreeSet::new(), BTreeSet::new(), Vec::new());
     for line in glslang::list(setting, folder).lines() {
         let (name, refusal) = if let Some((name, extensions)) = glslang::variable(line) {
-            (
-                name.to_owned(),
-                setting.attempt(setting.shader(name, &extensions, "", &format!("{name};"))).err(),
-            )
+            let statement =
+                if line.contains(":  temp structure") { format!("{name} x;") } else { format!("{name};") };
+            (name.to_owned(), setting.attempt(setting.shader(name, &extensions, "", &statement)).err())
         } else if let Some(it) = glslang::overload(line, 0)
             && seen.insert((it.name.clone(), it.parameters.len(), it.parameters.first().cloned()))
         {
@@ -202,7 +204,9 @@ fn lacking(setting: Setting, tried: &mut usize, folder: &Path) -> Vec<(String, S
             continue;
         };
         *tried += 1;
+        // A rectangle has no levels to clamp.
         if let Some(refusal) = refusal
+            && !(name.contains("Clamp") && line.contains("Rect"))
             && !LENIENCIES.iter().any(|text| refusal.complaint.contains(text))
             && (0..3).any(|nth| asked.insert((refusal.complaint.clone(), nth)))
         {

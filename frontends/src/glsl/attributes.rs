@@ -61,6 +61,9 @@ impl Checker<'_> {
         let mut hints = Hints::default();
         for (attribute, numbers) in self.attributes(attributes) {
             match attribute {
+                Attribute::LoopCount(LoopControl::IterationMultiple) if numbers == [Operand::Number(0)] => {
+                    _ = self.error("`iteration_multiple` must be at least 1")
+                }
                 Attribute::Selection(control) => hints.selection = Some(control),
                 Attribute::Loop(control)
                 | Attribute::LoopCount(control)

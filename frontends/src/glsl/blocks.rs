@@ -4,7 +4,7 @@ use nanoshade_ir::spv::{Decoration, StorageClass};
 use nanoshade_ir::{Contents, List, Member, Packing, Span, Struct, Symbol, Type, TypeKind, Variable, hir};
 
 use super::qualifiers::{Qualifiers, Setting, Sites};
-use super::variables::is_query;
+
 use super::{Checker, GlslEntity, features};
 use crate::check::Entity;
 use crate::sym;
@@ -67,10 +67,9 @@ impl Checker<'_> {
         let mut block = Struct { name, members, packing: qualifiers.packing, span, ..Struct::default() };
         block.decorations.add(Decoration::Block);
         if let Some(id) = reference {
-            block.decorations.set_number(
-                Decoration::Align,
-                qualifiers.settings.number(Setting::ReferenceAlignment).unwrap_or(16),
-            );
+            let alignment = qualifiers.settings.number(Setting::ReferenceAlignment).unwrap_or(16);
+            self.check(alignment.is_power_of_two(), "`buffer_reference_align` must be a power of 2");
+            block.decorations.set_number(Decoration::Align, alignment);
             self.b.cx.types.define_struct(id, block.clone());
             if instance.is_none() {
                 let block = self.b.cx.types.intern(TypeKind::Struct { id });
@@ -225,7 +224,7 @@ impl Checker<'_> {
         let ty = self.b.cx.types.innermost(ty);
         match self.b.cx.types.kind(ty) {
             TypeKind::Parametric { .. } => self.b.cx.long_vector_length(ty).is_none(),
-            kind => is_query(kind),
+            kind => kind.is_query(),
         }
     }
 

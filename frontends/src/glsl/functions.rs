@@ -7,7 +7,7 @@ use nanoshade_ir::{Contents, List, Type, Variable};
 
 use super::Checker;
 use super::qualifiers::{Qualifiers, Setting, Sites};
-use super::variables::is_query;
+
 use crate::sym;
 
 impl Checker<'_> {
@@ -91,7 +91,11 @@ impl Checker<'_> {
         if self.is_bound(ty) {
             self.check(mode == Mode::In, "a sampler or an image cannot be an `out` parameter");
             (mode, variable.class) = (Mode::Reference, StorageClass::UniformConstant);
-        } else if is_query(self.b.cx.types.kind(self.b.cx.types.innermost(ty))) {
+        } else if self.b.cx.types.kind(self.b.cx.types.innermost(ty)).is_query() {
+            self.check(
+                mode == Mode::In,
+                "a ray query or a hit object is passed by reference, and cannot be `out`",
+            );
             (mode, variable.class) = (Mode::Reference, StorageClass::Private);
         } else if self.is_atomic_counter(parameter.ty) {
             (mode, variable.class) = (Mode::Reference, StorageClass::AtomicCounter);

@@ -6,6 +6,7 @@ use nanoshade_ir::{Const, ConstKind, Flags, List, Op, Scalar, ScalarKind, Type, 
 
 use super::{Checker, features};
 use crate::Extension;
+use crate::gate::Condition;
 
 /// What a generic type's keyword stands for.
 #[derive(Clone, Copy, PartialEq)]
@@ -78,6 +79,9 @@ impl Checker<'_> {
         let constants = &mut self.b.cx.constants;
         let first = constants.integer(*parameters.first()?);
         let (op, capability) = match (family, parameters.len()) {
+            (Family::Matrix | Family::CooperativeVector, _) if scalar == Some(Scalar::Bool) => return None,
+            (Family::Matrix, 4) if constants.integer(parameters[3]) > Some(2) => return None,
+            (Family::MatrixOfWidth(ScalarKind::Float), _) if first == Some(8) => return None,
             (Family::Matrix, 4) => (Op::TypeCooperativeMatrixKHR, Capability::VulkanMemoryModel),
             (Family::MatrixOfWidth(kind), 4) => {
                 parameters.remove(0);
@@ -93,8 +97,15 @@ impl Checker<'_> {
                 self.need(Capability::VulkanMemoryModel);
                 (Op::TypeVectorIdEXT, Capability::CooperativeVectorNV)
             }
-            (Family::Tensor, 1) => {
+            (Family::Tensor, 1) if first != Some(0) => {
                 parameters.insert(0, constants.intern(Type::of(scalar?), ConstKind::Type));
+                let extension = match scalar? {
+                    Scalar::BF16 => Extension::ARM_tensors_bfloat16,
+                    Scalar::E4M3 => Extension::ARM_tensors_float_e4m3,
+                    Scalar::E5M2 => Extension::ARM_tensors_float_e5m2,
+                    _ => Extension::ARM_tensors,
+                };
+                self.require(&Condition::since(0, 0, &[extension]), "a tensor of this type");
                 return Some(self.opaque(Op::TypeTensorARM, &parameters));
             }
             (Family::TensorLayout, count @ 1..=2) => {
@@ -235,6 +246,10 @@ impl Checker<'_> {
     /// `coopMatMulAdd(a, b, c, operands)`
     pub(super) fn matrix_multiply_add(&mut self, arguments: &[ExprId]) -> ExprId {
         let (matrices, given) = arguments.split_at(3);
+        self.check(
+            self.can_multiply_add(matrices),
+            "the matrices must be an A of M by K, a B of K by N and an accumulator of M by N, in one scope",
+        );
         let given =
             given.first().and_then(|&mask| self.b.cx.constants.integer(self.b.module.as_const(mask)?));
         let mask =
@@ -244,6 +259,23 @@ impl Checker<'_> {
             self.b.ty(matrices[2]),
             &[matrices[0], matrices[1], matrices[2], mask],
         )
+    }
+
+    /// Whether nothing that is fixed in the scopes, the sizes and the uses of three matrices speaks against it.
+    fn can_multiply_add(&self, matrices: &[ExprId]) -> bool {
+        let cx = &*self.b.cx;
+        let [a, b, c] = [0, 1, 2].map(|index| match cx.types.kind(self.b.ty(matrices[index])) {
+            TypeKind::Parametric { parameters, .. } => {
+                [0, 1, 2, 3].map(|at| cx.constants.integer(cx.constants.parts(parameters)[at]))
+            }
+            _ => [None; 4],
+        });
+        let pairs = [(a[0], b[0]), (a[0], c[0]), (a[1], c[1]), (a[2], b[1]), (b[2], c[2])];
+        let uses = [(a[3], Some(0)), (b[3], Some(1)), (c[3], Some(2))];
+        pairs
+            .into_iter()
+            .chain(uses)
+            .all(|(one, other)| one.zip(other).is_none_or(|(one, other)| one == other))
     }
 
     /// A literal of `mask` and the bits of those `operands` that are signed.

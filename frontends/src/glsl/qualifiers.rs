@@ -316,6 +316,12 @@ impl Checker<'_> {
             }
             Effect::Relocate(class) => to.relocated = Some(class),
             Effect::Needs(capability) => self.need(capability),
+            Effect::Coherent(_) | Effect::Flag(Decoration::Coherent)
+                if to.decorations.has(Decoration::CoherentWithin)
+                    || to.decorations.has(Decoration::Coherent) && matches!(effect, Effect::Coherent(_)) =>
+            {
+                _ = self.error_about(name, "is a second kind of coherence")
+            }
             Effect::Coherent(scope) => {
                 to.decorate(Decoration::Coherent);
                 to.decorations.set_number(Decoration::CoherentWithin, scope.0);

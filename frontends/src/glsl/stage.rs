@@ -1,5 +1,7 @@
 //! The layout of the stage as a whole (4.4.1, 4.4.2), which becomes the execution modes of its entry point.
 
+use std::fmt;
+
 use nanoshade_ir::spv::{Capability, Decoration, ExecutionMode as Mode, StorageClass};
 use nanoshade_ir::typed::{Expr, ExprId, ExprKind, FunctionId};
 use nanoshade_ir::{
@@ -73,33 +75,39 @@ const PASSED_THROUGH: [(Mode, Mode, u32); 3] = [
     (Mode::Triangles, Mode::OutputTriangleStrip, 3),
 ];
 
-/// The limit on each axis of a compute shader's workgroup, with its default.
-const WORKGROUP_LIMITS: [(&str, i64); 3] = [
-    ("MaxComputeWorkGroupSizeX", 1024),
-    ("MaxComputeWorkGroupSizeY", 1024),
-    ("MaxComputeWorkGroupSizeZ", 64),
-];
-
-/// Likewise for the number of vertices that a stage gives.
-const VERTEX_LIMITS: [(Stage, (&str, i64)); 2] =
-    [(Stage::Geometry, ("MaxGeometryOutputVertices", 256)), (Stage::TessControl, ("MaxPatchVertices", 32))];
-
 impl Checker<'_> {
+    /// Holds a layout to the limits, each of which is given here with its default.
     fn check_limits(&mut self, qualifiers: &Qualifiers) {
-        let stage = self.dialect.stage;
-        let sizes = (0..3)
-            .map(|axis| qualifiers.settings.number(Setting::LocalSize(axis)))
-            .zip(WORKGROUP_LIMITS)
-            .filter(|_| stage == Some(Stage::Compute));
-        let vertices = VERTEX_LIMITS
-            .into_iter()
-            .filter(|row| Some(row.0) == stage)
-            .map(|(_, limit)| (qualifiers.modes.number(Mode::OutputVertices), limit));
-        for (value, (name, default)) in sizes.chain(vertices) {
-            let most = self.b.cx.options.limit(name, default);
-            if let Some(value) = value.filter(|&value| i64::from(value) > most) {
-                self.error(format!("{value} is above the limit `{name}`, {most}"));
+        let is_nv = !self.dialect.enabled.contains(Extension::EXT_mesh_shader);
+        let (vendor, primitives, sizes) =
+            if is_nv { ("NV", 512, [32, 1, 1]) } else { ("EXT", 256, [128; 3]) };
+        let mut limit = |value: Option<u32>, name: fmt::Arguments, default| {
+            let Some((value, name)) = value.map(|value| (value, name.to_string())) else { return };
+            let most = self.b.cx.options.limit(&name, default);
+            if i64::from(value) > most {
+                self.b.cx.error(self.b.span, format!("{value} is above the limit `{name}`, {most}"));
             }
+        };
+        let vertices = qualifiers.modes.number(Mode::OutputVertices);
+        let axes = [(0, 'X'), (1, 'Y'), (2, 'Z')]
+            .map(|(axis, letter)| (qualifiers.settings.number(Setting::LocalSize(axis)), letter));
+        match self.dialect.stage {
+            Some(Stage::Geometry) => limit(vertices, format_args!("MaxGeometryOutputVertices"), 256),
+            Some(Stage::TessControl) => limit(vertices, format_args!("MaxPatchVertices"), 32),
+            Some(Stage::Compute) => {
+                for ((size, axis), default) in axes.into_iter().zip([1024, 1024, 64]) {
+                    limit(size, format_args!("MaxComputeWorkGroupSize{axis}"), default);
+                }
+            }
+            Some(stage @ (Stage::Task | Stage::Mesh)) => {
+                for ((size, axis), default) in axes.into_iter().zip(sizes) {
+                    limit(size, format_args!("Max{stage:?}WorkGroupSize{axis}_{vendor}"), default);
+                }
+                limit(vertices, format_args!("MaxMeshOutputVertices{vendor}"), 256);
+                let count = qualifiers.modes.number(Mode::OutputPrimitivesEXT);
+                limit(count, format_args!("MaxMeshOutputPrimitives{vendor}"), primitives);
+            }
+            _ => {}
         }
     }
 
@@ -134,6 +142,10 @@ impl Checker<'_> {
                 (Setting::LocalSize(_), [Operand::Number(0)])
             );
             self.check(!is_zero, "a workgroup size must be at least 1");
+            if let (Setting::TileRate(0 | 1), [Operand::Number(rate)]) = (setting.kind, &setting.operands[..])
+            {
+                self.check(rate.is_power_of_two(), "a tile's shading rate must be a power of 2");
+            }
             self.lang.layout.workgroup.set(setting.kind, &setting.operands);
         }
         for id in self.b.module.globals.clone() {

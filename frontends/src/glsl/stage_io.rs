@@ -24,7 +24,11 @@ pub const INPUTS: [ExecutionMode; 5] = [
 ];
 const INPUT_VERTICES: [u32; 5] = [1, 2, 3, 4, 6];
 
-/// The builtins of a mesh shader that have elements for each primitive.
+/// The primitives that a mesh shader can give, by their number of vertices.
+const MESH_OUTPUTS: [ExecutionMode; 3] =
+    [ExecutionMode::OutputPoints, ExecutionMode::OutputLinesEXT, ExecutionMode::OutputTrianglesEXT];
+
+/// The builtins of a mesh shader that have elements for each primitive: one for each of those, and one for any.
 const INDICES: [BuiltIn; 4] = [
     BuiltIn::PrimitivePointIndicesEXT,
     BuiltIn::PrimitiveLineIndicesEXT,
@@ -56,6 +60,17 @@ impl Checker<'_> {
             }
             (Some(Stage::Fragment), false) if innermost.is_matrix() => {
                 "is a fragment output, and so cannot be a matrix"
+            }
+            (Some(Stage::Task), false) | (Some(Stage::Mesh), true)
+                if !variable.decorations.has(Decoration::PerTaskNV)
+                    && !variable.decorations.has(Decoration::BuiltIn) =>
+            {
+                "passes from a task shader to a mesh shader, and so must be `taskNV`"
+            }
+            (Some(Stage::Fragment), true)
+                if self.is_per_vertex(variable) && self.b.cx.part_count(variable.ty) > Some(3) =>
+            {
+                "cannot have values for more than 3 vertices"
             }
             (Some(Stage::Fragment), true) if self.needs_flat(variable.ty, &variable.decorations) => {
                 "holds integers or doubles, and so must be `flat`"
@@ -228,16 +243,21 @@ impl Checker<'_> {
             (Some(Stage::Fragment), _) => length.is_none().then_some(3),
             (_, StorageClass::Input) => Some(MAX_PATCH_VERTICES),
             _ if variable.builtin() == Some(BuiltIn::PrimitiveIndicesNV) => {
-                let corners = [
-                    ExecutionMode::OutputPoints,
-                    ExecutionMode::OutputLinesEXT,
-                    ExecutionMode::OutputTrianglesEXT,
-                ];
-                let corners = corners.iter().position(|&mode| modes.has(mode)).map(|index| index as u32 + 1);
+                let corners =
+                    MESH_OUTPUTS.iter().position(|&mode| modes.has(mode)).map(|index| index as u32 + 1);
                 modes
                     .number(ExecutionMode::OutputPrimitivesEXT)
                     .zip(corners)
                     .map(|(count, corners)| count.saturating_mul(corners))
+            }
+            _ if let Some(own) = INDICES.iter().position(|&each| Some(each) == variable.builtin())
+                && MESH_OUTPUTS
+                    .iter()
+                    .position(|&mode| modes.has(mode))
+                    .is_some_and(|declared| declared != own) =>
+            {
+                self.error_about(variable.name, "is for another primitive than the stage's layout says");
+                None
             }
             _ if variable.decorations.has(Decoration::PerPrimitiveEXT) || variable.builtin().is_some() => {
                 modes.number(ExecutionMode::OutputPrimitivesEXT)

@@ -13,14 +13,6 @@ use crate::{Extension, sym};
 
 static RESERVED: Table<()> = include_table!("glsl_reserved");
 
-/// Whether a type is a ray query or a hit object, which can only be passed by reference.
-pub fn is_query(kind: TypeKind) -> bool {
-    matches!(
-        kind,
-        TypeKind::Opaque { op: Op::TypeRayQueryKHR | Op::TypeHitObjectNV | Op::TypeHitObjectEXT, .. }
-    )
-}
-
 impl Checker<'_> {
     /// Binds a name that the shader has chosen.
     pub(super) fn declare_name(&mut self, name: Symbol, entity: Entity<GlslEntity>, span: Span) {
@@ -173,12 +165,22 @@ impl Checker<'_> {
         let is_handle = contents.contains(Contents::HANDLE);
         match variable.class {
             _ if let Some(class) = relocated => variable.class = class,
-            StorageClass::TileImageEXT => {}
+            StorageClass::TileImageEXT => {
+                let is_attachment =
+                    matches!(innermost, TypeKind::Image { image } if image.dim == Dim::DimTileImageDataEXT);
+                self.check(is_attachment, "only an attachment can be a `tileImageEXT`");
+            }
+            StorageClass::HitAttributeKHR if variable.decorations.has(Decoration::Location) => {
+                _ = self.error_about(name, "is a hit attribute, and so cannot have a `location`")
+            }
+            StorageClass::Workgroup if matches!(innermost, TypeKind::Parametric { op, .. } if op != Op::TypeVectorIdEXT) => {
+                _ = self.error_about(name, "is a cooperative matrix, and so cannot be `shared`")
+            }
             _ if is_handle && matches!(innermost, TypeKind::Pointer { .. }) => {
                 _ = self.error_about(name, "has a `buffer_type`, and so must be in a `resourceheap` block")
             }
             // A function may be given either a local or a global one, and its parameter has just one class.
-            StorageClass::Function if is_query(innermost) => variable.class = StorageClass::Private,
+            StorageClass::Function if innermost.is_query() => variable.class = StorageClass::Private,
             StorageClass::Uniform => {
                 variable.class = StorageClass::UniformConstant;
                 let is_gathered = self.b.cx.options.relaxed.is_some();

@@ -136,6 +136,7 @@ impl Module {
             | only_if(has(Decoration::Semantic), Forms::Semantic)
             | only_if(
                 !cx.options.is_hlsl()
+                    && !has(Decoration::PerTaskNV)
                     && (is_captured(&global.decorations)
                         || members().any(|member| is_captured(&member.decorations))),
                 Forms::TransformFeedback,

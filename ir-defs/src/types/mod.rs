@@ -316,3 +316,13 @@ impl IndexMut<StructId> for Types {
         &mut self.structs[id].definition
     }
 }
+
+impl TypeKind {
+    /// Whether it is a ray query or a hit object, which can only be passed by reference.
+    pub fn is_query(self) -> bool {
+        matches!(
+            self,
+            TypeKind::Opaque { op: Op::TypeRayQueryKHR | Op::TypeHitObjectNV | Op::TypeHitObjectEXT, .. }
+        )
+    }
+}

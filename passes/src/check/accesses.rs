@@ -6,7 +6,9 @@
 
 use nanoshade_ir::spv::{BuiltIn, Decoration, StorageClass};
 use nanoshade_ir::typed::{ExprId, ExprKind, FunctionId, Mode, Module, Node, PlaceId, PlaceKind, StmtKind};
-use nanoshade_ir::{Contents, Context, Decorations, Op, Pass, Run, Stage};
+use nanoshade_ir::{Contents, Context, Decorations, Op, Pass, Run, Stage, Type};
+
+use super::has_extension;
 
 /// The pass.
 pub const PASS: Pass = Pass::new(
@@ -31,6 +33,7 @@ fn run(cx: &mut Context, module: &mut Module) {
     let has_rules = module.globals.iter().map(|&global| &module[global]).any(|global| {
         let block = cx.types.as_struct(cx.types.innermost(global.ty));
         is_qualified(&global.decorations)
+            || global.class == StorageClass::Private && is_query(cx, global.ty)
             || global.class == StorageClass::UniformConstant
                 && global.decorations.has(Decoration::NonWritable)
             || block.is_some_and(|block| {
@@ -38,6 +41,9 @@ fn run(cx: &mut Context, module: &mut Module) {
             })
     });
     let stage = cx.options.stage;
+    if stage == Some(Stage::Fragment) && has_extension(cx, module, "GL_ARB_fragment_shader_interlock") {
+        check_interlocks(cx, module);
+    }
     if !has_rules
         && !matches!(stage, Some(Stage::TessControl | Stage::Mesh | Stage::AnyHit | Stage::ClosestHit))
     {
@@ -46,6 +52,9 @@ fn run(cx: &mut Context, module: &mut Module) {
     for node in module.roots().flat_map(|root| module.walk(root)) {
         let Node::Expr(expr) = node else { continue };
         let complaint = match module[expr].kind {
+            ExprKind::Assign { place, .. } if is_query(cx, module[place].ty) => {
+                Some("a ray query or a hit object cannot be assigned".to_owned())
+            }
             ExprKind::Load { place } => read(cx, module, place),
             // glslang lets `*=` and its like read what is `writeonly`, and real shaders rely on that.
             ExprKind::Assign { place, .. } | ExprKind::Update { place, .. } | ExprKind::CopyOut { place } => {
@@ -65,6 +74,10 @@ fn run(cx: &mut Context, module: &mut Module) {
     if stage == Some(Stage::TessControl) {
         check_barriers(cx, module);
     }
+}
+
+fn is_query(cx: &Context, ty: Type) -> bool {
+    cx.types.kind(cx.types.innermost(ty)).is_query()
 }
 
 fn read(cx: &Context, module: &Module, place: PlaceId) -> Option<String> {
@@ -114,13 +127,35 @@ fn call(cx: &Context, module: &Module, function: FunctionId, arguments: &[ExprId
 
 /// In a tessellation control shader, `barrier()` must stand directly in `main`, before any `return` (8.16).
 fn check_barriers(cx: &mut Context, module: &Module) {
-    let is_barrier = |expr: ExprId| match module[expr].kind {
+    let is_barrier = |cx: &Context, expr: ExprId| match module[expr].kind {
         // The form with scopes of its own, from `GL_KHR_memory_scope_semantics`, may stand anywhere.
         ExprKind::Op { op: Op::ControlBarrier, operands } => {
             module.as_const(module[operands][2]).and_then(|bits| cx.constants.integer(bits)) == Some(0)
         }
         _ => false,
     };
+    check_directly_in_main(cx, module, "`barrier()`", &is_barrier);
+}
+
+/// `GL_ARB_fragment_shader_interlock` asks the same of its functions, and that they are called once each, in order.
+fn check_interlocks(cx: &mut Context, module: &Module) {
+    const OPS: [Op; 2] = [Op::BeginInvocationInterlockEXT, Op::EndInvocationInterlockEXT];
+    let position = |expr: ExprId| {
+        OPS.iter().position(|&wanted| matches!(module[expr].kind, ExprKind::Op { op, .. } if op == wanted))
+    };
+    check_directly_in_main(cx, module, "each end of an interlock", &|_, expr| position(expr).is_some());
+    let calls = module.exprs.iter().filter_map(|(expr, _)| Some((expr, position(expr)?)));
+    if let Some((_, (expr, _))) = calls.enumerate().find(|&(count, (_, position))| count != position) {
+        cx.error(module[expr].span, "an interlock must begin once, and then end once");
+    }
+}
+
+fn check_directly_in_main(
+    cx: &mut Context,
+    module: &Module,
+    subject: &str,
+    is_meant: &dyn Fn(&Context, ExprId) -> bool,
+) {
     let mut misplaced = Vec::new();
     for (id, function) in module.functions.iter() {
         let mut is_allowed = module.entry_points.iter().any(|entry_point| entry_point.function == id);
@@ -128,9 +163,9 @@ fn check_barriers(cx: &mut Context, module: &Module) {
         while let Some(stmt) = pending.pop() {
             match module[stmt].kind {
                 StmtKind::Block { body } => pending.extend(module[body].iter().rev()),
-                StmtKind::Do { expr } if is_allowed && is_barrier(expr) => {}
+                StmtKind::Do { expr } if is_allowed && is_meant(cx, expr) => {}
                 _ => module.walk(Node::Stmt(stmt)).for_each(|node| match node {
-                    Node::Expr(expr) if is_barrier(expr) => misplaced.push(module[expr].span),
+                    Node::Expr(expr) if is_meant(cx, expr) => misplaced.push(module[expr].span),
                     Node::Stmt(stmt) if matches!(module[stmt].kind, StmtKind::Return { .. }) => {
                         is_allowed = false
                     }
@@ -142,7 +177,7 @@ fn check_barriers(cx: &mut Context, module: &Module) {
     for span in misplaced {
         cx.error(
             span,
-            "`barrier()` must be directly in `main`, outside any control flow and before any `return`",
+            format!("{subject} must be directly in `main`, outside any control flow and before any `return`"),
         );
     }
 }

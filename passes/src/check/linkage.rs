@@ -149,6 +149,9 @@ fn check_storage(cx: &mut Context, module: &Module) {
             StorageClass::TaskPayloadWorkgroupEXT => {
                 ((*class, None), "a stage can have just one task payload")
             }
+            StorageClass::Input | StorageClass::Output if decorations.has(Decoration::PerTaskNV) => {
+                ((*class, None), "a stage can have just one `taskNV` block")
+            }
             StorageClass::RayPayloadKHR | StorageClass::IncomingRayPayloadKHR if location.is_some() => {
                 ((StorageClass::RayPayloadKHR, location), "another ray payload has this location")
             }

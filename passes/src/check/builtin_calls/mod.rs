@@ -4,13 +4,15 @@
 //! float local; atomicAdd(local, 1.0);   =>   error: an atomic function needs a buffer or `shared` variable
 //! ```
 
+mod generics;
+
 use nanoshade_ir::options::Version;
 use nanoshade_ir::spv::{
     Decoration, ExecutionMode, GroupOperation, ImageFormat, ImageOperands, MemorySemantics, Scope,
     StorageClass,
 };
-use nanoshade_ir::typed::{ExprId, ExprKind, Module, Parameter, PlaceId, PlaceKind};
-use nanoshade_ir::{Const, Context, Op, Pass, Properties, Run, Scalar, Stage, Type, TypeKind};
+use nanoshade_ir::typed::{ExprId, ExprKind, Module, PlaceId, PlaceKind};
+use nanoshade_ir::{Const, Context, Op, Pass, Properties, Run, Scalar, Stage, Type};
 
 use super::has_extension;
 
@@ -20,8 +22,20 @@ pub const PASS: Pass =
         .only_if(|options| !options.is_hlsl());
 
 /// Each gives `None` where it does not apply or has no complaint.
-const RULES: [fn(&Call) -> Option<String>; 9] =
-    [subgroup, atomic, semantics, image_access, sampling, interpolation, derivative, tensor, matrix_function];
+const RULES: [fn(&Call) -> Option<String>; 12] = [
+    subgroup,
+    atomic,
+    atomic_type,
+    semantics,
+    image_access,
+    sampling,
+    interpolation,
+    derivative,
+    generics::tensor,
+    generics::tensor_operands,
+    generics::cooperative_memory,
+    generics::matrix_function,
+];
 
 struct Call<'a> {
     cx: &'a Context,
@@ -148,6 +162,22 @@ fn atomic(call: &Call) -> Option<String> {
     })
 }
 
+fn atomic_type(call: &Call) -> Option<String> {
+    call.is_named("Atomic")?;
+    let (class, ty) = call.cx.types.as_pointer(call.ty(0))?;
+    let extension = match (ty.scalar().filter(|_| ty.is_scalar())?, call.op) {
+        (Scalar::I64 | Scalar::U64, _) if class != StorageClass::Image => "EXT_shader_atomic_int64",
+        (Scalar::F16, _) | (_, Op::AtomicFMinEXT | Op::AtomicFMaxEXT) => "EXT_shader_atomic_float2",
+        _ => return None,
+    };
+    let has =
+        |vendor| has_extension(call.cx, call.module, &format!("GL_{vendor}{}", &extension["EXT".len()..]));
+    unless(
+        has("EXT") || has("NV"),
+        &format!("this atomic function needs `#extension GL_{extension} : require` for its type"),
+    )
+}
+
 /// `GL_KHR_memory_scope_semantics`
 fn semantics(call: &Call) -> Option<String> {
     use MemorySemantics as S;
@@ -260,47 +290,4 @@ fn derivative(call: &Call) -> Option<String> {
         is_zero || groups.iter().any(|&mode| entry_point.modes.has(mode)),
         "a derivative here needs `layout(derivative_group_quadsKHR) in;` or its linear form",
     )
-}
-
-/// `GL_ARM_tensors`
-fn tensor(call: &Call) -> Option<String> {
-    let (cx, ty) = (call.cx, call.module[*call.operands.first()?].ty);
-    let TypeKind::Opaque { op: Op::TypeTensorARM, parameters } = cx.types.kind(ty) else { return None };
-    let &[element, rank] = cx.constants.parts(parameters) else { return None };
-    let rank = cx.constants.integer(rank)?;
-    if call.op == Op::TensorQuerySizeARM {
-        return unless((0..rank).contains(&call.integer(1)?), "the tensor has no such dimension");
-    }
-    let data = cx.types.innermost(if call.op == Op::TensorReadARM { call.result } else { call.ty(2) });
-    unless(
-        cx.types.as_array(call.ty(1)).is_some() && cx.part_count(call.ty(1)) == Some(rank as u32),
-        "there must be one coordinate for each of the tensor's dimensions",
-    )
-    .or_else(|| unless(data == cx.constants.ty(element), "the data must be of the tensor's element type"))
-}
-
-/// The functions that `GL_NV_cooperative_matrix2` passes, and the operands of `GL_NV_cooperative_vector`.
-fn matrix_function(call: &Call) -> Option<String> {
-    if call.op == Op::CooperativeVectorOuterProductAccumulateNV {
-        return unless(
-            call.cx.types.scalar_of(call.ty(2)) == call.cx.types.scalar_of(call.ty(3)),
-            "both vectors must have one type of component",
-        );
-    }
-    let as_function = |&operand: &ExprId| {
-        if let ExprKind::Function { function } = call.module[operand].kind { Some(function) } else { None }
-    };
-    let function = call.operands.iter().find_map(as_function)?;
-    let function = &call.module[function];
-    let is_const = |each: &Parameter| call.module[each.variable].decorations.has(Decoration::NonWritable);
-    unless(
-        function.parameters.iter().all(is_const),
-        "the parameters of a function that is passed must all be `const in`",
-    )
-    .or_else(|| {
-        unless(
-            call.cx.types.part(call.result, 0) == Some(function.result),
-            "the function must return the matrix's type of component",
-        )
-    })
 }
