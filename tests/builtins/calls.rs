@@ -181,8 +181,12 @@ impl Overload {
             }
         }
         arguments.reverse();
-        let result = if self.result == "void" { String::new() } else { format!("{} r = ", self.result) };
-        Call(globals, format!("{{ {result}{}({}); }}", self.name, arguments.join(", ")))
+        let before = match self.result.as_str() {
+            _ if self.name == "endInvocationInterlockARB" => "beginInvocationInterlockARB(); ".into(),
+            "void" => String::new(),
+            result => format!("{result} r = "),
+        };
+        Call(globals, format!("{{ {before}{}({}); }}", self.name, arguments.join(", ")))
     }
 
     /// Declares the variable `name` for a parameter.

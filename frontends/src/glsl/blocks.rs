@@ -118,6 +118,11 @@ impl Checker<'_> {
     /// The storage of a block. Fills in the layout that the defaults give it.
     fn block_class(&mut self, qualifiers: &mut Qualifiers) -> StorageClass {
         self.check(self.function.is_none(), "a block must be declared outside any function");
+        if (qualifiers.class, qualifiers.relocated, qualifiers.packing)
+            == (Some(StorageClass::Uniform), None, Some(Packing::Std430))
+        {
+            self.require(&features::STD430_UNIFORMS, "`std430` on a uniform block");
+        }
         let defaults = &self.lang.defaults;
         let (class, defaults, packing) = match qualifiers.relocated.or(qualifiers.class) {
             Some(class @ StorageClass::PushConstant) => (class, &defaults.uniform, Packing::Std430),

@@ -151,7 +151,10 @@ impl Checker<'_> {
                 }
                 Builtin::Statement(op) => return Some(self.b.op(op, Type::VOID, &[])),
                 _ if !self.is_builtin(name) => return Some(self.b.error()),
-                builtin => self.builtin_variable(name, builtin)?,
+                builtin => {
+                    self.check_not_left_out(name, builtin);
+                    self.builtin_variable(name, builtin)?
+                }
             },
         };
         if self.lang.builtins.insert(name, (variable, true)).is_none_or(|(_, is_used)| !is_used) {
@@ -160,6 +163,19 @@ impl Checker<'_> {
         }
         let place = self.b.whole(variable);
         Some(self.b.load(place))
+    }
+
+    /// A redeclaration of `gl_PerVertex` takes away the members that it does not list (7.1.7).
+    fn check_not_left_out(&mut self, name: Symbol, builtin: Builtin) {
+        if let Builtin::Variable(StorageClass::Output, Description { builtin: Some(builtin), .. }) = builtin
+            && matches!(
+                builtin,
+                BuiltIn::Position | BuiltIn::PointSize | BuiltIn::ClipDistance | BuiltIn::CullDistance
+            )
+            && self.lang.block_names.contains(&(sym::gl_PerVertex, StorageClass::Output))
+        {
+            self.error_about(name, "is not among the members with which `gl_PerVertex` was redeclared");
+        }
     }
 
     /// Makes the variable of a builtin, which is not yet part of the interface.

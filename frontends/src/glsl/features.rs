@@ -39,6 +39,7 @@ pub const REFERENCE_ARITHMETIC: Condition = Condition::since(0, 0, &[E::EXT_buff
 pub const RUNTIME_DESCRIPTOR_ARRAYS: Condition = Condition::since(0, 0, &[E::EXT_nonuniform_qualifier]);
 pub const SHADING_LANGUAGE_420: Condition = Condition::since(420, 0, &[E::ARB_shading_language_420pack]);
 pub const SPIRV_INTRINSICS: Condition = Condition::since(0, 0, &[E::EXT_spirv_intrinsics]);
+pub const STD430_UNIFORMS: Condition = Condition::since(0, 0, &[E::EXT_scalar_block_layout]);
 pub const UNIFORM_BLOCKS: Condition = Condition::since(140, 300, &[E::ARB_uniform_buffer_object]);
 pub const UNSIZED_UNIFORM_ARRAYS: Condition = Condition::since(0, 0, &[E::EXT_uniform_buffer_unsized_array]);
 pub const VARIABLE_OFFSETS: Condition =

@@ -2,7 +2,7 @@
 
 use nanoshade_ir::hir::{self, ExprKind as Hir};
 use nanoshade_ir::spv::{Decoration, StorageClass};
-use nanoshade_ir::typed::{Function, Mode, Parameter};
+use nanoshade_ir::typed::{Function, Mode, Parameter, Stmt, StmtKind};
 use nanoshade_ir::{Contents, List, Type, Variable};
 
 use super::Checker;
@@ -66,7 +66,16 @@ impl Checker<'_> {
             self.instructions.insert(id, instruction);
         }
         if let Some(body) = body {
+            let (first, errors) = (self.b.module.stmts.len(), self.b.cx.diagnostics.error_count());
             self.define_function(id, body);
+            let is_return = |stmt: &Stmt| matches!(stmt.kind, StmtKind::Return { .. });
+            if self.b.module[id].result != Type::VOID
+                && self.b.cx.diagnostics.error_count() == errors
+                && !self.b.module.stmts.values().skip(first).rev().any(is_return)
+            {
+                self.b.span = span;
+                self.error_about(name, "has a result, but no `return`");
+            }
             self.lang.layout.main = self.lang.layout.main.or(is_main.then_some(id));
         }
     }

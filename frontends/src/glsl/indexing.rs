@@ -1,6 +1,6 @@
 //! What may be indexed by what (4.1.7, 4.1.9, 4.3.9).
 
-use nanoshade_ir::spv::{Decoration, StorageClass};
+use nanoshade_ir::spv::{BuiltIn, Decoration, StorageClass};
 use nanoshade_ir::typed::{ExprId, PlaceKind};
 use nanoshade_ir::{Contents, Scalar, Stage, Type};
 
@@ -37,6 +37,13 @@ impl Checker<'_> {
                 .integer(index)
                 .zip(default.and_then(|length| cx.constants.default_integer(length)))
                 .is_some_and(|(at, end)| at >= end);
+            let limit = match module.root_variable(place).and_then(|root| module[root].builtin()) {
+                Some(BuiltIn::ClipDistance) => cx.options.limit("MaxClipDistances", 8),
+                Some(BuiltIn::CullDistance) => cx.options.limit("MaxCullDistances", 8),
+                _ => i64::MAX,
+            };
+            let is_too_many = length.is_none() && cx.constants.integer(index) >= Some(limit);
+            self.check(!is_too_many, "this index is beyond the limit on the number of distances");
             self.check(!is_beyond, "this index is out of range for the array's default size");
             return;
         }
@@ -66,6 +73,9 @@ impl Checker<'_> {
             None if is_last_member && is_buffer
                 || whole.is_some_and(|variable| self.is_per_vertex(variable)) => {}
             None => _ = self.error("an array must be given a size before it is indexed by a variable"),
+            Some(_) if is_resource && is_es && class == StorageClass::StorageBuffer => {
+                _ = self.error("an array of buffers needs a constant index in GLSL ES")
+            }
             // Earlier versions allow the index of a loop, which the driver unrolls.
             Some(_) if is_resource && version >= 130 && (is_es || class == StorageClass::UniformConstant) => {
                 self.require(

@@ -22,6 +22,7 @@ mod operators;
 mod precision;
 mod qualifiers;
 mod references;
+mod slots;
 mod stage;
 mod stage_io;
 mod types;
@@ -49,8 +50,8 @@ pub struct Glsl {
     block_names: Vec<(Symbol, nanoshade_ir::spv::StorageClass)>,
     layout: stage::Layout,
     precision: precision::State,
-    /// For each binding, where the next atomic counter goes.
-    counter_offsets: rustc_hash::FxHashMap<Option<u32>, u32>,
+
+    slots: slots::Slots,
     /// Whether an array has been given its size after it was declared, and so perhaps after it was used.
     has_resized: bool,
     /// The builtin structs that the shader has used.

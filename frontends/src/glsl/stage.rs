@@ -114,6 +114,9 @@ impl Checker<'_> {
     /// `layout(...) in;` or `layout(...) out;`
     pub(super) fn stage_layout(&mut self, qualifiers: &Qualifiers) {
         self.check_limits(qualifiers);
+        let is_zero = |mode| qualifiers.modes.number(mode) == Some(0);
+        let is_empty_patch = self.dialect.stage == Some(Stage::TessControl) && is_zero(Mode::OutputVertices);
+        self.check(!is_empty_patch && !is_zero(Mode::Invocations), "there must be at least one invocation");
         self.add_modes(&qualifiers.modes);
         for decoration in qualifiers.decorations.iter() {
             self.lang.defaults.output.set(decoration.kind, &decoration.operands);

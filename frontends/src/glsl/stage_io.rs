@@ -105,6 +105,12 @@ impl Checker<'_> {
                 "has an `index` other than 0 or 1"
             }
             _ if has_located_members
+                && !variable.decorations.has(Decoration::Location)
+                && !members.iter().all(|member| member.decorations.has(Decoration::Location)) =>
+            {
+                "needs a `location`, since only some of its members have one"
+            }
+            _ if has_located_members
                 && types.depth(variable.ty) - types.depth(innermost)
                     > self.is_per_vertex(variable).into() =>
             {

@@ -221,9 +221,12 @@ impl Checker<'_> {
         {
             self.error_about(name, "has a memory qualifier, which only images and buffers can have");
         }
-        // Under the relaxed rules, a block places the counters.
-        if variable.class == StorageClass::AtomicCounter && self.b.cx.options.relaxed.is_none() {
-            self.place_counter(variable);
+        // Under the relaxed rules, blocks place both.
+        match variable.class {
+            _ if self.b.cx.options.relaxed.is_some() => {}
+            StorageClass::AtomicCounter => self.place_counter(variable),
+            StorageClass::UniformConstant => self.claim_locations(variable),
+            _ => {}
         }
         self.check_image(variable, innermost);
         self.mark_unsized(variable);
@@ -255,20 +258,6 @@ impl Checker<'_> {
             _ => return,
         };
         self.error_about(variable.name, problem);
-    }
-
-    /// Gives an atomic counter the offset after the last one of its binding, unless it has its own (4.4.6).
-    fn place_counter(&mut self, counter: &mut Variable) {
-        let binding = counter.decorations.number(Decoration::Binding);
-        self.check(
-            binding.is_some() || self.b.cx.options.targets_spirv,
-            "an atomic counter needs a `binding`",
-        );
-        let next = self.lang.counter_offsets.entry(binding).or_default();
-        let offset = counter.decorations.number(Decoration::Offset).unwrap_or(*next);
-        *next = offset.saturating_add(4 * self.b.cx.leaf_count(counter.ty).unwrap_or(1) as u32);
-        counter.decorations.set_number(Decoration::Offset, offset);
-        self.check(offset.is_multiple_of(4), "an atomic counter's offset must be a multiple of 4");
     }
 
     /// An array declared without a size takes it from its uses.

@@ -14,8 +14,9 @@ pub const PASS: Pass =
         .only_if(|options| !options.is_hlsl());
 
 fn run(cx: &mut Context, module: &mut Module) {
-    for &global in &module.globals {
-        check_global(cx, &module[global]);
+    // A builtin that is redeclared and never used is not among the globals.
+    for variable in module.variables.values().filter(|variable| variable.class != StorageClass::Function) {
+        check_global(cx, variable);
     }
 }
 

@@ -9,7 +9,7 @@
 //! local ones are globals by now.
 
 use la_arena::Idx;
-use nanoshade_ir::spv::StorageClass;
+use nanoshade_ir::spv::{Decoration, StorageClass};
 use nanoshade_ir::typed::{ExprKind, FunctionId, Module, Node, PlaceKind};
 use nanoshade_ir::{Context, Forms, Pass, Run, TypeKind, Variable};
 
@@ -31,7 +31,11 @@ fn run(cx: &mut Context, module: &mut Module) {
         StorageClass::Private => {
             matches!(cx.types.kind(cx.types.innermost(global.ty)), TypeKind::Opaque { .. })
         }
-        _ => has_other_functions && global.builtin().is_some(),
+        _ => {
+            has_other_functions
+                && global.builtin().is_some()
+                && !global.decorations.has(Decoration::PassthroughNV)
+        }
     };
     if !(has_other_functions || module.globals.iter().any(|&global| may_go(&module[global]))) {
         return;

@@ -162,8 +162,10 @@ fn atomic(call: &Call) -> Option<String> {
     })
 }
 
+/// The extension with scopes declares its functions for every type.
 fn atomic_type(call: &Call) -> Option<String> {
-    call.is_named("Atomic")?;
+    call.is_named("Atomic")
+        .filter(|()| !has_extension(call.cx, call.module, "GL_KHR_memory_scope_semantics"))?;
     let (class, ty) = call.cx.types.as_pointer(call.ty(0))?;
     let extension = match (ty.scalar().filter(|_| ty.is_scalar())?, call.op) {
         (Scalar::I64 | Scalar::U64, _) if class != StorageClass::Image => "EXT_shader_atomic_int64",
