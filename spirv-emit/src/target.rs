@@ -29,7 +29,9 @@ pub(crate) fn refuses_capability(options: &Options, capability: Capability) -> O
 }
 
 pub(crate) fn refuses_extension(options: &Options, name: &str) -> Option<String> {
-    let too_new = |&&(each, minor): &&(&str, u8)| options.spirv < Version::new(1, minor) && each == name;
+    let too_new = |&&(each, minor): &&(&str, u8)| {
+        options.targets_spirv && options.spirv < Version::new(1, minor) && each == name
+    };
     OLDEST_FOR.iter().find(too_new).map(|&(_, minor)| needs(&format!("`{name}`, which this uses,"), minor))
 }
 
