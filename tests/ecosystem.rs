@@ -122,7 +122,8 @@ const CARGO: &str = r#"export CARGO_TARGET_DIR=$PWD/target CARGO_PROFILE_DEV_DEB
 #[test]
 #[ignore = "needs git and a registry, and builds the compiler again"]
 fn the_command_installs_from_git() {
-    let install = r#"cargo install -q --debug --locked --git "file://$HERE" --rev HEAD --root git nanoshade; compiles git"#;
+    let install =
+        r#"cargo install -q --debug --locked --git "file://$HERE" --root git nanoshade; compiles git"#;
     shell(sandbox().path(), &[CARGO, install].concat());
 }
 
