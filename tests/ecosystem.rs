@@ -143,11 +143,11 @@ fn the_packages_give_a_command_a_macro_and_a_build_helper() {
         cargo install -q --debug --path nanoshade-[0-9]* --root packaged; compiles packaged
         mkdir app; cp -r "$HERE"/examples/dispatch/{build.rs,shaders,src} app
         sed 's/, path = "[^"]*"//' "$HERE/examples/dispatch/Cargo.toml" > app/Cargo.toml"#);
-    assert_eq!(run("cd app; cargo run -q 2>/dev/null"), "[1, 4, 7, 10, 13, 16, 19, 22]\n");
+    assert_eq!(run("cd app; cargo run -q").lines().last().unwrap(), "[1, 4, 7, 10, 13, 16, 19, 22]");
 
     // The macro and the build script each see that the header has changed.
-    let halved = run("cd app; sed -i s/8/4/ shaders/group.h; cargo run -q 2>/dev/null");
-    assert_eq!(halved, "[1, 4, 7, 10, 4, 5, 6, 7]\n");
+    let halved = run("cd app; sed -i s/8/4/ shaders/group.h; cargo run -q");
+    assert!(halved.ends_with("[1, 4, 7, 10, 4, 5, 6, 7]\n"), "{halved}");
     let warned = run("cd app; sed -i 's/^void/[odd] void/' shaders/scale.hlsl; cargo build");
     assert!(warned.contains("`odd` is not a known attribute"), "{warned}");
     let failed = run("cd app; sed -i s/FACTOR/factor/ shaders/scale.hlsl; ! cargo build");

@@ -126,7 +126,7 @@ impl Shader {
             let written = fs::create_dir_all(path.with_file_name("")).and_then(|()| fs::write(&path, bytes));
             written.map_err(|error| format!("cannot write {}: {error}", path.display())).map(|()| path)
         };
-        write("rs", format!("&{words:?} as &[u32]\n").into())?;
+        write("rs", format!("{{ const WORDS: &[u32] = &{words:?}; WORDS }}\n").into())?;
         Ok(write("spv", words.iter().flat_map(|word| word.to_le_bytes()).collect())?)
     }
 }
