@@ -146,7 +146,7 @@ fn has_quads(cx: &Context, entry_point: &EntryPoint<FunctionId>) -> bool {
         || (!is_nv_mesh && groups.iter().any(|&mode| entry_point.modes.has(mode)))
 }
 
-/// The stages that have a builtin which an intrinsic reads.
+/// The stages that have a builtin which others can mention too.
 fn stages_of(builtin: BuiltIn) -> Option<&'static [Stage]> {
     use BuiltIn as B;
     Some(match builtin {
@@ -165,6 +165,7 @@ fn stages_of(builtin: BuiltIn) -> Option<&'static [Stage]> {
         | B::IncomingRayFlagsKHR => RAYS,
         B::ObjectRayOriginKHR | B::ObjectRayDirectionKHR | B::ObjectToWorldKHR | B::WorldToObjectKHR => HITS,
         B::InstanceId | B::InstanceCustomIndexKHR | B::RayGeometryIndexKHR => HITS,
+        B::PointSize => &[Stage::TessControl, Stage::TessEvaluation, Stage::Geometry],
         B::HitKindKHR => &[Stage::AnyHit, Stage::ClosestHit],
         _ => return None,
     })

@@ -110,8 +110,9 @@ const NAMED_ONLY: [(BuiltIn, Sides); 6] = {
     [
         (
             B::PointSize,
+            // A pixel shader may declare it, so as to share a struct with the stage before.
             both(
-                &[TessControl, TessEvaluation, Geometry],
+                &[TessControl, TessEvaluation, Geometry, Fragment],
                 &[Vertex, TessControl, TessEvaluation, Geometry, Mesh],
             ),
         ),
