@@ -1,6 +1,5 @@
 //! Literals (4.1.3, 4.1.4) and implicit conversions (4.1.10, and `GL_EXT_shader_explicit_arithmetic_types`).
 
-use nanoshade_ir::hir::{self, ExprKind as Hir};
 use nanoshade_ir::typed::ExprId;
 use nanoshade_ir::{Scalar, ScalarKind, Type};
 
@@ -22,7 +21,11 @@ impl Checker<'_> {
             self.require(&features::FLOAT_SUFFIX, "the suffix `f`");
         }
         let scalar = self.literal_type(suffix, Scalar::F32);
-        self.scalar(scalar, scalar.encode(value))
+        let literal = self.scalar(scalar, scalar.encode(value));
+        if suffix.is_none() && f64::from(value as f32) != value {
+            self.lang.unrounded.push((literal, value));
+        }
+        literal
     }
 
     fn literal_type(&mut self, suffix: Option<Scalar>, plain: Scalar) -> Scalar {
@@ -40,22 +43,10 @@ impl Checker<'_> {
         self.b.convert(value, ty)
     }
 
-    /// What was written, if `value` is a `float` literal or its negation.
-    fn unrounded(&mut self, value: ExprId) -> Option<f64> {
-        let constant = self.b.module.as_const(value).filter(|_| self.b.ty(value) == Type::F32)?;
-        let literal = |expr: &hir::Expr| match expr.kind {
-            Hir::Float { value, scalar: None } => Some((expr.span.start, value)),
-            Hir::Unary { op: hir::UnaryOp::Negate, operand }
-                if let Hir::Float { value, scalar: None } = self.hir[operand].kind =>
-            {
-                Some((expr.span.start, -value))
-            }
-            _ => None,
-        };
-        let literals =
-            self.lang.unrounded.get_or_insert_with(|| self.hir.exprs.values().filter_map(literal).collect());
-        let written = *literals.get(&self.b.module[value].span.start)?;
-        (self.b.cx.constants.bits(constant) == Some(Scalar::F32.encode(written))).then_some(written)
+    /// What was written, if `value` is a `float` literal that had to be rounded, or the negation of one.
+    pub(super) fn unrounded(&self, value: ExprId) -> Option<f64> {
+        let index = self.lang.unrounded.binary_search_by_key(&value, |&(literal, _)| literal).ok()?;
+        Some(self.lang.unrounded[index].1)
     }
 
     pub(super) fn implicit_conversion(&self, from: Type, to: Type) -> Option<Rank> {

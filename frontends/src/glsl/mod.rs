@@ -56,8 +56,8 @@ pub struct Glsl {
     has_resized: bool,
     /// The builtin structs that the shader has used.
     structs: Vec<(Symbol, Type)>,
-    /// The value of each `float` literal before it was rounded, once a conversion to `double` has asked.
-    unrounded: Option<rustc_hash::FxHashMap<u32, f64>>,
+    /// Each `float` literal that had to be rounded, in order, with its value before that.
+    unrounded: Vec<(ExprId, f64)>,
     /// Whether a pragma has asked for unsigned indices to have their full range.
     promotes_indices: bool,
 }

@@ -30,7 +30,9 @@ impl Checker<'_> {
             (UnaryOp::Not, _) if ty == Type::BOOL => Op::LogicalNot,
             _ => return self.bad_operand(operator.spelling(), operand),
         };
-        self.b.op(op, ty, &[operand])
+        let result = self.b.op(op, ty, &[operand]);
+        self.lang.unrounded.extend(self.unrounded(operand).map(|value| (result, -value)));
+        result
     }
 
     pub(super) fn binary_operator(&mut self, operator: BinaryOp, left: ExprId, right: ExprId) -> ExprId {
