@@ -11,6 +11,8 @@ use super::output::{self, Transcript};
 /// As much as a process's first thread usually has.
 const STACK_SIZE: usize = 8 << 20;
 
+const LONGEST_RUN: usize = 32;
+
 const BAR_WIDTH: usize = 30;
 const TIME_BETWEEN_DRAWS: Duration = Duration::from_millis(50);
 
@@ -41,9 +43,16 @@ impl Batch {
         let transcripts = (0..count).map(|_| None).collect();
         let printer = Mutex::new(Printer { transcripts, has_bar, ..Printer::default() });
         let next = AtomicUsize::new(0);
+        // Neighbours share a folder and its lock, so a thread claims a run of them. Runs shrink towards the end.
+        let claim = || {
+            let end = |start: usize| start + ((count - start) / self.threads / 4).clamp(1, LONGEST_RUN);
+            let advance = |start| (start < count).then(|| end(start));
+            next.fetch_update(Ordering::Relaxed, Ordering::Relaxed, advance)
+                .ok()
+                .map(|start| start..end(start))
+        };
         let take_jobs = || {
-            let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-            for index in indices.take_while(|&index| index < count) {
+            for index in std::iter::from_fn(claim).flatten() {
                 let transcript = output::hold_back(|| work(index));
                 printer.lock().unwrap().finish(index, transcript);
             }
