@@ -122,7 +122,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// Likewise from a dump's text. What is wrong with that is an error at its own line and column.
-    pub fn resume_file(&mut self, file: &SourceFile) -> Result<Compilation<'a>, text::Error> {
+    pub fn resume_file(&mut self, file: &SourceFile) -> text::Result<Compilation<'a>> {
         let mut dump = crate::parse_dump(&file.text)?;
         if dump.program.verify(&dump.cx).is_err() {
             dump = text::parse_in_place(file, &nanoshade_frontends::PREDEFINED)?;

@@ -86,6 +86,12 @@ pub struct Error {
     pub message: String,
 }
 
+impl Error {
+    fn at((line, column): (u32, u32), message: String) -> Box<Error> {
+        Box::new(Error { line: line.max(1), column: column.max(1), message })
+    }
+}
+
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{}:{}: {}", self.line, self.column, self.message)
@@ -94,8 +100,8 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
-/// The result of reading text.
-pub type Result<T> = std::result::Result<T, Error>;
+/// The result of reading text. Thousands of calls pass the error on, and a box keeps their code small.
+pub type Result<T> = std::result::Result<T, Box<Error>>;
 
 /// A compile as it stood after some pass.
 pub struct Dump {

@@ -33,9 +33,7 @@ struct Entity<'a> {
 
 fn all_defined<'a>(entities: impl Iterator<Item = (&'a str, Entity<'a>)>) -> Result<()> {
     match entities.filter_map(|(name, entity)| Some((entity.undefined_at?.position, name))).min() {
-        Some(((line, column), name)) => {
-            Err(Error { line, column, message: format!("`{name}` is never defined") })
-        }
+        Some((position, name)) => Err(Error::at(position, format!("`{name}` is never defined"))),
         None => Ok(()),
     }
 }
@@ -123,15 +121,14 @@ impl<'a, M: Ir> Reader<'a, M> {
 
     /// An error at the next item, or at the open node if it has no more.
     #[cold]
-    pub fn error(&self, message: impl Into<String>) -> Error {
-        let (line, column) = self.next().unwrap_or(self.cursor.parent).position;
-        Error { line: line.max(1), column: column.max(1), message: message.into() }
+    pub fn error(&self, message: impl Into<String>) -> Box<Error> {
+        Error::at(self.next().unwrap_or(self.cursor.parent).position, message.into())
     }
 
     /// An error that says what should have come next.
     #[cold]
     #[inline(never)]
-    pub fn expected(&self, what: &str) -> Error {
+    pub fn expected(&self, what: &str) -> Box<Error> {
         match self.peek() {
             Some(head) => self.error(format!("expected {what}, found `{head}`")),
             None => self.error(format!("expected {what}")),
@@ -141,7 +138,7 @@ impl<'a, M: Ir> Reader<'a, M> {
     /// Likewise, where that is one of the heads that stand for these names in Rust.
     #[cold]
     #[inline(never)]
-    pub fn expected_one_of(&self, names: &[&str]) -> Error {
+    pub fn expected_one_of(&self, names: &[&str]) -> Box<Error> {
         let heads: Vec<_> = names.iter().map(|name| to_head(name)).collect();
         match &heads[..] {
             [only] => self.expected(&format!("`{only}`")),

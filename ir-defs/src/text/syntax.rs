@@ -25,8 +25,7 @@ pub(super) fn parse(text: &str) -> Result<Tree> {
         parser.line(line)?;
     }
     if let Some(&(node, End::Character(closer))) = parser.open.last() {
-        let (line, column) = parser.tree[node].position;
-        return Err(Error { line, column, message: format!("this lacks its `{closer}`") });
+        return Err(Error::at(parser.tree[node].position, format!("this lacks its `{closer}`")));
     }
     Ok(parser.tree)
 }
@@ -120,8 +119,7 @@ impl<'t> Parser<'t> {
         (self.line_number, (self.line.len() - self.rest.len() + 1) as u32)
     }
 
-    fn error(&self, message: &str) -> Error {
-        let (line, column) = self.position();
-        Error { line, column, message: message.to_owned() }
+    fn error(&self, message: &str) -> Box<Error> {
+        Error::at(self.position(), message.to_owned())
     }
 }
