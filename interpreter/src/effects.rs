@@ -74,6 +74,20 @@ impl Machine<'_> {
                 let pointee = self.cx.types.as_pointer(ty).map_or(ty, |(_, pointee)| pointee);
                 return self.texel(image, coordinate, Some(sample), pointee);
             }
+            (Op::ImageGather | Op::ImageDrefGather, [before @ .., Value::Literal(mask), offsets])
+                if *mask == ImageOperands::ConstOffsets.0 =>
+            {
+                // Each component is the last of a gather at its own offset.
+                let gather = |offset: &Value| {
+                    let operands =
+                        &[before, &[Value::Literal(ImageOperands::Offset.0), offset.clone()]].concat();
+                    let texels = self.stand_in(Application { operands, ..application })?;
+                    Ok(texels.parts().last().cloned().unwrap_or(Value::Undefined))
+                };
+                return offsets.parts().iter().map(gather).collect();
+            }
+            // Its message is laid out late, and only a debugger reads it.
+            (Op::AbortKHR, _) => _ = self.record_effect(op, Some(0)),
             _ if discards(op) => self.discard(),
             _ => return self.stand_in(application),
         }

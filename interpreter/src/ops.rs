@@ -45,6 +45,13 @@ impl Machine<'_> {
                 Some(indices.iter().map(|index| pick(index).cloned().unwrap_or(Value::Undefined)).collect())
             }
             (Op::Select, [condition, then, otherwise]) => Some(select(condition, then, otherwise)),
+            // The folder knows no long vectors.
+            (Op::All | Op::Any, [Value::Composite(parts)]) => {
+                let join = if op == Op::All { Op::LogicalAnd } else { Op::LogicalOr };
+                parts.iter().try_fold(Value::bool(op == Op::All), |all, part| {
+                    lanewise(join, Scalar::Bool, &[&all, part])
+                })
+            }
             (Op::Load, [pointer, ..]) => self.try_load(pointer)?,
             (Op::Store, [pointer, value, ..]) => self.store(pointer, value.clone()).map(|()| None)?,
             (Op::AccessChain | Op::InBoundsAccessChain, [base, indices @ ..]) => {
