@@ -2,10 +2,10 @@
 
 use nanoshade_ir::options::{DebugInfo, Version};
 use nanoshade_ir::spv::{BuiltIn, Decoration, StorageClass};
-use nanoshade_ir::{Annotation, Const, ConstKind, Decorations, Flags, Op, Operand, Symbol, Type};
+use nanoshade_ir::{Annotation, Const, ConstKind, Decorations, Flags, Op, Operand, Span, Symbol, Type};
 
 use crate::section::{Words, string};
-use crate::{Emitter, Id};
+use crate::{Emitter, Id, target};
 
 impl Emitter<'_> {
     /// Names `target`: an id, or the id of a struct and the index of a member.
@@ -32,6 +32,10 @@ impl Emitter<'_> {
             };
             if op != Op::DecorateId || self.cx.options.spirv < Version::new(1, 2) {
                 self.requirements.add(op.requirement());
+            }
+            // The extension for counter buffers brings the instruction with it.
+            if op == Op::DecorateId && *kind != Decoration::CounterBuffer {
+                self.refuse(Span::NONE, target::refuses_ids(&self.cx.options, kind));
             }
             match (*kind, &operands[..]) {
                 (Decoration::BuiltIn, &[Operand::Number(builtin)]) => self.declare_builtin(BuiltIn(builtin)),

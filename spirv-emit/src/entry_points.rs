@@ -130,7 +130,7 @@ impl Emitter<'_> {
         self.push_operands(&mut words, operands);
         let has_ids = operands.iter().any(|operand| matches!(operand, Operand::Id(_)));
         if has_ids {
-            self.refuse(Span::NONE, target::refuses_mode_id(&self.cx.options, mode));
+            self.refuse(Span::NONE, target::refuses_ids(&self.cx.options, &mode));
         }
         self.modes.write(if has_ids { Op::ExecutionModeId } else { Op::ExecutionMode }, &words);
     }

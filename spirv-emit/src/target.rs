@@ -1,12 +1,13 @@
 //! What the target's version of SPIR-V is too old for.
 
+use std::fmt::Debug;
+
 use nanoshade_ir::Options;
 use nanoshade_ir::options::Version;
-use nanoshade_ir::spv::{Capability, ExecutionMode};
+use nanoshade_ir::spv::Capability;
 
 /// Each extension that builds on a later SPIR-V than 1.0, with that minor version.
 const OLDEST_FOR: &[(&str, u8)] = &[
-    ("SPV_EXT_descriptor_heap", 2),
     ("SPV_KHR_vulkan_memory_model", 3),
     ("SPV_QCOM_cooperative_matrix_conversion", 3),
     ("SPV_EXT_mesh_shader", 4),
@@ -35,9 +36,9 @@ pub(crate) fn refuses_extension(options: &Options, name: &str) -> Option<String>
     OLDEST_FOR.iter().find(too_new).map(|&(_, minor)| needs(&format!("`{name}`, which this uses,"), minor))
 }
 
-/// Likewise, for an execution mode whose operands are ids.
-pub(crate) fn refuses_mode_id(options: &Options, mode: ExecutionMode) -> Option<String> {
-    (options.spirv < Version::new(1, 2)).then(|| needs(&format!("the execution mode `{mode:?}`"), 2))
+/// Likewise, for a decoration or an execution mode whose operands are ids.
+pub(crate) fn refuses_ids(options: &Options, kind: &dyn Debug) -> Option<String> {
+    (options.spirv < Version::new(1, 2)).then(|| needs(&format!("`{kind:?}`, which this uses,"), 2))
 }
 
 fn needs(what: &str, minor: u8) -> String {
