@@ -80,6 +80,7 @@ impl Scope<'_> {
         };
         let form = match sizes[..] {
             [] => "Form::Vector(Size::Fixed(1))".to_owned(),
+            ["L"] => "Form::Long".to_owned(),
             ["O"] => "Form::Scalar".to_owned(),
             ["N"] => "Form::ScalarOrVector".to_owned(),
             ["X"] => "Form::Any".to_owned(),

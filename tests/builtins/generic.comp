@@ -106,4 +106,8 @@ void main() {
 
     debugPrintfEXT("%u", nonuniformEXT(count));
     if (count == 0) abortEXT("%u", count);
+
+    vector<uint16_t, 5> fields = vector<uint16_t, 5>(uint16_t(count));
+    fields = bitfieldInsert(fields, bitfieldExtract(fields, 1, 2), 3, 2);
+    count += fields[0];
 }

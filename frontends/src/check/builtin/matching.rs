@@ -74,6 +74,7 @@ impl Bindings {
             Form::Vector(count) => Shape::of_size(size(count)?),
             Form::Matrix(columns, rows) => Shape::Matrix { columns: size(columns)?, rows: size(rows)? },
             Form::Scalar => Shape::Scalar,
+            Form::Long => return None,
             Form::ScalarOrVector | Form::Any => self.shape,
         };
         Some(Type::numeric(scalar, shape))
@@ -141,7 +142,7 @@ impl<L: Language> Checker<'_, L> {
                 (
                     Pattern::Numeric(Numeric {
                         element,
-                        form: Form::ScalarOrVector | Form::Vector(Size::Variable(_)),
+                        form: Form::ScalarOrVector | Form::Long | Form::Vector(Size::Variable(_)),
                     }),
                     TypeKind::Parametric { op: Op::TypeVectorIdEXT, scalar, .. },
                 ) => {
@@ -247,7 +248,7 @@ impl<L: Language> Checker<'_, L> {
         Some(match pattern {
             Pattern::Numeric(Numeric {
                 element,
-                form: Form::ScalarOrVector | Form::Vector(Size::Variable(_)),
+                form: Form::ScalarOrVector | Form::Long | Form::Vector(Size::Variable(_)),
             }) if let Some(long) = bindings.long => cx.types.with_scalar(long, bindings.scalar(element)?),
             Pattern::Numeric(numeric) => bindings.numeric(numeric)?,
             Pattern::Void | Pattern::Any => Type::VOID,

@@ -141,6 +141,8 @@ pub enum Form {
     /// A scalar, which no longer value may be cut to.
     Scalar,
     ScalarOrVector,
+    /// A long vector alone.
+    Long,
     Any,
 }
 
