@@ -22,20 +22,28 @@ pub fn compare(nanoshade: &OsStr, glslang: &OsStr, task: Task, shaders: &[Shader
             return Err("commands are compared on tasks that give a module".into());
         }
     };
-    let mut rows = Vec::new();
-    for shader in shaders {
-        let run = |command: &mut Command| {
-            command.args(["-V", &shader.file.name]).args(flag).arg("-o").arg(&output);
-            command.args(shader.options.stage.iter().flat_map(|stage| ["-S", stage.extension()]));
-            command.args(
-                shader.options.is_hlsl().then(|| ["-D", "-e", shader.options.entry_name()]).iter().flatten(),
-            );
-            command.args(shader.macros().map(|(name, value)| format!("-D{name}={value}")));
-            command.args(["--target-env", &format!("vulkan1.{}", shader.vulkan_minor())]);
-            measure(command)
+    let run = |mut command: Command, shader: &Shader| {
+        command.args(["-V", &shader.file.name]).args(flag).arg("-o").arg(&output);
+        command.args(shader.options.stage.iter().flat_map(|stage| ["-S", stage.extension()]));
+        command.args(
+            shader.options.is_hlsl().then(|| ["-D", "-e", shader.options.entry_name()]).iter().flatten(),
+        );
+        command.args(shader.macros().map(|(name, value)| format!("-D{name}={value}")));
+        command.args(["--target-env", &format!("vulkan1.{}", shader.vulkan_minor())]);
+        // `cargo run` adds folders to this, which the loader would search at each start.
+        measure(command.env_remove("LD_LIBRARY_PATH"))
+    };
+    // As in a build, one compiler does all the shaders, and the other does not empty its caches in between.
+    let build = |program: &OsStr, subcommand: Option<&str>| {
+        let of_shader = |shader| {
+            let mut command = Command::new(program);
+            command.args(subcommand);
+            run(command, shader)
         };
-        rows.extend(run(Command::new(nanoshade).arg("glslang"))?.zip(run(&mut Command::new(glslang))?));
-    }
+        shaders.iter().map(of_shader).collect::<Result<Vec<_>>>()
+    };
+    let (ours, theirs) = (build(nanoshade, Some("glslang"))?, build(glslang, None)?);
+    let rows: Vec<_> = ours.into_iter().zip(theirs).filter_map(|(ours, theirs)| ours.zip(theirs)).collect();
     _ = std::fs::remove_file(output);
 
     let mean = |value: fn(&(Usage, Usage)) -> f64| rows.iter().map(value).sum::<f64>() / rows.len() as f64;
