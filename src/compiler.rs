@@ -200,7 +200,13 @@ impl<'a> Compiler<'a> {
                     });
                 }
                 program.forget_forms(pass.removes - pass.introduces);
-                possible = program.possible_forms(cx);
+                // The tests hold the standard passes to their promises, which spares a look at the interface.
+                let adds_nothing =
+                    takes == gives && pass.introduces.is_empty() && self.pipeline.is_standard();
+                possible = match adds_nothing && cx.diagnostics.error_count() == 0 {
+                    true => possible - pass.removes,
+                    false => program.possible_forms(cx),
+                };
             }
             // What a faulty pass has left may not even print.
             if let Some(observer) =

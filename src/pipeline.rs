@@ -130,6 +130,11 @@ impl Default for Pipeline {
 }
 
 impl Pipeline {
+    /// Whether it is the standard one, unchanged.
+    pub(crate) fn is_standard(&self) -> bool {
+        matches!(self.passes, Cow::Borrowed(_))
+    }
+
     /// A pipeline from source text, if each pass gets the IR that it takes, and no form that it cannot handle.
     pub fn new(passes: Vec<Pass>) -> Result<Pipeline, PipelineError> {
         let mut level = Level::Source;
