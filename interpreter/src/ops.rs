@@ -48,7 +48,7 @@ impl Machine<'_> {
             // The folder knows no long vectors.
             (Op::All | Op::Any, [Value::Composite(parts)]) => {
                 let join = if op == Op::All { Op::LogicalAnd } else { Op::LogicalOr };
-                parts.iter().try_fold(Value::bool(op == Op::All), |all, part| {
+                parts.iter().flat_map(Value::components).try_fold(Value::bool(op == Op::All), |all, part| {
                     lanewise(join, Scalar::Bool, &[&all, part])
                 })
             }

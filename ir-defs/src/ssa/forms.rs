@@ -133,7 +133,7 @@ impl Module {
                 operand_types().next().is_some_and(|ty| ty.shape().is_some()),
                 Forms::InterpolatedValue,
             ),
-            Op::VectorExtractDynamic => {
+            Op::VectorExtractDynamic | Op::DebugValue => {
                 only_if(operand_types().any(|ty| is_degenerate(cx, ty)), Forms::DegenerateShape)
             }
             op if op.is(Properties::SAMPLES) => {
