@@ -45,6 +45,10 @@ impl Machine<'_> {
         match (op, operands) {
             (Op::ControlBarrier | Op::MemoryBarrier, _) => {}
             (Op::BeginInvocationInterlockEXT | Op::EndInvocationInterlockEXT, _) => {}
+            (Op::LoadBytes, [buffer, start]) => return self.access_bytes(buffer, start, ty, None),
+            (Op::StoreBytes, [buffer, start, value]) => {
+                _ = self.access_bytes(buffer, start, type_of(2), Some(value))?
+            }
             (Op::AtomicLoad, [pointer, ..]) => return self.load(pointer, ty),
             (Op::AtomicStore, [pointer, .., value]) => self.store(pointer, value.clone())?,
             (Op::AtomicExchange, [pointer, .., value]) => {

@@ -6,8 +6,9 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use nanoshade_ir::fold::Lane;
 use nanoshade_ir::typed::Swizzle;
-use nanoshade_ir::{Scalar, Type};
+use nanoshade_ir::{Scalar, Type, layout};
 use smallvec::SmallVec;
 
 use crate::inputs::{Key, digest};
@@ -21,8 +22,28 @@ pub type Cell = Rc<RefCell<Value>>;
 pub struct Pointer {
     root: Root,
     path: SmallVec<[usize; 4]>,
-    /// For a place of the typed tree, some components of the vector at the end of the path.
-    components: Option<Swizzle>,
+    piece: Piece,
+}
+
+/// How much a place of the typed tree takes of the value at the end of its path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Piece {
+    Whole,
+    Components(Swizzle),
+    Elements { columns: Swizzle, rows: Swizzle },
+    Bits { offset: u8, width: u8 },
+}
+
+impl Piece {
+    /// The path to each scalar of a swizzle.
+    fn paths(self) -> Vec<SmallVec<[usize; 4]>> {
+        let indices: &[Swizzle] = match self {
+            Piece::Components(components) => &[components],
+            Piece::Elements { columns, rows } => &[columns, rows],
+            _ => return Vec::new(),
+        };
+        (0..indices[0].len()).map(|at| indices.iter().map(|each| usize::from(each[at])).collect()).collect()
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -34,7 +55,7 @@ enum Root {
 
 impl Pointer {
     fn whole(root: Root) -> Value {
-        Value::Pointer(Rc::new(Pointer { root, path: SmallVec::new(), components: None }))
+        Value::Pointer(Rc::new(Pointer { root, path: SmallVec::new(), piece: Piece::Whole }))
     }
 
     pub(crate) fn to(cell: Cell) -> Value {
@@ -56,7 +77,7 @@ impl Pointer {
         let texel = Pointer::whole(Root::Texel { identity, scalar });
         match shape.count() {
             _ if ty.is_scalar() => texel.access([Some(0)]),
-            count => texel.swizzled(Swizzle::new(0..count.min(4))),
+            count => texel.piece(Piece::Components(Swizzle::new(0..count.min(4)))),
         }
     }
 
@@ -77,17 +98,24 @@ impl Value {
         let Value::Pointer(whole) = self else { return Value::Undefined };
         let mut part = Pointer::clone(whole);
         for index in indices {
-            let picked = |components: Swizzle| components.get(index?).map(|&index| index.into());
-            let Some(index) = part.components.take().map_or(index, picked) else { return Value::Undefined };
+            let index = match std::mem::replace(&mut part.piece, Piece::Whole) {
+                Piece::Components(components) => index.and_then(|at| Some((*components.get(at)?).into())),
+                _ => index,
+            };
+            let Some(index) = index else { return Value::Undefined };
             part.path.push(index);
         }
         Value::Pointer(Rc::new(part))
     }
 
-    pub(crate) fn swizzled(&self, outer: Swizzle) -> Value {
-        let Value::Pointer(vector) = self else { return Value::Undefined };
-        let components = Some(vector.components.map_or(outer, |inner| inner.then(outer)));
-        Value::Pointer(Rc::new(Pointer { components, ..Pointer::clone(vector) }))
+    /// The address of a piece of what it points to.
+    pub(crate) fn piece(&self, piece: Piece) -> Value {
+        let Value::Pointer(whole) = self else { return Value::Undefined };
+        let piece = match (whole.piece, piece) {
+            (Piece::Components(inner), Piece::Components(outer)) => Piece::Components(inner.then(outer)),
+            _ => piece,
+        };
+        Value::Pointer(Rc::new(Pointer { piece, ..Pointer::clone(whole) }))
     }
 }
 
@@ -114,9 +142,18 @@ impl Machine<'_> {
         let Value::Pointer(pointer) = pointer else { return Ok(None) };
         let cell = self.cell(&pointer.root)?;
         let whole = cell.borrow();
-        Ok(whole.at(&pointer.path).and_then(|value| match pointer.components {
-            None => Some(value.clone()),
-            Some(components) => components.iter().map(|&index| value.at(&[index.into()]).cloned()).collect(),
+        Ok(whole.at(&pointer.path).and_then(|value| match pointer.piece {
+            Piece::Whole => Some(value.clone()),
+            Piece::Bits { offset, width } => value.lane().map(|Lane { scalar, bits }| {
+                let top = bits << (64 - offset - width);
+                let field = if scalar.is_signed() {
+                    (top as i64 >> (64 - width)) as u64
+                } else {
+                    top >> (64 - width)
+                };
+                Value::Scalar(scalar, scalar.truncate(field))
+            }),
+            swizzle => swizzle.paths().iter().map(|path| value.at(path).cloned()).collect(),
         }))
     }
 
@@ -136,13 +173,56 @@ impl Machine<'_> {
         let cell = self.cell(&pointer.root)?;
         let mut whole = cell.borrow_mut();
         let target = whole.at_mut(&pointer.path).ok_or(Reason::WildStore)?;
-        let Some(components) = pointer.components else {
-            *target = value;
-            return Ok(());
-        };
-        for (&index, component) in components.iter().zip(value.components()) {
-            *target.at_mut(&[index.into()]).ok_or(Reason::WildStore)? = component.clone();
+        match pointer.piece {
+            Piece::Whole => *target = value,
+            Piece::Bits { offset, width } => {
+                let mask = u64::MAX >> (64 - width) << offset;
+                *target = target.lane().zip(value.lane()).map_or(Value::Undefined, |(old, new)| {
+                    Value::Scalar(old.scalar, old.bits & !mask | new.bits << offset & mask)
+                });
+            }
+            swizzle => {
+                for (path, component) in swizzle.paths().iter().zip(value.components()) {
+                    *target.at_mut(path).ok_or(Reason::WildStore)? = component.clone();
+                }
+            }
         }
         Ok(())
+    }
+
+    /// Loads a `ty` from `start` in a byte-address buffer or, given a value, stores that there.
+    pub fn access_bytes(
+        &mut self,
+        buffer: &Value,
+        start: &Value,
+        ty: Type,
+        stored: Option<&Value>,
+    ) -> Result<Value> {
+        let mut value = stored.cloned().map_or_else(|| self.undefined(ty), Ok)?;
+        let mut leaves = Vec::new();
+        value.add_leaves(&mut leaves);
+        for (leaf, (scalar, offset)) in
+            leaves.into_iter().zip(layout::in_byte_buffer(self.cx, ty).unwrap_or_default())
+        {
+            let byte = start.index().map(|start| (start as u32).wrapping_add(offset) as usize);
+            let half = Piece::Bits { offset: byte.map_or(0, |byte| byte as u8 % 4 / 2 * 16), width: 16 };
+            let mut loaded = Some(0);
+            for index in 0..scalar.bits().div_ceil(32) as usize {
+                let word = buffer.access([Some(0), byte.map(|byte| byte / 4 + index)]);
+                let word = if scalar.bits() == 16 { word.piece(half) } else { word };
+                if stored.is_some() {
+                    let bits = leaf.lane().map(|lane| u64::from((lane.bits >> (32 * index)) as u32));
+                    self.store(
+                        &word,
+                        bits.map_or(Value::Undefined, |bits| Value::Scalar(Scalar::U32, bits)),
+                    )?;
+                }
+                let bits = self.load(&word, Type::U32)?.lane();
+                loaded = loaded.zip(bits).map(|(low, lane)| low | lane.bits << (32 * index));
+            }
+            let loaded = loaded.map(|bits| if scalar == Scalar::Bool { bits.min(1) } else { bits });
+            *leaf = loaded.map_or(Value::Undefined, |bits| Value::Scalar(scalar, bits));
+        }
+        Ok(value)
     }
 }

@@ -13,15 +13,16 @@ use rustc_hash::FxHashMap;
 use crate::effects::flow_after;
 use crate::inputs::Key;
 use crate::machine::{Flow, Machine, Thread, truth};
+use crate::memory::Piece;
 use crate::ops::Application;
 use crate::{Pointer, Reason, Result, Value};
 
 pub fn run(machine: &mut Machine, module: &Module) -> Result {
     for entry_point in &module.entry_points {
         let start = |machine: &mut Machine| {
-            let (tasks, values, objects, addresses) = Default::default();
+            let (tasks, values, objects, addresses, initialized) = Default::default();
             let temps = vec![Value::Undefined; module.temp_count as usize];
-            let mut stack = Stack { module, tasks, values, objects, addresses, temps };
+            let mut stack = Stack { module, tasks, values, objects, addresses, temps, initialized };
             stack.call_from_host(machine, entry_point.function)?;
             module.initializers.iter().rev().for_each(|&expr| stack.then(expr, Task::Drop));
             Ok(stack)
@@ -40,6 +41,8 @@ struct Stack<'m> {
     objects: Vec<Value>,
     addresses: FxHashMap<VariableId, Value>,
     temps: Vec<Value>,
+    /// The initialisers of `static` locals that have run.
+    initialized: Vec<ExprId>,
 }
 
 enum Task {
@@ -170,6 +173,11 @@ impl Stack<'_> {
                     self.then(first, Task::Decide(node));
                     return Ok(());
                 }
+                ExprKind::Initialize { .. } if self.initialized.contains(&id) => {
+                    self.values.push(Value::Undefined);
+                    return Ok(());
+                }
+                ExprKind::Initialize { .. } => self.initialized.push(id),
                 ExprKind::Declare { variable, .. } => _ = self.declare(machine, variable)?,
                 _ => {}
             }
@@ -235,8 +243,12 @@ impl Stack<'_> {
             (PlaceKind::Index { .. }, [base, index]) => base.access([index.index()]),
             (PlaceKind::Components { components, .. }, [base]) => match *components {
                 [only] if self.module[id].ty.is_scalar() => base.access([Some(only.into())]),
-                _ => base.swizzled(components),
+                _ => base.piece(Piece::Components(components)),
             },
+            (PlaceKind::Elements { columns, rows, .. }, [base]) => {
+                base.piece(Piece::Elements { columns, rows })
+            }
+            (PlaceKind::Bits { offset, width, .. }, [base]) => base.piece(Piece::Bits { offset, width }),
             (PlaceKind::Pointee { .. }, [pointer]) => pointer.clone(),
             (PlaceKind::Texel { .. }, [image, coordinate]) => {
                 machine.texel(image, coordinate, None, self.module[id].ty)?
@@ -272,15 +284,15 @@ impl Stack<'_> {
             (ExprKind::Declare { variable, .. }, [value]) => {
                 machine.store(&self.addresses[&variable], value.clone()).map(|()| Value::Undefined)?
             }
-            (ExprKind::Assign { .. }, [address, value]) => {
-                machine.store(address, value.clone()).map(|()| value.clone())?
+            (ExprKind::Assign { place, .. } | ExprKind::Initialize { place, .. }, [address, value]) => {
+                self.assign(machine, place, address, value)?
             }
-            (ExprKind::Update { op, domain, postfix, .. }, [address, value]) => {
+            (ExprKind::Update { op, place, domain, postfix, .. }, [address, value]) => {
                 let old = machine.load(address, ty)?;
                 let operands = &[machine.convert(&old, ty, domain), value.clone()];
                 let new = machine.apply(Application { op, ty: domain, operands, type_of: &|_| domain })?;
                 let new = machine.convert(&new, domain, ty);
-                machine.store(address, new.clone())?;
+                let new = self.assign(machine, place, address, &new)?;
                 if postfix { old } else { new }
             }
             // An `inout` argument is read now, before those that follow it.
@@ -297,6 +309,15 @@ impl Stack<'_> {
         };
         self.give(height, result);
         Ok(if let ExprKind::Op { op, .. } = kind { flow_after(op) } else { Flow::Next })
+    }
+
+    /// Stores `value` at the `address` of `place`, and returns as much of it as that keeps.
+    fn assign(&self, machine: &mut Machine, place: PlaceId, address: &Value, value: &Value) -> Result<Value> {
+        machine.store(address, value.clone())?;
+        match self.module[place].kind {
+            PlaceKind::Bits { .. } => machine.load(address, self.module[place].ty),
+            _ => Ok(value.clone()),
+        }
     }
 
     fn start_call(

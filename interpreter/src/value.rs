@@ -75,6 +75,16 @@ impl Value {
         }
     }
 
+    /// Appends all that is in it and is no composite.
+    pub(crate) fn add_leaves<'a>(&'a mut self, leaves: &mut Vec<&'a mut Value>) {
+        match self {
+            Value::Composite(parts) => {
+                Rc::make_mut(parts).iter_mut().for_each(|part| part.add_leaves(leaves))
+            }
+            leaf => leaves.push(leaf),
+        }
+    }
+
     /// Whether nothing in it is undefined.
     pub fn is_defined(&self) -> bool {
         self.all_leaves(&mut |leaf| *leaf != Value::Undefined)

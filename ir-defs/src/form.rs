@@ -38,6 +38,18 @@ bitflags::bitflags! {
         const NonUniformVariable = 1 << 17;
         /// Sampling that finds its level of detail from derivatives.
         const ImplicitLod = 1 << 18;
+        /// A place that is several elements of a matrix.
+        const MatrixSwizzle = 1 << 24;
+        /// A place that is some bits of an integer.
+        const BitField = 1 << 25;
+        /// A `static` local that is set when control first reaches it.
+        const StaticInitializer = 1 << 26;
+        /// The ops `LoadBytes` and `StoreBytes`.
+        const ByteAccess = 1 << 27;
+        /// The ops `AppendElement` and `ConsumeElement`.
+        const AppendConsume = 1 << 28;
+        /// An op that passes another shader a payload from ordinary memory.
+        const LoosePayload = 1 << 29;
 
         // The interface of the typed tree.
 

@@ -104,6 +104,49 @@ pub fn of(cx: &Context, ty: Type, rules: Rules) -> Result<Layout, Error> {
     Layouts::default().of(cx, ty, rules)
 }
 
+/// The type and the offset of each scalar of a `ty` in a byte-address buffer, in the order that flattening gives them.
+/// It must hold only numbers, and not too many.
+pub fn in_byte_buffer(cx: &Context, ty: Type) -> Option<Vec<(Scalar, u32)>> {
+    let mut scalars = Vec::with_capacity(cx.leaf_count(ty)? as usize);
+    add_scalars(cx, ty, 0, &mut Layouts::default(), &mut scalars).map(|()| scalars)
+}
+
+fn add_scalars(
+    cx: &Context,
+    ty: Type,
+    start: u32,
+    layouts: &mut Layouts,
+    scalars: &mut Vec<(Scalar, u32)>,
+) -> Option<()> {
+    let rules = Rules::new(Packing::DirectXStructured);
+    match cx.types.kind(ty) {
+        TypeKind::Numeric { scalar, shape } => {
+            for index in 0..shape.count() {
+                let position = match shape {
+                    Shape::Matrix { columns, rows } if !cx.options.hlsl.row_major_byte_buffers => {
+                        index % rows * columns + index / rows
+                    }
+                    _ => index,
+                };
+                scalars.push((scalar, start + u32::from(position) * scalar.bits() / 8));
+            }
+        }
+        TypeKind::Array { element, .. } => {
+            let stride = layouts.of(cx, ty, rules).ok()?.array_stride?;
+            for index in 0..cx.part_count(ty)? {
+                add_scalars(cx, element, start + index * stride, layouts, scalars)?;
+            }
+        }
+        TypeKind::Struct { id } => {
+            for (member, placement) in cx.types[id].members.iter().zip(layouts.members(cx, id, rules).ok()?) {
+                add_scalars(cx, member.ty, start + placement.offset, layouts, scalars)?;
+            }
+        }
+        _ => return None,
+    }
+    Some(())
+}
+
 /// Computes layouts, and remembers those of structs so that nesting costs no more than it takes to declare.
 #[derive(Default)]
 pub struct Layouts {

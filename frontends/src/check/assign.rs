@@ -98,9 +98,10 @@ impl<L: Language> Checker<'_, L> {
                 let what = if member.name == Symbol::EMPTY { "a read-only buffer" } else { "read-only" };
                 return member.decorations.has(Decoration::NonWritable).then_some((member.name, what));
             }
-            PlaceKind::Components { components, .. } => {
-                let repeats =
-                    (1..components.len()).any(|index| components[..index].contains(&components[index]));
+            PlaceKind::Components { components: columns @ rows, .. }
+            | PlaceKind::Elements { columns, rows, .. } => {
+                let are_same = |a: usize, b: usize| (columns[a], rows[a]) == (columns[b], rows[b]);
+                let repeats = (1..rows.len()).any(|later| (0..later).any(|earlier| are_same(earlier, later)));
                 return repeats.then_some((Symbol::EMPTY, "a swizzle that repeats a component"));
             }
             PlaceKind::Copy { .. } => return Some((Symbol::EMPTY, "a constant or a temporary value")),

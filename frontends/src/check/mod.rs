@@ -187,7 +187,7 @@ pub trait Language: Sized {
         c.coerce(value, ty)
     }
 
-    /// Lets `change` assign to `target`. Where that is no place, such as a bit-field, it may get a stand-in.
+    /// Lets `change` assign to `target`. Where that is itself an assignment, it may get its target instead.
     fn modify(
         c: &mut Checker<Self>,
         target: ExprId,

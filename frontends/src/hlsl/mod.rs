@@ -1,6 +1,6 @@
 //! The rules of HLSL. Names in brackets, such as [Conv.Flat], are sections of its draft specification.
 //!
-//! The checker leaves the entry point, loose uniforms and `this` as they are written, for the passes in
+//! The checker leaves entry points, loose uniforms, `this` and accesses as they are written, for the passes in
 //! `passes/src/hlsl`. Only locals are in the shared stack of scopes; see [`scope`] for all other names.
 
 mod declarations;
@@ -15,11 +15,11 @@ mod types;
 use nanoshade_ir::hir::{self, Directive, ExprKind as HirExpr, Profile, StmtKind as HirStmt};
 use nanoshade_ir::options::Abi;
 use nanoshade_ir::spv::Capability;
-use nanoshade_ir::typed::{self, Builder, ExprId, PlaceKind};
+use nanoshade_ir::typed::{self, Builder, ExprId, PlaceKind, Steps};
 use nanoshade_ir::{BinaryOp, Context, List, Scalar, Symbol, Type};
 
 use self::declarations::functions::Declarations;
-use self::expressions::views::Views;
+use self::expressions::narrow::Casts;
 use self::intrinsics::globals::ImplicitGlobals;
 use self::scope::{HlslEntity, Names};
 use self::templates::Templates;
@@ -43,7 +43,7 @@ pub struct Hlsl {
     templates: Templates,
     objects: Objects,
     globals: ImplicitGlobals,
-    views: Views,
+    casts: Casts,
     /// Whether matrices are row-major unless they are declared otherwise, as `#pragma pack_matrix` last said.
     is_row_major: bool,
     /// The variable whose initializer is being checked, which can read it before it has a value.
@@ -71,7 +71,6 @@ pub fn check(cx: &mut Context, hir: &hir::Module) -> typed::Module {
     checker.check_instances();
     checker.find_entry_points();
     checker.complete_pointees();
-    checker.readdress_moved_variables();
     module
 }
 
@@ -122,6 +121,10 @@ impl Language for Hlsl {
 
     fn required_arguments(c: &Checker, function: typed::FunctionId) -> usize {
         c.lang.functions.required_arguments(function)
+    }
+
+    fn builtin_struct(c: &mut Checker, name: Symbol) -> Type {
+        c.named_type(name, None).ty
     }
 
     fn keeps_loop_variables(c: &Checker) -> bool {
@@ -214,7 +217,10 @@ impl Language for Hlsl {
         target: ExprId,
         change: impl FnOnce(&mut Checker, ExprId) -> ExprId,
     ) -> ExprId {
-        c.through_view(target, change)
+        let mut steps = Steps::new();
+        let target = c.assignment_target(target, &mut steps);
+        let result = change(c, target);
+        c.b.sequence(steps, result)
     }
 
     fn condition(c: &mut Checker, value: ExprId) -> ExprId {

@@ -219,6 +219,12 @@ impl<'a> Builder<'a> {
         self.expr(ExprKind::Sequence { steps }, self.ty(result))
     }
 
+    /// Evaluates `steps`, and gives nothing.
+    pub fn effects(&mut self, steps: Steps) -> ExprId {
+        let nothing = self.nothing();
+        self.sequence(steps, nothing)
+    }
+
     /// `expr` as something that cannot be assigned to.
     pub fn as_value(&mut self, expr: ExprId) -> ExprId {
         if !matches!(self.module[expr].kind, ExprKind::Load { .. } | ExprKind::Swizzle { .. }) {
@@ -244,39 +250,30 @@ impl<'a> Builder<'a> {
     /// Evaluates the indices of `place` among `steps`, and returns the same memory as a place that may be used
     /// any number of times.
     pub fn stabilize(&mut self, place: PlaceId, steps: &mut Steps) -> PlaceId {
-        let Place { kind, ty } = self.module[place];
-        let kind = match kind {
+        let Place { mut kind, ty } = self.module[place];
+        match &mut kind {
             PlaceKind::Variable { .. } | PlaceKind::This => return place,
-            PlaceKind::Copy { value } => return self.local(Symbol::EMPTY, ty, Some(value), steps),
-            PlaceKind::Member { base, field } => {
-                PlaceKind::Member { base: self.stabilize(base, steps), field }
-            }
-            PlaceKind::Components { base, components } => {
-                PlaceKind::Components { base: self.stabilize(base, steps), components }
-            }
+            &mut PlaceKind::Copy { value } => return self.local(Symbol::EMPTY, ty, Some(value), steps),
+            PlaceKind::Member { base, .. }
+            | PlaceKind::Components { base, .. }
+            | PlaceKind::Elements { base, .. }
+            | PlaceKind::Bits { base, .. } => *base = self.stabilize(*base, steps),
             PlaceKind::Index { base, index } => {
-                PlaceKind::Index { base: self.stabilize(base, steps), index: self.share(index, steps) }
+                (*base, *index) = (self.stabilize(*base, steps), self.share(*index, steps))
             }
-            PlaceKind::Pointee { pointer } => PlaceKind::Pointee { pointer: self.share(pointer, steps) },
-            PlaceKind::Texel { image, coordinate } => PlaceKind::Texel {
-                image: self.share(image, steps),
-                coordinate: self.share(coordinate, steps),
-            },
-        };
+            PlaceKind::Pointee { pointer } => *pointer = self.share(*pointer, steps),
+            PlaceKind::Texel { image, coordinate } => {
+                (*image, *coordinate) = (self.share(*image, steps), self.share(*coordinate, steps))
+            }
+        }
         self.place_of_type(kind, ty)
     }
 
     /// The part of `root` that `place` is of its own root.
     pub fn rebase(&mut self, place: PlaceId, root: PlaceId) -> PlaceId {
         let mut kind = self.module[place].kind;
-        match &mut kind {
-            PlaceKind::Member { base, .. }
-            | PlaceKind::Index { base, .. }
-            | PlaceKind::Components { base, .. } => {
-                *base = self.rebase(*base, root);
-            }
-            _ => return root,
-        }
+        let Some(base) = kind.base_mut() else { return root };
+        *base = self.rebase(*base, root);
         self.place(kind)
     }
 
@@ -299,8 +296,15 @@ impl<'a> Builder<'a> {
 
     /// Component, column, element or member `index` of `base`.
     pub fn part_place(&mut self, base: PlaceId, index: u32) -> PlaceId {
-        if let PlaceKind::Components { base, components } = self.module[base].kind {
-            return self.part_place(base, components[index as usize].into());
+        match self.module[base].kind {
+            PlaceKind::Components { base, components } => {
+                return self.part_place(base, components[index as usize].into());
+            }
+            PlaceKind::Elements { base, columns, rows } => {
+                let column = self.part_place(base, columns[index as usize].into());
+                return self.part_place(column, rows[index as usize].into());
+            }
+            _ => {}
         }
         let kind = match self.cx.types.as_struct(self.module[base].ty) {
             Some(owner) => PlaceKind::Member { base, field: Field { owner, index } },
@@ -318,11 +322,27 @@ impl<'a> Builder<'a> {
             return self.module.as_load(expr);
         };
         let base = self.module.as_load(base).filter(|&base| !self.module[base].ty.is_scalar())?;
-        Some(self.place(PlaceKind::Components { base, components }))
+        Some(self.place(match self.module[base].kind {
+            PlaceKind::Elements { base, columns, rows } => {
+                PlaceKind::Elements { base, columns: columns.then(components), rows: rows.then(components) }
+            }
+            _ => PlaceKind::Components { base, components },
+        }))
     }
 
     /// The memory that `expr` loads, or else a copy of its value.
     pub fn in_memory(&mut self, expr: ExprId) -> PlaceId {
-        self.module.as_load(expr).unwrap_or_else(|| self.place(PlaceKind::Copy { value: expr }))
+        match self.module.as_load(expr) {
+            Some(place) if !matches!(self.module[place].kind, PlaceKind::Elements { .. }) => place,
+            _ => self.place(PlaceKind::Copy { value: expr }),
+        }
+    }
+
+    /// The memory that `pointer` points to.
+    pub fn pointee(&mut self, pointer: ExprId) -> PlaceId {
+        match self.module[pointer].kind {
+            ExprKind::Address { place } => place,
+            _ => self.place(PlaceKind::Pointee { pointer }),
+        }
     }
 }

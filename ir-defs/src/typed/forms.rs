@@ -3,7 +3,7 @@
 use super::{ExprKind, Function, Module, Node, Place, PlaceKind, VariableId};
 use crate::options::Api;
 use crate::spv::{Decoration, StorageClass};
-use crate::{Contents, Context, Decorations, Forms, Properties, Stage, Type, Variable};
+use crate::{Contents, Context, Decorations, Forms, Op, Properties, Stage, Type, Variable};
 
 fn only_if(condition: bool, forms: Forms) -> Forms {
     if condition { forms } else { Forms::empty() }
@@ -15,6 +15,12 @@ pub(super) fn of_expr(kind: ExprKind) -> Forms {
         ExprKind::Error => Forms::Error,
         ExprKind::Update { .. } => Forms::CompoundAssign,
         ExprKind::Equal { .. } => Forms::AggregateCompare,
+        ExprKind::Initialize { .. } => Forms::StaticInitializer,
+        ExprKind::Op { op: Op::LoadBytes | Op::StoreBytes, .. } => Forms::ByteAccess,
+        ExprKind::Op { op: Op::AppendElement | Op::ConsumeElement, .. } => Forms::AppendConsume,
+        ExprKind::Op { op: Op::TraceRay | Op::CallShader | Op::ReportHit | Op::DispatchMesh, .. } => {
+            Forms::LoosePayload
+        }
         ExprKind::Op { op, .. } => only_if(op.is(Properties::IMPLICIT_LOD), Forms::ImplicitLod),
         ExprKind::Call { .. } => Forms::Call,
         ExprKind::CopyOut { .. } => Forms::CopyOutArgument,
@@ -29,6 +35,8 @@ pub(super) fn of_place(cx: &Context, Place { kind, ty }: Place) -> Forms {
         PlaceKind::Pointee { .. } => of_declaration(cx, ty, &Decorations::default()),
         PlaceKind::This => Forms::ImplicitThis,
         PlaceKind::Components { .. } => Forms::SwizzledPlace,
+        PlaceKind::Elements { .. } => Forms::MatrixSwizzle,
+        PlaceKind::Bits { .. } => Forms::BitField,
         PlaceKind::Texel { .. } => Forms::TexelPlace,
         _ => Forms::empty(),
     }

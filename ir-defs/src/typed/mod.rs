@@ -12,6 +12,7 @@
 mod builder;
 mod convert;
 mod forms;
+mod pieces;
 mod places;
 mod reorder;
 mod swizzle;
@@ -218,8 +219,10 @@ ir_enum! {
         Temp { temp: Temp },
         /// Starts the life of a local `variable`, with a first `value` or an undefined one.
         Declare { variable: VariableId, value: Option<ExprId> },
-        /// Stores `value` in `place`, and gives it.
+        /// Stores `value` in `place`, and gives what that then holds.
         Assign { place: PlaceId, value: ExprId },
+        /// Evaluates `value` and stores it in `place`, but only the first time that the invocation gets here.
+        Initialize { place: PlaceId, value: ExprId },
         /// Evaluates `place` and `value`; then stores `op` of what the place holds and the value, computed in the
         /// type `domain`. It gives what the place holds afterwards or, if `postfix`, what it held.
         Update { op: Op, place: PlaceId, value: ExprId, domain: Type, postfix: bool },
@@ -260,6 +263,10 @@ ir_enum! {
         Index { base: PlaceId, index: ExprId },
         /// Several `components` of the vector `base`.
         Components { base: PlaceId, components: Swizzle },
+        /// Several elements of the matrix `base`, each in one of `columns` and one of `rows`. It has no parts.
+        Elements { base: PlaceId, columns: Swizzle, rows: Swizzle },
+        /// `width` bits of the integer `base`, from bit `offset` up, as an integer of the same type.
+        Bits { base: PlaceId, offset: u8, width: u8 },
         /// What `pointer` points to.
         Pointee { pointer: ExprId },
         /// The texel of the storage `image` at `coordinate`.

@@ -1,17 +1,39 @@
 //! What a place is part of.
 
-use super::{Module, PlaceId, PlaceKind, VariableId};
+use super::{ExprKind, Module, PlaceId, PlaceKind, VariableId};
 use crate::{Context, Decorations};
+
+impl ExprKind {
+    /// The place that it loads, assigns to or takes the address of.
+    #[inline]
+    pub fn place(self) -> Option<PlaceId> {
+        use ExprKind::*;
+        let (Load { place } | Address { place } | Assign { place, .. }) = self else { return None };
+        Some(place)
+    }
+}
+
+impl PlaceKind {
+    /// The place that it is part of.
+    #[inline]
+    pub fn base_mut(&mut self) -> Option<&mut PlaceId> {
+        use PlaceKind::*;
+        let (Member { base, .. }
+        | Index { base, .. }
+        | Components { base, .. }
+        | Elements { base, .. }
+        | Bits { base, .. }) = self
+        else {
+            return None;
+        };
+        Some(base)
+    }
+}
 
 impl Module {
     /// `place`, what it is part of, and so on outwards.
     pub fn enclosing(&self, place: PlaceId) -> impl Iterator<Item = PlaceId> {
-        std::iter::successors(Some(place), |&place| match self[place].kind {
-            PlaceKind::Member { base, .. }
-            | PlaceKind::Index { base, .. }
-            | PlaceKind::Components { base, .. } => Some(base),
-            _ => None,
-        })
+        std::iter::successors(Some(place), |&place| { self[place].kind }.base_mut().copied())
     }
 
     /// The whole that `place` is part of.

@@ -53,7 +53,7 @@ impl Module {
                 update(&new.exprs, [left, right])
             }
             Conditional { condition, then, otherwise } => update(&new.exprs, [condition, then, otherwise]),
-            Assign { place, value } | Update { place, value, .. } => {
+            Assign { place, value } | Initialize { place, value } | Update { place, value, .. } => {
                 (*place, *value) = (new.places[*place], new.exprs[*value])
             }
         }
@@ -66,7 +66,9 @@ impl Renumbering {
         use PlaceKind::*;
         match &mut kind {
             Variable { .. } | This => {}
-            Member { base, .. } | Components { base, .. } => update(&self.places, [base]),
+            Member { base, .. } | Components { base, .. } | Elements { base, .. } | Bits { base, .. } => {
+                update(&self.places, [base])
+            }
             Index { base, index } => (*base, *index) = (self.places[*base], self.exprs[*index]),
             Pointee { pointer: value } | Copy { value } => update(&self.exprs, [value]),
             Texel { image, coordinate } => update(&self.exprs, [image, coordinate]),

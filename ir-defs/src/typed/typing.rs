@@ -19,7 +19,10 @@ impl Module {
             ExprKind::Equal { .. } | ExprKind::And { .. } | ExprKind::Or { .. } => Type::BOOL,
             ExprKind::Conditional { then, .. } => self[then].ty,
             ExprKind::Sequence { steps } => self[steps].last().map_or(Type::VOID, |&last| self[last].ty),
-            ExprKind::Let { .. } | ExprKind::Declare { .. } | ExprKind::Function { .. } => Type::VOID,
+            ExprKind::Let { .. }
+            | ExprKind::Declare { .. }
+            | ExprKind::Initialize { .. }
+            | ExprKind::Function { .. } => Type::VOID,
             ExprKind::Call { function, .. } => self[function].result,
             ExprKind::Address { .. }
             | ExprKind::Op { .. }
@@ -39,6 +42,17 @@ impl Module {
             }
             PlaceKind::Index { base, .. } => cx.types.part(self[base].ty, u32::MAX),
             PlaceKind::Components { base, components } => Some(swizzled(self[base].ty, components)),
+            PlaceKind::Elements { base, columns, rows } => self[base].ty.shape().and_then(|shape| {
+                let Shape::Matrix { columns: width, rows: height } = shape else { return None };
+                let is_inside = columns.iter().all(|&at| at < width) && rows.iter().all(|&at| at < height);
+                (is_inside && columns.len() == rows.len())
+                    .then(|| self[base].ty.with_shape(Shape::of_size(rows.len() as u8)))
+            }),
+            PlaceKind::Bits { base, offset, width } => Some(self[base].ty).filter(|ty| {
+                let bits =
+                    ty.scalar().filter(|it| ty.is_scalar() && it.is_integer()).map_or(0, |it| it.bits());
+                width > 0 && u32::from(offset) + u32::from(width) <= bits
+            }),
             PlaceKind::Pointee { pointer } => {
                 cx.types.as_pointer(self[pointer].ty).map(|(_, pointee)| pointee)
             }

@@ -132,9 +132,10 @@ impl<'a> Verifier<'a> {
                     ExprKind::Declare { variable, .. } => {
                         self.declare(Name::Variable(variable), module[variable].ty)?
                     }
-                    ExprKind::Conditional { .. } | ExprKind::And { .. } | ExprKind::Or { .. } => {
-                        self.end_scope(start)
-                    }
+                    ExprKind::Conditional { .. }
+                    | ExprKind::And { .. }
+                    | ExprKind::Or { .. }
+                    | ExprKind::Initialize { .. } => self.end_scope(start),
                     _ => {}
                 },
                 Step::Leave(Node::Stmt(id), start)
@@ -245,8 +246,8 @@ impl<'a> Verifier<'a> {
                     "an initialiser has the wrong type",
                 )
             }
-            ExprKind::Assign { value, .. } => {
-                require(module[value].ty == ty, "an assigned value has the wrong type")
+            ExprKind::Assign { place, value } | ExprKind::Initialize { place, value } => {
+                require(module[value].ty == module[place].ty, "an assigned value has the wrong type")
             }
             ExprKind::Update { op, value, domain, .. } => {
                 op.check_types(cx, domain, &[domain, module[value].ty])

@@ -20,10 +20,7 @@ fn run(cx: &mut Context, module: &mut Module) {
 }
 
 fn expand(b: &mut Builder, expr: Expr) -> Option<ExprId> {
-    let (ExprKind::Load { place } | ExprKind::Address { place } | ExprKind::Assign { place, .. }) = expr.kind
-    else {
-        return None;
-    };
+    let place = expr.kind.place()?;
     let PlaceKind::Texel { .. } = b.module.root(place) else { return None };
     let mut steps = Steps::new();
     let place = b.stabilize(place, &mut steps);

@@ -1,6 +1,6 @@
 //! The passes that only HLSL needs. Most of them turn its entry points and globals into SPIR-V's interface.
 
-pub mod explicit_this;
+pub mod desugar;
 pub mod resources;
 mod split;
 pub mod stages;

@@ -100,6 +100,7 @@ fn position<'a>(
             }
             _ => (base, None),
         },
+        PlaceKind::Elements { base, .. } | PlaceKind::Bits { base, .. } => (base, None),
         _ => return None,
     };
     Some(match (*positions.get(base)?, index) {
@@ -110,12 +111,7 @@ fn position<'a>(
         (whole, _) => {
             let value = read(b, whole, b.module[base].ty)?;
             let copy = b.place(PlaceKind::Copy { value });
-            if let PlaceKind::Index { base, .. }
-            | PlaceKind::Components { base, .. }
-            | PlaceKind::Member { base, .. } = &mut b.module[place].kind
-            {
-                *base = copy;
-            }
+            *b.module[place].kind.base_mut()? = copy;
             Position::Unknown
         }
     })

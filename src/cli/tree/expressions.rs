@@ -41,7 +41,7 @@ impl Printer<'_> {
                 let arguments = module[arguments].iter().map(|&argument| super::expr(argument)).collect();
                 return Some(line(span, format!("Function Call: {}", self.signature(function)), arguments));
             }
-            ExprKind::Assign { place, value } => {
+            ExprKind::Assign { place, value } | ExprKind::Initialize { place, value } => {
                 ("move second child to first child".into(), vec![Item::Place(place, span), operand(value)])
             }
             ExprKind::Update { place, postfix, .. } if token == "++" || token == "--" => {
@@ -276,6 +276,13 @@ impl Printer<'_> {
             }
             PlaceKind::Components { base, components } => {
                 ("vector swizzle".into(), vec![place(base), components_item(components, span)])
+            }
+            PlaceKind::Elements { base, columns, rows } => (
+                "matrix swizzle".into(),
+                vec![place(base), components_item(columns, span), components_item(rows, span)],
+            ),
+            PlaceKind::Bits { base, offset, width } => {
+                (format!("{width} bits from {offset}"), vec![place(base)])
             }
             PlaceKind::Texel { image, coordinate } => {
                 ("imageLoad".into(), vec![super::expr(image), super::expr(coordinate)])

@@ -2,7 +2,7 @@
 
 use nanoshade_ir::spv::{Decoration, StorageClass};
 use nanoshade_ir::typed::{ExprId, ExprKind, VariableId};
-use nanoshade_ir::{Const, ConstKind, Contents, Op, Scalar, Symbol, Type, TypeKind, Variable, hir};
+use nanoshade_ir::{Const, ConstKind, Contents, Op, Symbol, Type, TypeKind, hir};
 
 use super::Declared;
 use super::qualifiers::Words;
@@ -118,18 +118,10 @@ impl Checker<'_> {
     /// Sets a `static` before the entry point or, in a function, when control first gets there.
     fn initialize_once(&mut self, variable: VariableId, value: ExprId) {
         let place = self.b.whole(variable);
-        let mut assignment = self.b.assign(place, value);
-        // A resource must be the same on every path.
-        if self.function.is_some() && !self.b.cx.types.contents(self.b.ty(value)).contains(Contents::HANDLE) {
-            let name = self.intern(&format!("{}@ready", self.text(self.b.module[variable].name)));
-            let flag = Variable::new(name, Type::BOOL, StorageClass::Private, self.b.span);
-            let initializer = Some(self.b.cx.constants.bool(false));
-            let flag = self.b.global(Variable { initializer, ..flag });
-            let (flag, yes) = (self.b.whole(flag), self.scalar(Scalar::Bool, 1));
-            let (is_ready, set) = (self.b.load(flag), self.b.assign(flag, yes));
-            let first_time = self.b.sequence([assignment].into_iter().collect(), set);
-            assignment = self.b.expr(ExprKind::Or { left: is_ready, right: first_time }, Type::BOOL);
-        }
+        let assignment = match self.function {
+            Some(_) => self.b.expr(ExprKind::Initialize { place, value }, Type::VOID),
+            None => self.b.assign(place, value),
+        };
         self.emit(assignment);
     }
 

@@ -7,9 +7,9 @@ use nanoshade_ir::{Contents, List, Member, Scalar, Shape, Type};
 
 use super::conversions::shape_rank;
 use crate::hlsl::Checker;
+use crate::hlsl::types::Spelled;
 use crate::hlsl::types::buffers::BufferKind;
 use crate::hlsl::types::structs::Bits;
-use crate::hlsl::types::{Spelled, Traits};
 
 /// An item of an initialiser list.
 enum Item {
@@ -101,15 +101,7 @@ impl Checker<'_> {
             [only] => self.cast(only, to),
             _ => self.build(to.ty, arguments),
         };
-        self.as_written(result, to)
-    }
-
-    /// Notes the precision that the source has given a value.
-    fn as_written(&mut self, value: ExprId, to: Spelled) -> ExprId {
-        if to.traits.contains(Traits::NARROW) || self.lang.views.has_narrow_casts() {
-            self.lang.views.casts.insert(value, to.traits.contains(Traits::NARROW));
-        }
-        value
+        self.note_cast(result, to)
     }
 
     /// A `ty` from exactly as many scalars as it holds, in values of any types.
@@ -164,8 +156,8 @@ impl Checker<'_> {
             _ if ty == Type::ERROR => self.b.error(),
             _ if from == ty => value,
             _ if ty == Type::VOID => {
-                let (value, nothing) = (self.settled(value), self.b.nothing());
-                self.b.sequence(Steps::from_slice(&[value]), nothing)
+                let value = self.settled(value);
+                self.b.effects(Steps::from_slice(&[value]))
             }
             (Some(old), Some(new))
                 if shape_rank(old, new).is_some()
@@ -185,7 +177,7 @@ impl Checker<'_> {
             (Some(_), Some(_)) => self.bad_cast(from, ty),
             _ => self.flat_cast(value, ty),
         };
-        self.as_written(result, to)
+        self.note_cast(result, to)
     }
 
     fn bad_cast(&mut self, from: Type, to: Type) -> ExprId {
@@ -274,7 +266,7 @@ impl Checker<'_> {
             let fields = self.bits_in(ty, index);
             for &bits in &fields {
                 let word = self.b.part(whole, index);
-                leaves.push(self.extract_bits(word, bits));
+                leaves.push(self.b.bits(word, bits.offset, bits.width));
             }
             if fields.is_empty() {
                 let part = self.b.part(whole, index);
@@ -309,7 +301,11 @@ impl Checker<'_> {
                 if fields.is_empty() { self.assemble(part, leaves) } else { self.b.number(part, 0.0) };
             parts.push(fields.into_iter().fold(first, |word, bits| {
                 let value = self.assemble(part, leaves);
-                self.insert_bits(word, bits, value)
+                if self.is_error(value) {
+                    value
+                } else {
+                    self.b.with_bits(word, bits.offset, bits.width, value)
+                }
             }));
         }
         parts

@@ -1,6 +1,6 @@
 //! A call to a function that has been picked: its object, its default arguments and its `out` arguments.
 
-use nanoshade_ir::typed::{ExprId, ExprKind, FunctionId, Mode, PlaceKind, Steps};
+use nanoshade_ir::typed::{ExprId, ExprKind, FunctionId, Mode, Parameter, PlaceKind, Steps};
 use nanoshade_ir::{Contents, Symbol, Type};
 
 use crate::check::Arguments;
@@ -38,43 +38,30 @@ impl Checker<'_> {
             let Some(default) = self.deeper(|c| c.within(scope, check)) else { return self.b.error() };
             arguments.push(default);
         }
-        let call = self.pass_arguments(function, receiver, arguments, 0);
+        for (index, argument) in arguments.iter_mut().enumerate() {
+            let parameter = self.b.module[function].parameters[index];
+            if parameter.mode != Mode::In {
+                *argument = self.out_argument(*argument, parameter, &mut steps);
+            }
+        }
+        let call = self.call_function(function, receiver, &arguments);
         let call = self.inlined_instruction(call);
         self.b.sequence(steps, call)
     }
 
-    /// Makes the call, once the `out` arguments from `start` on are places of the right kind.
-    fn pass_arguments(
-        &mut self,
-        function: FunctionId,
-        receiver: Option<ExprId>,
-        mut arguments: Arguments,
-        start: usize,
-    ) -> ExprId {
-        for index in start..arguments.len() {
-            let parameter = self.b.module[function].parameters[index];
-            let (argument, ty) = (arguments[index], self.b.module[parameter.variable].ty);
-            if parameter.mode == Mode::In {
-                continue;
-            } else if self.is_view(argument) {
-                let changed: &mut dyn FnMut(&mut Checker, ExprId) -> ExprId = &mut |c, stand_in| {
-                    arguments[index] = stand_in;
-                    c.pass_arguments(function, receiver, arguments.clone(), index + 1)
-                };
-                return self.through_view(argument, changed);
-            } else if ty.shape().is_none() {
-                arguments[index] = self.base_part(argument, ty).unwrap_or(argument);
-                // A global resource cannot change, so there is nothing to copy back to.
-                if self.is_global_resource(arguments[index]) && parameter.mode != Mode::Reference {
-                    let mut steps = Steps::new();
-                    let copy = self.b.local(Symbol::EMPTY, ty, Some(arguments[index]), &mut steps);
-                    arguments[index] = self.b.load(copy);
-                    let call = self.pass_arguments(function, receiver, arguments, index + 1);
-                    return self.b.sequence(steps, call);
-                }
-            }
+    /// A load of the place that `argument` stands for, once `steps` are done.
+    fn out_argument(&mut self, argument: ExprId, parameter: Parameter, steps: &mut Steps) -> ExprId {
+        let (argument, ty) = (self.assignment_target(argument, steps), self.b.module[parameter.variable].ty);
+        if ty.shape().is_some() {
+            return argument;
         }
-        self.call_function(function, receiver, &arguments)
+        let argument = self.base_part(argument, ty).unwrap_or(argument);
+        if !self.is_global_resource(argument) || parameter.mode == Mode::Reference {
+            return argument;
+        }
+        // A global resource cannot change, so there is nothing to copy back to.
+        let copy = self.b.local(Symbol::EMPTY, ty, Some(argument), steps);
+        self.b.load(copy)
     }
 
     fn is_global_resource(&self, value: ExprId) -> bool {

@@ -2,15 +2,13 @@
 
 use nanoshade_ir::hir::{self, ExprKind as Hir};
 use nanoshade_ir::layout::{self, Rules};
-use nanoshade_ir::spv::Decoration;
-use nanoshade_ir::typed::{ExprId, ExprKind, FunctionId, Mode};
-use nanoshade_ir::{Contents, Flags, List, Op, Packing, Scalar, Symbol, Type};
+use nanoshade_ir::typed::{ExprId, FunctionId};
+use nanoshade_ir::{Contents, List, Packing, Scalar, Symbol, Type};
 use smallvec::SmallVec;
 
 use crate::check::{Callee, Language, OverloadSet};
 use crate::hlsl::scope::is_type;
 use crate::hlsl::templates::Argument;
-use crate::hlsl::types::Traits;
 use crate::hlsl::types::keywords::keyword;
 use crate::hlsl::{Checker, Entity, Hlsl};
 use crate::sym;
@@ -122,45 +120,6 @@ impl Checker<'_> {
         };
         let function = self.best_twin(function, call.arguments);
         self.call_resolved(function, object, call.arguments)
-    }
-
-    /// Of overloads that differ only in how their types are written, that which is most like the arguments.
-    fn best_twin(&self, first: FunctionId, arguments: &[ExprId]) -> FunctionId {
-        let all = &self.lang.functions.all;
-        let differences = |&function: &FunctionId| {
-            let differs = |&(&(_, traits), &argument): &(&(Mode, Traits), &ExprId)| {
-                traits.contains(Traits::NARROW) != self.is_narrow(argument, 8).unwrap_or(false)
-            };
-            all[function].spelling.iter().zip(arguments).filter(differs).count()
-        };
-        let twins = all[first].twins.iter().map(|&(_, twin)| twin);
-        if all[first].twins.is_empty() {
-            first
-        } else {
-            [first].into_iter().chain(twins).min_by_key(differences).unwrap_or(first)
-        }
-    }
-
-    /// Whether the source sees `value` as having 16 bits. A constant takes after what it meets.
-    pub fn is_narrow(&self, value: ExprId, depth: u32) -> Option<bool> {
-        let module = &*self.b.module;
-        let all = |parts: &[ExprId]| {
-            parts.iter().filter_map(|&part| self.is_narrow(part, depth.checked_sub(1)?)).reduce(|a, b| a && b)
-        };
-        match module[value].kind {
-            _ if let Some(&is_narrow) = self.lang.views.casts.get(&value) => Some(is_narrow),
-            _ if module[value].flags.contains(Flags::RelaxedPrecision) => Some(true),
-            ExprKind::Load { place } => {
-                module.decorations_of(self.b.cx, place).next().map(|it| it.has(Decoration::Narrow))
-            }
-            ExprKind::Call { function, .. } => Some(module[function].decorations.has(Decoration::Narrow)),
-            ExprKind::Swizzle { base, .. } => all(&[base]),
-            ExprKind::Conditional { then, otherwise, .. } => all(&[then, otherwise]),
-            ExprKind::Op { op, operands } if !matches!(op, Op::Bitcast | Op::Select) => {
-                all(&module[operands])
-            }
-            _ => None,
-        }
     }
 
     /// The size that an expression or a type has in a structured buffer.

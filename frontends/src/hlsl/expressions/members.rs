@@ -1,12 +1,11 @@
 //! `.` and `[]`.
 
 use nanoshade_ir::spv::Dim;
-use nanoshade_ir::typed::{ExprId, PlaceKind};
+use nanoshade_ir::typed::{ExprId, PlaceKind, Swizzle};
 use nanoshade_ir::{Image, Scalar, Shape, Symbol, Type};
 
 use super::calls::Call;
 use super::conversions::is_literal;
-use super::views::View;
 use crate::check::Language;
 use crate::hlsl::scope::HlslEntity;
 use crate::hlsl::types::buffers::BufferKind;
@@ -14,6 +13,21 @@ use crate::hlsl::types::objects::Object;
 use crate::hlsl::types::structs::Field;
 use crate::hlsl::{Checker, Entity, Hlsl};
 use crate::sym;
+
+/// The rows and the columns that `_m00_m12` names, or `_11_23`, which counts from 1.
+fn parse_matrix_swizzle(text: &str) -> Option<[Swizzle; 2]> {
+    let element = |word: &str| match *word.as_bytes() {
+        [b'm', row @ b'0'..=b'3', column @ b'0'..=b'3'] => Some([row - b'0', column - b'0']),
+        [row @ b'1'..=b'4', column @ b'1'..=b'4'] => Some([row - b'1', column - b'1']),
+        _ => None,
+    };
+    let (mut elements, mut count) = ([[0; 2]; 4], 0);
+    for word in text.strip_prefix('_')?.split('_') {
+        *elements.get_mut(count)? = element(word)?;
+        count += 1;
+    }
+    Some([0, 1].map(|axis| Swizzle::new(elements[..count].iter().map(|element| element[axis]))))
+}
 
 impl Checker<'_> {
     /// The block of a buffer that is used as if it were a struct, and otherwise `value`.
@@ -63,6 +77,24 @@ impl Checker<'_> {
         }
     }
 
+    /// `sizes` are the matrix's rows and columns in HLSL's sense, as are those here.
+    fn matrix_swizzle(&mut self, matrix: ExprId, name: Symbol, sizes: [u8; 2]) -> ExprId {
+        let is_inside =
+            |axes: &[Swizzle; 2]| (0..2).all(|axis| axes[axis].iter().all(|&at| at < sizes[axis]));
+        let Some([rows, columns]) = parse_matrix_swizzle(self.text(name)).filter(is_inside) else {
+            return self.fail(format!(
+                "`{}` is not a swizzle of `{}`",
+                self.text(name),
+                self.type_of(matrix)
+            ));
+        };
+        if rows.iter().all(|&row| row == rows[0]) {
+            let row = self.b.part(matrix, rows[0].into());
+            return self.b.swizzle(row, columns);
+        }
+        self.b.elements(matrix, rows, columns)
+    }
+
     /// A member that a member function names without `this`.
     pub fn own_field(&mut self, name: Symbol, field: Field) -> ExprId {
         let this = self.b.place_of_type(PlaceKind::This, self.receiver().unwrap_or(Type::VOID));
@@ -79,7 +111,7 @@ impl Checker<'_> {
             ));
         };
         let member = self.b.part(object, index);
-        bits.map_or(member, |bits| self.view(member, View::Bits(bits)))
+        bits.map_or(member, |bits| self.b.bits(member, bits.offset, bits.width))
     }
 
     pub fn subscript(&mut self, base: ExprId, index: ExprId) -> ExprId {

@@ -5,5 +5,5 @@ mod arguments;
 pub mod calls;
 pub mod conversions;
 mod members;
+pub mod narrow;
 mod operators;
-pub mod views;

@@ -1,7 +1,7 @@
 //! Operators ([Expr]). All of them work on each component, `*` and `==` too.
 
 use nanoshade_ir::hir::UnaryOp;
-use nanoshade_ir::typed::ExprId;
+use nanoshade_ir::typed::{ExprId, ExprKind, Steps};
 use nanoshade_ir::{BinaryOp, Contents, Op, Scalar, ScalarKind, Shape, Type};
 
 use super::calls::Call;
@@ -196,5 +196,30 @@ impl Checker<'_> {
         // Before 2021 all three operands are evaluated.
         let condition = self.convert_numbers(condition, ty.with_scalar(Scalar::Bool));
         self.b.op(Op::Select, ty, &[condition, then, otherwise])
+    }
+
+    /// As in C++, `++a` and `a = b` stand for `a`. If `value` is such, evaluates it among `steps` and gives a load of `a`.
+    pub fn assignment_target(&mut self, value: ExprId, steps: &mut Steps) -> ExprId {
+        let mut kind = self.b.module[value].kind;
+        match &mut kind {
+            ExprKind::Assign { place, .. } | ExprKind::Update { place, postfix: false, .. } => {
+                *place = self.b.stabilize(*place, steps);
+                let target = self.b.load(*place);
+                steps.push(self.b.expr(kind, self.b.ty(value)));
+                target
+            }
+            ExprKind::Sequence { steps: all }
+                if let Some((&last, earlier)) = self.b.module[*all].split_last() =>
+            {
+                let mut inner = Steps::from_slice(earlier);
+                let target = self.assignment_target(last, &mut inner);
+                if target == last {
+                    return value;
+                }
+                steps.extend(inner);
+                target
+            }
+            _ => value,
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! The globals that the source uses without declaring them. Each joins the module when it is first needed.
 
 use nanoshade_ir::spv::{BuiltIn, Decoration, StorageClass};
-use nanoshade_ir::typed::{ExprId, ExprKind, PlaceKind, VariableId};
+use nanoshade_ir::typed::{ExprId, PlaceKind, VariableId};
 use nanoshade_ir::{Symbol, Type, TypeKind, Variable};
 use rustc_hash::FxHashMap;
 
@@ -16,10 +16,6 @@ pub struct ImplicitGlobals {
     /// Whether a `globallycoherent` variable is being initialised.
     pub wants_coherence: bool,
     builtins: Vec<(BuiltIn, VariableId)>,
-    /// The globals through which values of each type are passed to other shaders.
-    pub payloads: FxHashMap<(StorageClass, Type), VariableId>,
-    /// Whether a variable has moved to other memory since it was declared.
-    pub has_moved: bool,
 }
 
 impl Checker<'_> {
@@ -66,15 +62,5 @@ impl Checker<'_> {
         });
         let place = self.b.whole(variable);
         self.b.load(place)
-    }
-
-    /// Gives each address the memory that its variable has ended up in.
-    pub fn readdress_moved_variables(&mut self) {
-        if self.lang.globals.has_moved {
-            self.b.rewrite_exprs(|b, expr| match expr.kind {
-                ExprKind::Address { place } => Some(b.address(place)),
-                _ => None,
-            });
-        }
     }
 }

@@ -1,13 +1,11 @@
 //! `object.name(arguments)`, for structs and for the builtin objects.
 
-use nanoshade_ir::layout::{self, Rules};
-use nanoshade_ir::typed::{ExprId, Steps};
-use nanoshade_ir::{Image, Op, Scalar, Symbol, Type, TypeKind};
+use nanoshade_ir::typed::ExprId;
+use nanoshade_ir::{Image, Op, Symbol, Type, TypeKind};
 
 use crate::check::Arguments;
 use crate::check::builtin::Functions;
 use crate::hlsl::expressions::calls::Call;
-use crate::hlsl::types::buffers::BufferKind;
 use crate::hlsl::types::objects::Object;
 use crate::hlsl::{Checker, Entity};
 use crate::sym;
@@ -104,98 +102,5 @@ impl Checker<'_> {
             Some(scalar) if self.text(name).starts_with("Gather") => self.b.convert_scalars(result, scalar),
             _ => result,
         })
-    }
-
-    fn buffer_method(
-        &mut self,
-        buffer: ExprId,
-        kind: BufferKind,
-        element: Type,
-        call: &Call,
-    ) -> Option<ExprId> {
-        use BufferKind::{AppendStructured, ConsumeStructured, Pointer, Structured, WritableStructured};
-        let mut steps = Steps::new();
-        let result = match (kind, call.name, call.arguments) {
-            (Pointer, sym::Get, []) => {
-                let block = self.block_of(buffer);
-                self.b.part(block, 0)
-            }
-            (Pointer, ..) => return None,
-            (Structured | WritableStructured, sym::Load, &[index]) => {
-                let value = self.element(buffer, index);
-                self.b.as_value(value)
-            }
-            (WritableStructured, sym::IncrementCounter, []) => self.count_up(buffer),
-            (WritableStructured, sym::DecrementCounter, []) => self.count_down(buffer),
-            (AppendStructured, sym::Append, &[value]) => {
-                let (buffer, value) = (self.shared_buffer(buffer, &mut steps), self.coerce(value, element));
-                let (value, [counted, stored]) =
-                    (self.b.share(value, &mut steps), [(); 2].map(|()| buffer(self)));
-                let index = self.count_up(counted);
-                let target = self.element(stored, index);
-                let place = self.b.in_memory(target);
-                steps.push(self.b.assign(place, value));
-                self.b.nothing()
-            }
-            (ConsumeStructured, sym::Consume, []) => {
-                let buffer = self.shared_buffer(buffer, &mut steps);
-                let [counted, loaded] = [(); 2].map(|()| buffer(self));
-                let index = self.count_down(counted);
-                let value = self.element(loaded, index);
-                self.b.as_value(value)
-            }
-            (_, sym::GetDimensions, &[count, stride]) => {
-                let (_, block) = self.b.cx.types.as_pointer(self.b.ty(buffer))?;
-                let data = &self.b.cx.types[self.b.cx.types.as_struct(block)?].members[0];
-                let bytes = layout::of(self.b.cx, data.ty, Rules::new(self.packing(kind)).within(data))
-                    .ok()?
-                    .array_stride?;
-                let (length, bytes) = (self.buffer_length(buffer), self.scalar(Scalar::U32, bytes.into()));
-                steps.extend([self.store_to(count, length), self.store_to(stride, bytes)]);
-                self.b.nothing()
-            }
-            _ => return None,
-        };
-        Some(self.b.sequence(steps, result))
-    }
-
-    /// Evaluates a buffer among `steps`, and returns a way to mention it. A global one stays in plain sight.
-    pub fn shared_buffer(
-        &mut self,
-        buffer: ExprId,
-        steps: &mut Steps,
-    ) -> impl Fn(&mut Checker) -> ExprId + use<> {
-        let block = self.block_of(buffer);
-        let block = self.b.in_memory(block);
-        let block = self.b.stabilize(block, steps);
-        move |c| c.b.address(block)
-    }
-
-    pub fn buffer_length(&mut self, buffer: ExprId) -> ExprId {
-        let member = self.b.literal(0);
-        self.b.op(Op::ArrayLength, Type::U32, &[buffer, member])
-    }
-
-    /// Assigns to an `out` argument.
-    pub fn store_to(&mut self, target: ExprId, value: ExprId) -> ExprId {
-        self.through_view(target, |c, target| {
-            let Some(place) = c.writable(target) else { return c.b.error() };
-            let value = c.coerce(value, c.b.ty(target));
-            c.b.assign(place, value)
-        })
-    }
-
-    /// Gives the counter's old value.
-    fn count_up(&mut self, buffer: ExprId) -> ExprId {
-        let one = self.b.number(Type::I32, 1.0);
-        let old = self.b.op(Op::CounterAdd, Type::I32, &[buffer, one]);
-        self.b.convert(old, Type::U32)
-    }
-
-    /// Gives the counter's new value.
-    fn count_down(&mut self, buffer: ExprId) -> ExprId {
-        let step = self.b.number(Type::I32, -1.0);
-        let old = self.b.op(Op::CounterAdd, Type::I32, &[buffer, step]);
-        self.b.op(Op::IAdd, Type::U32, &[old, step])
     }
 }

@@ -1,9 +1,8 @@
 //! Intrinsics, and the methods of builtin objects. Most are rows in `tables/hlsl`; these are the rest.
 
-mod byte_buffers;
+mod buffers;
 pub mod globals;
 mod methods;
-mod rays;
 mod specials;
 
 use nanoshade_ir::typed::{ExprId, PlaceKind, Steps};

@@ -1,6 +1,6 @@
 //! The intrinsics that no recipe can give.
 
-use nanoshade_ir::spv::{BuiltIn, Scope};
+use nanoshade_ir::spv::{BuiltIn, Decoration, Scope};
 use nanoshade_ir::typed::{ExprId, ExprKind, Steps};
 use nanoshade_ir::{BinaryOp, ConstKind, Op, Scalar, Shape, Symbol, Type};
 
@@ -41,11 +41,7 @@ impl Checker<'_> {
             (sym::read_quad_lane, &[value, lane]) => self.read_quad_lane(value, lane),
             (sym::quad_any, &[value]) => self.quad_vote(Op::LogicalOr, value),
             (sym::quad_all, &[value]) => self.quad_vote(Op::LogicalAnd, value),
-            (sym::dispatch_mesh, _) => self.dispatch_mesh(arguments),
-            (sym::trace_ray, _) => self.trace_ray(arguments),
             (sym::start_query, _) => self.start_query(arguments),
-            (sym::call_shader, &[index, data]) => self.call_shader(index, data),
-            (sym::report_hit, &[distance, kind, attributes]) => self.report_hit(distance, kind, attributes),
             _ => {
                 let builtin =
                     BuiltIn::from_name(self.text(name)).expect("each special has code, or is a builtin");
@@ -119,7 +115,7 @@ impl Checker<'_> {
         self.b.part(block, 0)
     }
 
-    pub fn reinterpret(&mut self, value: ExprId, ty: Type) -> ExprId {
+    fn reinterpret(&mut self, value: ExprId, ty: Type) -> ExprId {
         if self.b.ty(value) == ty { self.b.as_value(value) } else { self.b.op(Op::Bitcast, ty, &[value]) }
     }
 
@@ -153,8 +149,7 @@ impl Checker<'_> {
             let words = self.b.assemble(ty, &mut words.into_iter());
             steps.push(self.store_to(target, words));
         }
-        let nothing = self.b.nothing();
-        self.b.sequence(steps, nothing)
+        self.b.effects(steps)
     }
 
     /// `frexp` of a matrix.
@@ -214,6 +209,19 @@ impl Checker<'_> {
         let index = self.b.op(Op::Select, Type::U32, &operands);
         let result = self.index(table, index);
         self.b.sequence(steps, result)
+    }
+
+    /// `TraceRayInline`, whose flags join those of the query's type.
+    fn start_query(&mut self, arguments: &[ExprId]) -> ExprId {
+        let (query, mut steps) = (self.b.in_memory(arguments[0]), Steps::new());
+        let own_flags =
+            self.b.module.decorations_of(self.b.cx, query).find_map(|each| each.number(Decoration::RayFlags));
+        let [scene, flags, mask, ray] = [1, 2, 3, 4].map(|index| self.b.share(arguments[index], &mut steps));
+        let flags = self.b.with_integer(Op::BitwiseOr, flags, own_flags.unwrap_or(0).into());
+        let mut operands = Arguments::from_slice(&[self.b.address(query), scene, flags, mask]);
+        operands.extend((0..4).map(|index| self.b.part(ray, index)));
+        let start = self.b.op(Op::RayQueryInitializeKHR, Type::VOID, &operands);
+        self.b.sequence(steps, start)
     }
 
     fn in_subgroup(&mut self, op: Op, value: ExprId, operand: ExprId) -> ExprId {

@@ -111,8 +111,7 @@ impl Checker<'_> {
     ) {
         if self.lang.templates.of_sets.contains_key(&set) {
             let spelled = |&argument: &_| {
-                let is_narrow =
-                    self.is_narrow(argument, 8) == Some(true) && self.b.ty(argument).shape().is_some();
+                let is_narrow = self.is_narrow(argument);
                 Spelled::from(self.b.ty(argument)).with(if is_narrow {
                     Traits::NARROW
                 } else {

@@ -4,7 +4,7 @@
 
 use nanoshade_ir::options::BufferLayout;
 use nanoshade_ir::spv::{Decoration, StorageClass};
-use nanoshade_ir::typed::{ExprId, ExprKind, PlaceKind};
+use nanoshade_ir::typed::ExprId;
 use nanoshade_ir::{Contents, Packing, Shape, Struct, Symbol, Type};
 
 use super::Traits;
@@ -158,10 +158,7 @@ impl Checker<'_> {
 
     /// The block that a buffer points to.
     pub fn block_of(&mut self, buffer: ExprId) -> ExprId {
-        let block = match self.b.module[buffer].kind {
-            ExprKind::Address { place } => place,
-            _ => self.b.place(PlaceKind::Pointee { pointer: buffer }),
-        };
+        let block = self.b.pointee(buffer);
         self.b.load(block)
     }
 

@@ -15,6 +15,7 @@ use nanoshade_ir::{Context, Forms, Member, Op, Packing, Pass, Run, Struct, Symbo
 /// The pass.
 pub const PASS: Pass =
     super::pass("counter-buffers", "Gives each counted buffer another for its counter.", Run::Typed(run))
+        .needs_absent(Forms::AppendConsume)
         .introduces(Forms::UnboundResource)
         .changes_meaning();
 

@@ -4,6 +4,8 @@ pub mod apply_image_formats;
 pub mod check_bindings;
 pub mod collect_globals;
 pub mod counter_buffers;
+pub mod expand_append_consume;
+pub mod expand_byte_accesses;
 pub mod expand_variable_offsets;
 pub mod flatten_resource_dimensions;
 pub mod rebind_resources;

@@ -3,6 +3,7 @@
 pub mod adjust_builtins;
 pub mod call_patch_constant;
 pub mod check_stage_ops;
+pub mod copy_payloads;
 pub mod enable_derivatives;
 pub mod interlock_ordered_views;
 pub mod map_semantics;

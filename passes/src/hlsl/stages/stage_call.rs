@@ -50,8 +50,7 @@ impl StageCall<'_, '_> {
             let value = self.b.load(local);
             steps.push(self.store(output, value));
         }
-        let nothing = self.b.nothing();
-        self.b.sequence(steps, nothing)
+        self.b.effects(steps)
     }
 
     pub fn global(&mut self, mut variable: Variable, class: StorageClass) -> VariableId {

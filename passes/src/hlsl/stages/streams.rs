@@ -55,6 +55,5 @@ fn use_stream(b: &mut Builder, expr: Expr, streams: &[VariableId]) -> Option<Exp
             b.expr(ExprKind::Conditional { condition, then, otherwise }, Type::VOID)
         });
     }
-    let nothing = b.nothing();
-    Some(b.sequence(steps, nothing))
+    Some(b.effects(steps))
 }

@@ -14,11 +14,14 @@ use nanoshade_ir::spv::{BuiltIn, Capability, Decoration, StorageClass};
 use nanoshade_ir::typed::{Builder, Expr, ExprId, ExprKind, Module, PlaceId, PlaceKind, Steps, VariableId};
 use nanoshade_ir::{Context, Forms, Op, Packing, Pass, Run, Shape, Stage, Symbol, Type, Variable};
 
+use super::copy_payloads::readdress;
+
 /// The pass.
 pub const PASS: Pass =
     super::pass("use-nv-mesh-shading", "Uses NVIDIA's older mesh shaders.", Run::Typed(run))
         .changes_meaning()
         .needs_absent(Forms::CompoundAssign.union(Forms::CopyOutArgument).union(Forms::SwizzledPlace))
+        .needs_absent(Forms::LoosePayload)
         .only_if(|options| {
             let is_named =
                 options.hlsl.names("SPV_NV_mesh_shader") && !options.hlsl.names("SPV_EXT_mesh_shader");
@@ -79,8 +82,7 @@ fn set_count(b: &mut Builder, expr: Expr, count: PlaceId) -> Option<ExprId> {
         ),
     };
     steps.push(b.assign(count, value));
-    let nothing = b.nothing();
-    Some(b.sequence(steps, nothing))
+    Some(b.effects(steps))
 }
 
 /// Keeps the payload in ordinary memory, and copies it to or from a block where the stages meet.
@@ -105,14 +107,13 @@ fn share_payload(b: &mut Builder, payload: VariableId, stage: Stage) -> Option<(
     let (block, whole) = (b.whole(block), b.whole(payload));
     b.rewrite_exprs(|b, expr| {
         let (source, target) = match expr.kind {
-            ExprKind::Address { place } => return Some(b.address(place)),
             ExprKind::Op { op: Op::EmitMeshTasksEXT, .. } => (whole, block),
             ExprKind::Load { place }
                 if stage == Stage::Mesh && b.module.root_variable(place) == Some(payload) =>
             {
                 (block, whole)
             }
-            _ => return None,
+            _ => return readdress(b, expr),
         };
         let copy = |index| {
             let [source, target] = [source, target].map(|place| b.part_place(place, index));

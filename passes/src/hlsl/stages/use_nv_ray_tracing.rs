@@ -6,11 +6,12 @@
 
 use nanoshade_ir::spv::{Capability, Decoration, StorageClass};
 use nanoshade_ir::typed::{Builder, Expr, ExprId, ExprKind, Module};
-use nanoshade_ir::{Context, Op, Pass, Run, Type};
+use nanoshade_ir::{Context, Forms, Op, Pass, Run, Type};
 
 /// The pass.
 pub const PASS: Pass =
     super::pass("use-nv-ray-tracing", "Uses NVIDIA's older ray-tracing instructions.", Run::Typed(run))
+        .needs_absent(Forms::LoosePayload)
         .changes_meaning()
         .only_if(|options| {
             options.hlsl.names("SPV_NV_ray_tracing") && !options.hlsl.names("SPV_KHR_ray_tracing")
