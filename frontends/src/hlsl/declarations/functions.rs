@@ -15,6 +15,7 @@ use smallvec::SmallVec;
 use super::qualifiers::{FunctionAttributes, Words};
 use crate::check::OverloadSet;
 use crate::hlsl::scope::ScopeId;
+use crate::hlsl::templates::Origin;
 use crate::hlsl::types::Traits;
 use crate::hlsl::types::objects::Object;
 use crate::hlsl::{Checker, Entity};
@@ -42,6 +43,7 @@ pub struct Declaration {
     first_call: Option<(Span, Option<FunctionId>)>,
     /// Whether its body waited for that call, as that of a template does.
     is_on_demand: bool,
+    pub origin: Option<Box<Origin>>,
 }
 
 #[derive(Default)]
@@ -54,15 +56,6 @@ pub struct Declarations {
 impl Declarations {
     pub fn required_arguments(&self, function: FunctionId) -> usize {
         self.all[function].required
-    }
-
-    /// Gives the instance of a template's `definition` the default arguments of that of its `prototype`.
-    pub fn lend_defaults(&mut self, prototype: FunctionId, definition: FunctionId) {
-        let Declaration { scope, parameters, required, has_body, .. } = self.all[prototype];
-        let own = &mut self.all[definition];
-        if own.has_body && !has_body && required < own.required {
-            (own.scope, own.parameters, own.required) = (scope, parameters, required);
-        }
     }
 
     pub fn note_call(&mut self, function: FunctionId, span: Span, caller: Option<FunctionId>) {
@@ -235,7 +228,7 @@ impl Checker<'_> {
         id
     }
 
-    /// Replaces the body of an instance with that of an explicit specialisation.
+    /// Gives an instance the body of a later definition of its template, or that of an explicit specialisation.
     pub fn replace_definition(&mut self, id: FunctionId, function: Function, new: Declaration) {
         let known = &mut self.lang.functions.all[id];
         (known.body, known.has_body) = (new.body, new.has_body);
@@ -259,7 +252,7 @@ impl Checker<'_> {
     pub fn check_instances(&mut self) {
         while let Some(function) = self.lang.functions.waiting_instances.pop_front() {
             if !self.lang.functions.all[function].has_body {
-                self.define_outlying_members(function);
+                self.find_definition(function);
             }
             let (count, declaration) =
                 (self.b.cx.diagnostics.as_slice().len(), &mut self.lang.functions.all[function]);

@@ -1,16 +1,30 @@
 //! Function templates, whose instances join the candidates of a call.
+//!
+//! A prototype and a definition are kept as two templates. They are found to be one for each set of arguments, by giving
+//! the same signature from patterns that are equally detailed.
 
 use nanoshade_ir::hir::{self, ExprKind as HirExpr, StmtKind as HirStmt};
-use nanoshade_ir::typed::{FunctionId, Parameter};
+use nanoshade_ir::typed::{Function, FunctionId, Parameter};
 use nanoshade_ir::{List, Symbol, Type};
 use smallvec::SmallVec;
 
 use super::deduction::Deduction;
-use super::{Argument, Head, Pattern, Template, TemplateId};
+use super::{Argument, Arguments, Head, Pattern, Template, TemplateId};
 use crate::check::OverloadSet;
 use crate::hlsl::Checker;
+use crate::hlsl::declarations::functions::Declaration;
 use crate::hlsl::expressions::calls::Call;
 use crate::hlsl::types::{Spelled, Traits};
+
+/// What a function is an instance of.
+#[derive(Clone)]
+pub struct Origin {
+    set: OverloadSet,
+    arguments: Arguments,
+    parameters: Vec<Spelled>,
+    /// How detailed the template's parameters are.
+    detail: u32,
+}
 
 impl Checker<'_> {
     pub(super) fn function_template(&mut self, mut pattern: Pattern, path: hir::ExprId) {
@@ -38,35 +52,8 @@ impl Checker<'_> {
             self.within(pattern.scope, |c| c.specialize_function(set, name, explicit, pattern.declaration));
             return;
         }
-        self.add_function_template(set, name, pattern);
-    }
-
-    /// A definition takes the place of an earlier prototype with as many parameters of both kinds. A prototype with
-    /// default arguments stays too, for its instances to lend them to the definition's.
-    fn add_function_template(&mut self, set: OverloadSet, name: Symbol, pattern: Pattern) {
-        let shape = |pattern: Pattern| match self.hir[pattern.declaration].kind {
-            HirStmt::Function { parameters, body, .. } => {
-                (pattern.parameters.len(), parameters.len(), body.is_some())
-            }
-            _ => (0, 0, true),
-        };
-        let templates = &mut self.lang.templates;
-        let (template_parameters, parameters, is_definition) = shape(pattern);
-        let own = (template_parameters, parameters, false);
-        let is_open = |template: &Template| shape(template.primary) == own && !template.only_lends_defaults;
-        let mut ids = templates.of_sets.get(&set).into_iter().flatten();
-        let prototype = ids.find(|id| is_open(&templates.all[id.0])).filter(|_| is_definition);
-        let replaced = prototype.map(|id| std::mem::replace(&mut templates.all[id.0].primary, pattern));
-        if replaced.is_none_or(|prototype| self.has_default_arguments(prototype)) {
-            let id = self.add_template(name, replaced.unwrap_or(pattern));
-            self.lang.templates.all[id.0].only_lends_defaults = replaced.is_some();
-            self.lang.templates.of_sets.entry(set).or_default().push(id);
-        }
-    }
-
-    fn has_default_arguments(&self, pattern: Pattern) -> bool {
-        let HirStmt::Function { parameters, .. } = self.hir[pattern.declaration].kind else { return false };
-        self.hir[parameters].iter().any(|parameter| parameter.declarator.initializer.is_some())
+        let id = self.add_template(name, pattern);
+        self.lang.templates.of_sets.entry(set).or_default().push(id);
     }
 
     /// `template <> result name<explicit>(parameters) { ... }`
@@ -79,23 +66,10 @@ impl Checker<'_> {
     ) -> Option<()> {
         let (explicit, (function, declaration)) =
             (self.template_arguments(explicit)?, self.signature(name, stmt)?);
-        let types = |c: &Self, parameters: &[Parameter]| -> Vec<Type> {
-            parameters.iter().map(|each| c.b.module[each.variable].ty).collect()
-        };
-        let wanted = types(self, &function.parameters);
-        let spelled = wanted
-            .iter()
-            .zip(&declaration.spelling)
-            .map(|(&ty, &(_, traits))| Spelled::from(ty).with(traits));
+        let wanted = self.spelled_parameters(&function, &declaration);
         let mut instances = SmallVec::new();
-        self.deduce_instances(
-            set,
-            &explicit,
-            &spelled.collect::<Vec<_>>(),
-            Some(function.result),
-            &mut instances,
-        );
-        match instances.into_iter().find(|&id| types(self, &self.b.module[id].parameters) == wanted) {
+        self.deduce_instances(set, &explicit, &wanted, Some(function.result), &mut instances);
+        match instances.into_iter().find(|&id| self.take_same_types(&self.b.module[id], &function)) {
             Some(id) => self.replace_definition(id, function, declaration),
             None => _ = self.error_about(name, "has no template that this could be a specialization of"),
         }
@@ -111,12 +85,8 @@ impl Checker<'_> {
     ) {
         if self.lang.templates.of_sets.contains_key(&set) {
             let spelled = |&argument: &_| {
-                let is_narrow = self.is_narrow(argument);
-                Spelled::from(self.b.ty(argument)).with(if is_narrow {
-                    Traits::NARROW
-                } else {
-                    Traits::empty()
-                })
+                let traits = if self.is_narrow(argument) { Traits::NARROW } else { Traits::empty() };
+                Spelled::from(self.b.ty(argument)).with(traits)
             };
             let types: Vec<_> = call.arguments.iter().map(spelled).collect();
             self.deduce_instances(set, call.explicit.unwrap_or_default(), &types, None, candidates);
@@ -135,19 +105,13 @@ impl Checker<'_> {
         let templates = self.lang.templates.of_sets.get(&set).cloned().unwrap_or_default();
         let mut found: Vec<_> = templates
             .into_iter()
-            .filter_map(|id| self.quietly(|c| c.function_instance(id, explicit, arguments, result)))
+            .filter_map(|id| self.quietly(|c| c.function_instance(set, id, explicit, arguments, result)))
             .collect();
-        let all = &self.lang.functions.all;
-        found.sort_by_cached_key(|&(detail, function)| std::cmp::Reverse((detail, all[function].has_body)));
+        found.sort_by_cached_key(|&(detail, _)| !detail);
         let module = &*self.b.module;
         let types =
             |function: FunctionId| module[function].parameters.iter().map(|each| module[each.variable].ty);
         for &(detail, function) in &found {
-            for &(own, prototype) in &found {
-                if own == detail && prototype != function && types(prototype).eq(types(function)) {
-                    self.lang.functions.lend_defaults(prototype, function);
-                }
-            }
             // In a call, the parameters that are left to their defaults do not count.
             let given = arguments.len();
             let is_better = |&(own, other): &(u32, FunctionId)| {
@@ -164,6 +128,7 @@ impl Checker<'_> {
 
     fn function_instance(
         &mut self,
+        set: OverloadSet,
         id: TemplateId,
         explicit: &[Argument],
         arguments: &[Spelled],
@@ -181,15 +146,69 @@ impl Checker<'_> {
         let function = self.lang.templates.functions.get(&key).copied().unwrap_or_else(|| {
             let (function, declaration) =
                 self.deeper(|c| c.quietly(|c| c.within(scope, |c| c.signature(name, primary.declaration))))?;
-            let own = self.new_overload_set();
-            Some(self.add_function(own, function, declaration))
+            let mut whole = Deduction::new(primary, &key.1);
+            let types = self.spelled_parameters(&function, &declaration);
+            self.deduce_call(&mut whole, &self.hir[parameters], &types);
+            let origin = Origin { set, arguments: key.1.clone(), parameters: types, detail: whole.detail };
+            Some(self.add_instance(origin, function, declaration))
         });
         self.lang.templates.functions.insert(key, function);
         Some((deduction.detail, function?))
     }
 
-    /// Looks for the body of a member function of an instance among the definitions that stand outside its template.
-    pub fn define_outlying_members(&mut self, function: FunctionId) -> Option<()> {
+    /// Adds an instance, unless another declaration of its template has given it already.
+    fn add_instance(
+        &mut self,
+        origin: Origin,
+        function: Function,
+        mut declaration: Declaration,
+    ) -> FunctionId {
+        let (templates, all) = (&self.lang.templates, &self.lang.functions.all);
+        let mut rivals = templates.of_sets[&origin.set]
+            .iter()
+            .filter_map(|&id| *templates.functions.get(&(id, origin.arguments.clone()))?);
+        let earlier = rivals.find(|&id| {
+            self.b.module[id].result == function.result
+                && all[id]
+                    .origin
+                    .as_ref()
+                    .is_some_and(|it| it.detail == origin.detail && it.parameters == origin.parameters)
+        });
+        let Some(earlier) = earlier else {
+            declaration.origin = Some(Box::new(origin));
+            let own = self.new_overload_set();
+            return self.add_function(own, function, declaration);
+        };
+        if declaration.has_body && !all[earlier].has_body {
+            self.replace_definition(earlier, function, declaration);
+        }
+        earlier
+    }
+
+    fn spelled_parameters(&self, function: &Function, declaration: &Declaration) -> Vec<Spelled> {
+        let spelled = |(each, &(_, traits)): (&Parameter, _)| {
+            Spelled::from(self.b.module[each.variable].ty).with(traits)
+        };
+        function.parameters.iter().zip(&declaration.spelling).map(spelled).collect()
+    }
+
+    fn take_same_types(&self, a: &Function, b: &Function) -> bool {
+        let ty = |each: &Parameter| self.b.module[each.variable].ty;
+        a.parameters.iter().map(ty).eq(b.parameters.iter().map(ty))
+    }
+
+    /// Looks for the body of an instance among the definitions that have followed its first call.
+    pub fn find_definition(&mut self, function: FunctionId) {
+        match self.lang.functions.all[function].origin.as_deref().cloned() {
+            Some(Origin { set, arguments, parameters, .. }) => {
+                self.deduce_instances(set, &arguments, &parameters, None, &mut SmallVec::new())
+            }
+            None => _ = self.define_outlying_members(function),
+        }
+    }
+
+    /// Likewise for a member function of an instance, among those that stand outside its template.
+    fn define_outlying_members(&mut self, function: FunctionId) -> Option<()> {
         let owner = self.lang.functions.all[function].scope;
         let class = self.lang.names.scope(owner).class?;
         let (Head::Declared(id), arguments) = self.lang.templates.origins.get(&class)?.clone() else {

@@ -11,6 +11,7 @@ use nanoshade_ir::{Const, List, Symbol, Type, limits};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+pub use self::functions::Origin;
 use super::scope::{HlslEntity, ScopeId};
 use super::types::Spelled;
 use super::{Checker, Entity};
@@ -51,8 +52,6 @@ struct Template {
     specializations: Vec<(Pattern, List<hir::ExprId>)>,
     /// The definitions of member functions that stand outside it, each with the arguments of its struct.
     outlying: Vec<(Pattern, List<hir::ExprId>)>,
-    /// Whether it is a prototype that a definition has replaced, which is kept for its default arguments.
-    only_lends_defaults: bool,
 }
 
 #[derive(Default)]
@@ -127,14 +126,7 @@ impl Checker<'_> {
 
     fn add_template(&mut self, name: Symbol, primary: Pattern) -> TemplateId {
         let (all, defaults) = (&mut self.lang.templates.all, primary.parameters);
-        all.push(Template {
-            name,
-            primary,
-            defaults,
-            specializations: Vec::new(),
-            outlying: Vec::new(),
-            only_lends_defaults: false,
-        });
+        all.push(Template { name, primary, defaults, specializations: Vec::new(), outlying: Vec::new() });
         TemplateId(all.len() - 1)
     }
 
