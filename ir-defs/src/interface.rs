@@ -26,6 +26,13 @@ impl Variable {
         Variable { name, ty, class, decorations: Decorations::default(), initializer: None, span }
     }
 
+    /// A builtin without a name.
+    pub fn for_builtin(builtin: BuiltIn, ty: Type, class: StorageClass, span: Span) -> Variable {
+        let mut variable = Variable::new(Symbol::EMPTY, ty, class, span);
+        variable.decorations.set_number(Decoration::BuiltIn, builtin.0);
+        variable
+    }
+
     /// The builtin that it is.
     pub fn builtin(&self) -> Option<BuiltIn> {
         self.decorations.number(Decoration::BuiltIn).map(BuiltIn)

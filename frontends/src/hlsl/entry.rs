@@ -100,7 +100,7 @@ impl Checker<'_> {
     /// The last function with a body that has this name, which may be a path.
     fn defined_function(&mut self, path: &str) -> Option<FunctionId> {
         let (scope, name) = match path.rsplit_once("::") {
-            Some((scope, name)) => (self.scope_named(scope)?, self.intern(name)),
+            Some((scope, name)) => (self.joined_scope(scope)?, self.intern(name)),
             None => (ScopeId::GLOBAL, self.intern(path)),
         };
         let Entity::Functions(set) = self.lang.names.members(scope, name).next()? else { return None };

@@ -8,6 +8,7 @@ mod entry;
 mod expressions;
 mod inline;
 mod intrinsics;
+mod paths;
 mod scope;
 mod templates;
 mod types;
@@ -15,7 +16,7 @@ mod types;
 use nanoshade_ir::hir::{self, Directive, ExprKind as HirExpr, Profile, StmtKind as HirStmt};
 use nanoshade_ir::options::Abi;
 use nanoshade_ir::spv::Capability;
-use nanoshade_ir::typed::{self, Builder, ExprId, PlaceKind, Steps};
+use nanoshade_ir::typed::{self, Builder, ExprId, Steps};
 use nanoshade_ir::{BinaryOp, Context, List, Scalar, Symbol, Type};
 
 use self::declarations::functions::Declarations;
@@ -189,9 +190,10 @@ impl Language for Hlsl {
     }
 
     fn other_name(c: &mut Checker, name: Symbol, entity: Option<Entity>) -> Option<ExprId> {
-        if let (sym::this, Some(receiver)) = (name, c.receiver()) {
-            let this = c.b.place_of_type(PlaceKind::This, receiver);
-            return Some(c.b.load(this));
+        if name == sym::this
+            && let Some(this) = c.this()
+        {
+            return Some(this);
         }
         let entity = entity.or_else(|| c.find(name)).or_else(|| {
             let (_, ty) = c.lang.initializing.filter(|&(own, _)| own == name && !c.follows_glslang())?;

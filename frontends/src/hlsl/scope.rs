@@ -2,9 +2,9 @@
 
 use std::mem;
 
-use nanoshade_ir::hir::{self, ExprKind as Hir};
-use nanoshade_ir::typed::{ExprId, VariableId};
-use nanoshade_ir::{List, Scalar, Span, Symbol, Type};
+use nanoshade_ir::hir::{self};
+use nanoshade_ir::typed::VariableId;
+use nanoshade_ir::{List, Span, Symbol, Type};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -13,10 +13,6 @@ use super::types::Spelled;
 use super::types::structs::Field;
 use super::{Checker, Entity};
 use crate::check::Scopes;
-use crate::sym;
-use crate::table::{Table, include_table};
-
-static CONSTANTS: Table<u32> = include_table!("hlsl_constants");
 
 /// What only HLSL binds names to.
 #[derive(Clone, Copy)]
@@ -98,6 +94,11 @@ impl Names {
         std::iter::successors(Some(self.current), |scope| self.scopes[scope.0 as usize].parent)
     }
 
+    /// The names of every scope, in no order.
+    pub fn all(&self) -> impl Iterator<Item = Symbol> {
+        self.entities.keys().map(|&(_, name)| name)
+    }
+
     pub fn insert(&mut self, scope: ScopeId, name: Symbol, entity: Entity, span: Span) {
         self.entities.insert((scope, name), (entity, span));
     }
@@ -134,7 +135,9 @@ impl Checker<'_> {
         let outer = mem::replace(&mut self.lang.names.current, scope);
         let result = check(self);
         (self.function, self.b.span, self.lang.names.current) = (function, span, outer);
-        locals.into_iter().for_each(|locals| self.scopes = locals);
+        if let Some(locals) = locals {
+            self.scopes = locals;
+        }
         result
     }
 
@@ -151,115 +154,6 @@ impl Checker<'_> {
             }
         }
         names.add_scope(parent)
-    }
-
-    /// All that `name` is bound to, from the innermost scope outwards.
-    fn meanings(&self, name: Symbol) -> impl Iterator<Item = Entity> {
-        let names = &self.lang.names;
-        self.scopes.get_all(name).chain(names.enclosing().flat_map(move |scope| names.members(scope, name)))
-    }
-
-    /// What the shader has declared `name` to mean here.
-    pub fn find(&self, name: Symbol) -> Option<Entity> {
-        self.meanings(name).next()
-    }
-
-    /// The last name of `a::b<c>::d`, and the first thing that it is bound to which `fits`. With nothing, the name
-    /// may be a builtin one. Returns `None` for what is not a path.
-    pub fn path_where(
-        &mut self,
-        path: hir::ExprId,
-        fits: impl Fn(&Entity) -> bool,
-    ) -> Option<(Symbol, Option<Entity>)> {
-        match self.hir[path].kind {
-            Hir::Name { name } => Some((name, self.meanings(name).find(fits))),
-            Hir::Scoped { scope, name } => {
-                let Some((scope, has_builtins)) = self.named_scope(scope) else {
-                    return Some((name, Some(Entity::Error)));
-                };
-                let found = self.lang.names.members(scope, name).find(fits);
-                if found.is_none() && !has_builtins {
-                    self.b.span = self.hir[path].span;
-                    self.error_about(name, "is not declared in this scope");
-                }
-                Some((name, found.or((!has_builtins).then_some(Entity::Error))))
-            }
-            Hir::Generic { base, arguments } => {
-                let (name, entity) = self.template_path(base)?;
-                self.b.span = self.hir[path].span;
-                Some((name, Some(self.specialize(name, entity, arguments))))
-            }
-            Hir::Error => Some((Symbol::EMPTY, Some(Entity::Error))),
-            _ => None,
-        }
-    }
-
-    pub fn path(&mut self, path: hir::ExprId) -> Option<(Symbol, Option<Entity>)> {
-        self.path_where(path, |_| true)
-    }
-
-    /// A path before `<`. Inside an instance, a template's name also stands for that instance.
-    pub fn template_path(&mut self, path: hir::ExprId) -> Option<(Symbol, Option<Entity>)> {
-        self.path_where(path, |entity| {
-            matches!(entity, Entity::Language(HlslEntity::Template(_)) | Entity::Functions(_) | Entity::Error)
-        })
-    }
-
-    /// The scope that stands before a `::`, and whether it has builtin names.
-    pub fn named_scope(&mut self, path: Option<hir::ExprId>) -> Option<(ScopeId, bool)> {
-        let Some(path) = path else { return Some((ScopeId::GLOBAL, true)) };
-        let is_scope =
-            |entity: &Entity| is_type(entity) || matches!(entity, Entity::Language(HlslEntity::Namespace(_)));
-        let (name, entity) = self.path_where(path, is_scope)?;
-        let has_builtins = matches!(name, sym::vk | sym::dx);
-        let scope = match entity {
-            Some(Entity::Error) => return None,
-            Some(Entity::Language(HlslEntity::Namespace(scope) | HlslEntity::Enum(scope, _))) => Some(scope),
-            Some(Entity::Type(ty) | Entity::Language(HlslEntity::Alias(Spelled { ty, .. }))) => {
-                self.class_scope(ty)
-            }
-            None if has_builtins => Some(self.lang.names.add_scope(ScopeId::GLOBAL)),
-            _ => None,
-        };
-        if scope.is_none() {
-            self.b.span = self.hir[path].span;
-            self.error_about(name, "is not a namespace, a struct or an enum");
-        }
-        Some((scope?, has_builtins))
-    }
-
-    /// The value of a name that is bound to `entity`, or else is a builtin one.
-    pub fn named_value(&mut self, name: Symbol, entity: Option<Entity>) -> ExprId {
-        match entity {
-            Some(Entity::Language(HlslEntity::Field(field))) => self.own_field(name, field),
-            Some(Entity::Language(HlslEntity::Buffer(variable))) => {
-                let place = self.b.whole(variable);
-                let value = self.b.load(place);
-                self.as_handle(value)
-            }
-            Some(entity) => self
-                .value_of(entity)
-                .unwrap_or_else(|| self.fail(format!("`{}` is not a value", self.text(name)))),
-            None if matches!(name, sym::ResourceDescriptorHeap | sym::SamplerDescriptorHeap) => self.heap(),
-            None if let Some(&value) = self.look_up(&CONSTANTS, name) => {
-                self.scalar(Scalar::U32, value.into())
-            }
-            None => {
-                self.undeclared(name, "is not declared");
-                self.b.error()
-            }
-        }
-    }
-
-    #[cold]
-    pub fn undeclared(&mut self, name: Symbol, predicate: &str) {
-        let outer = self.lang.names.entities.keys().map(|&(_, name)| name);
-        let mut known: Vec<_> = self.scopes.iter().map(|(name, _)| name).chain(outer).collect();
-        known.sort_by_cached_key(|name| name.index());
-        self.unknown(name, predicate, &known);
-        if self.function.is_some() {
-            self.scopes.bind(name, Entity::Error, self.b.span);
-        }
     }
 
     pub fn namespace(&mut self, name: Symbol, body: List<hir::StmtId>) {
@@ -281,17 +175,13 @@ impl Checker<'_> {
     pub fn using(&mut self, path: hir::ExprId, is_whole: bool) {
         if is_whole {
             let scope = self.named_scope(Some(path));
-            scope.into_iter().for_each(|(scope, _)| self.lang.names.import(self.lang.names.current, scope));
+            if let Some((scope, _)) = scope {
+                self.lang.names.import(self.lang.names.current, scope);
+            }
         } else if let Some((name, Some(entity))) = self.path(path)
             && self.declared_here(name).is_none()
         {
             self.bind_name(name, entity, self.b.span);
         }
     }
-}
-
-/// Whether `entity` could stand where a type must.
-pub fn is_type(entity: &Entity) -> bool {
-    use HlslEntity::{Alias, Enum, Template};
-    matches!(entity, Entity::Type(_) | Entity::Error | Entity::Language(Alias(_) | Enum(..) | Template(_)))
 }

@@ -58,3 +58,10 @@ ir_enum! {
         DirectXStructured,
     }
 }
+
+impl Member {
+    /// One that the source did not declare.
+    pub fn new(name: Symbol, ty: Type) -> Member {
+        Member { name, ty, decorations: Decorations::default(), span: Span::NONE }
+    }
+}

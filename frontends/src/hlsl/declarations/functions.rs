@@ -1,7 +1,4 @@
 //! Declarations of functions.
-//!
-//! A body is checked once the declaration that it stands in is over, so that a member function sees its whole
-//! struct. In the instance of a template it is checked only if it is called, at the end of the file.
 
 use std::collections::VecDeque;
 
@@ -38,19 +35,19 @@ pub struct Declaration {
     pub is_const: bool,
     pub has_body: bool,
     /// A body that has yet to be checked, and the scope that it stands in.
-    body: Option<(ScopeId, hir::StmtId)>,
+    pub(super) body: Option<(ScopeId, hir::StmtId)>,
     /// Where it is first called, and from which function.
-    first_call: Option<(Span, Option<FunctionId>)>,
+    pub(super) first_call: Option<(Span, Option<FunctionId>)>,
     /// Whether its body waited for that call, as that of a template does.
-    is_on_demand: bool,
+    pub(super) is_on_demand: bool,
     pub origin: Option<Box<Origin>>,
 }
 
 #[derive(Default)]
 pub struct Declarations {
     pub all: ArenaMap<FunctionId, Declaration>,
-    waiting: VecDeque<FunctionId>,
-    waiting_instances: VecDeque<FunctionId>,
+    pub(super) waiting: VecDeque<FunctionId>,
+    pub(super) waiting_instances: VecDeque<FunctionId>,
 }
 
 impl Declarations {
@@ -67,11 +64,6 @@ impl Declarations {
 }
 
 impl Checker<'_> {
-    /// The type of `this`.
-    pub fn receiver(&self) -> Option<Type> {
-        self.b.module[self.function?].receiver
-    }
-
     pub fn function(&mut self, stmt: hir::StmtId) {
         let HirStmt::Function { name, body, .. } = self.hir[stmt].kind else { return };
         if self.function.is_some() {
@@ -155,7 +147,9 @@ impl Checker<'_> {
                 instruction.literals.push(index);
             }
         }
-        declaration.attributes.iter().for_each(|attributes| function.control = attributes.control.clone());
+        if let Some(attributes) = &declaration.attributes {
+            function.control = attributes.control.clone();
+        }
         self.b.span = span;
         Some((function, declaration))
     }
@@ -177,11 +171,11 @@ impl Checker<'_> {
         if ty == Type::VOID || self.b.cx.types.contents(ty).contains(Contents::UNSIZED) {
             variable.ty = self.no_type("a parameter must have a type whose size is known").ty;
         }
-        for (is_so, decoration) in [
-            (is_const, Decoration::NonWritable),
-            (words.contains(Words::UNIFORM), Decoration::UniformParameter),
-        ] {
-            is_so.then(|| variable.decorations.add(decoration));
+        if is_const {
+            variable.decorations.add(Decoration::NonWritable);
+        }
+        if words.contains(Words::UNIFORM) {
+            variable.decorations.add(Decoration::UniformParameter);
         }
         (Parameter { mode, variable: self.b.variable(variable) }, traits, words)
     }
@@ -234,55 +228,5 @@ impl Checker<'_> {
         (known.body, known.has_body) = (new.body, new.has_body);
         known.attributes = new.attributes.or(known.attributes.take());
         self.b.module[id].parameters = function.parameters;
-    }
-
-    fn check_body(&mut self, function: FunctionId) {
-        if let Some((scope, body)) = self.lang.functions.all[function].body.take() {
-            self.within(scope, |c| c.define_function(function, body));
-        }
-    }
-
-    pub fn check_waiting_bodies(&mut self) {
-        while let Some(function) = self.lang.functions.waiting.pop_front() {
-            self.check_body(function);
-        }
-    }
-
-    /// Checks the functions of templates that have been called, and those that they call.
-    pub fn check_instances(&mut self) {
-        while let Some(function) = self.lang.functions.waiting_instances.pop_front() {
-            if !self.lang.functions.all[function].has_body {
-                self.find_definition(function);
-            }
-            let (count, declaration) =
-                (self.b.cx.diagnostics.as_slice().len(), &mut self.lang.functions.all[function]);
-            declaration.is_on_demand |= declaration.body.is_some();
-            self.check_body(function);
-            self.check_waiting_bodies();
-            self.trace_instances(function, count);
-        }
-    }
-
-    /// Shows, on all but the first `count` diagnostics, the calls that led to the instance `function`.
-    fn trace_instances(&mut self, function: FunctionId, count: usize) {
-        const LONGEST_TRACE: usize = 6;
-        if self.b.cx.diagnostics.as_slice().len() == count {
-            return;
-        }
-        let all = &self.lang.functions.all;
-        let chain = std::iter::successors(Some(function), |&callee| all.get(callee)?.first_call?.1);
-        for callee in
-            chain.take_while(|&callee| all.get(callee).is_some_and(|it| it.is_on_demand)).take(LONGEST_TRACE)
-        {
-            let label = format!(
-                "in the instance of `{}` that is needed here",
-                &self.b.cx.symbols[self.b.module[callee].name]
-            );
-            self.b.cx.diagnostics.label_after(
-                count,
-                all[callee].first_call.map_or(Span::NONE, |(span, _)| span),
-                &label,
-            );
-        }
     }
 }

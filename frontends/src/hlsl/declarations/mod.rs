@@ -1,5 +1,7 @@
 //! Declarations, and what those of variables, parameters, members and aliases have in common.
 
+mod attributes;
+mod bodies;
 mod constant_buffers;
 pub mod functions;
 pub mod qualifiers;

@@ -8,8 +8,13 @@ use super::qualifiers::Words;
 use crate::hlsl::scope::HlslEntity;
 use crate::hlsl::templates::Argument;
 use crate::hlsl::types::buffers::BufferKind;
-use crate::hlsl::types::structs::STAGE_DECORATIONS;
 use crate::hlsl::{Checker, Entity};
+
+/// What means something only on a stage variable.
+const STAGE_DECORATIONS: [Decoration; 7] = {
+    use Decoration as D;
+    [D::Semantic, D::Location, D::BuiltIn, D::Flat, D::NoPerspective, D::Centroid, D::Sample]
+};
 
 impl Checker<'_> {
     /// Whether a declaration outside any function is of something that the application supplies.

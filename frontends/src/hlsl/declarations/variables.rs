@@ -2,7 +2,7 @@
 
 use nanoshade_ir::spv::{Decoration, StorageClass};
 use nanoshade_ir::typed::{ExprId, ExprKind, VariableId};
-use nanoshade_ir::{Const, ConstKind, Contents, Op, Symbol, Type, TypeKind, hir};
+use nanoshade_ir::{Const, ConstKind, Contents, Symbol, Type, hir};
 
 use super::Declared;
 use super::qualifiers::Words;
@@ -38,7 +38,7 @@ impl Checker<'_> {
         self.lang.initializing = None;
         (self.b.span, self.lang.globals.wants_coherence) = (declared.span, false);
         let constant = value.and_then(|value| self.b.module.as_const(value));
-        value.into_iter().for_each(|value| declared.spelled.ty = self.b.ty(value));
+        declared.spelled.ty = value.map_or(declared.spelled.ty, |value| self.b.ty(value));
 
         let ty = declared.spelled.ty;
         let problem = match (constant, declared.qualifiers.decorations.number(Decoration::SpecId)) {
@@ -106,13 +106,10 @@ impl Checker<'_> {
         }
         let value = value.filter(|_| variable.initializer.is_none() && class == StorageClass::Private);
         let variable = self.b.global(variable);
-        value.into_iter().for_each(|value| self.initialize_once(variable, value));
+        if let Some(value) = value {
+            self.initialize_once(variable, value);
+        }
         variable
-    }
-
-    pub fn is_query(&self, ty: Type) -> bool {
-        let innermost = self.b.cx.types.kind(self.b.cx.types.innermost(ty));
-        matches!(innermost, TypeKind::Opaque { op: Op::TypeRayQueryKHR, .. })
     }
 
     /// Sets a `static` before the entry point or, in a function, when control first gets there.
@@ -129,7 +126,7 @@ impl Checker<'_> {
     fn define_static_member(&mut self, declared: Declared) {
         let text = self.text(declared.name).to_owned();
         let (path, name) = text.rsplit_once("::").unwrap_or_default();
-        let (scope, name) = (self.scope_named(path), self.intern(name));
+        let (scope, name) = (self.joined_scope(path), self.intern(name));
         let Some(scope) = scope.filter(|&scope| self.lang.names.own(scope, name).is_some()) else {
             self.error_about(declared.name, "is not declared in its struct");
             return;

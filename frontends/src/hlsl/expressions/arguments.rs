@@ -81,12 +81,8 @@ impl Checker<'_> {
         class: Type,
         object: Option<ExprId>,
     ) -> Option<ExprId> {
-        let this = || {
-            self.receiver()
-                .map(|receiver| self.b.place_of_type(PlaceKind::This, receiver))
-                .map(|this| self.b.load(this))
-        };
-        let Some(object) = object.or_else(this).and_then(|object| self.base_part(object, class)) else {
+        let Some(object) = object.or_else(|| self.this()).and_then(|object| self.base_part(object, class))
+        else {
             self.error_about(self.b.module[function].name, "is a member function, and needs an object");
             return None;
         };

@@ -7,7 +7,7 @@ use nanoshade_ir::{Contents, List, Packing, Scalar, Symbol, Type};
 use smallvec::SmallVec;
 
 use crate::check::{Callee, Language, OverloadSet};
-use crate::hlsl::scope::is_type;
+use crate::hlsl::paths::is_type;
 use crate::hlsl::templates::Argument;
 use crate::hlsl::types::keywords::keyword;
 use crate::hlsl::{Checker, Entity, Hlsl};

@@ -45,7 +45,7 @@ impl Checker<'_> {
         found.or_else(|| {
             let text = self.text(name).to_owned();
             let (path, name) = text.rsplit_once("::")?;
-            let (scope, name) = (self.within(scope, |c| c.scope_named(path))?, self.intern(name));
+            let (scope, name) = (self.within(scope, |c| c.joined_scope(path))?, self.intern(name));
             self.lang.names.members(scope, name).next()
         })
     }
@@ -71,7 +71,7 @@ impl Checker<'_> {
         }
         let base = self.opened(base);
         match self.class_member(self.b.ty(base), name) {
-            Some(Entity::Language(HlslEntity::Field(field))) => self.field(base, name, field),
+            Some(Entity::Language(HlslEntity::Field(field))) => self.field(Some(base), name, field),
             Some(entity) => self.named_value(name, Some(entity)),
             None => self.member(base, name, &[]),
         }
@@ -95,15 +95,21 @@ impl Checker<'_> {
         self.b.elements(matrix, rows, columns)
     }
 
-    /// A member that a member function names without `this`.
-    pub fn own_field(&mut self, name: Symbol, field: Field) -> ExprId {
-        let this = self.b.place_of_type(PlaceKind::This, self.receiver().unwrap_or(Type::VOID));
-        let this = self.b.load(this);
-        self.field(this, name, field)
+    /// The object of the member function that is being checked.
+    pub fn this(&mut self) -> Option<ExprId> {
+        let this = self.b.place_of_type(PlaceKind::This, self.b.module[self.function?].receiver?);
+        Some(self.b.load(this))
     }
 
-    fn field(&mut self, object: ExprId, name: Symbol, Field { owner, index, bits }: Field) -> ExprId {
-        let Some(object) = self.base_part(object, owner) else {
+    /// A member of `object`, or else of `this`.
+    pub fn field(
+        &mut self,
+        object: Option<ExprId>,
+        name: Symbol,
+        Field { owner, index, bits }: Field,
+    ) -> ExprId {
+        let Some(object) = object.or_else(|| self.this()).and_then(|object| self.base_part(object, owner))
+        else {
             return self.fail(format!(
                 "`{}` is a member of `{}`, and needs such an object",
                 self.text(name),

@@ -1,9 +1,11 @@
-//! Expressions: operators, conversions, members, calls and aggregates.
+//! Expressions: operators, conversions, members, calls, casts and initialisers.
 
-mod aggregates;
 mod arguments;
 pub mod calls;
+mod casts;
 pub mod conversions;
+mod flattening;
+mod initializers;
 mod members;
 pub mod narrow;
 mod operators;

@@ -1,8 +1,8 @@
 //! Which values the source sees as having 16 bits, where they have 32. That tells `f(half)` from `f(float)`.
 
+use nanoshade_ir::Op;
 use nanoshade_ir::spv::Decoration;
 use nanoshade_ir::typed::{ExprId, ExprKind, FunctionId};
-use nanoshade_ir::{Flags, Op};
 use rustc_hash::FxHashMap;
 
 use crate::hlsl::Checker;
@@ -39,7 +39,6 @@ impl Checker<'_> {
         };
         match module[value].kind {
             _ if let Some(&is_narrow) = self.lang.casts.get(&value) => Some(is_narrow),
-            _ if module[value].flags.contains(Flags::RelaxedPrecision) => Some(true),
             ExprKind::Load { place } => {
                 module.decorations_of(self.b.cx, place).next().map(|it| it.has(Decoration::Narrow))
             }

@@ -2,7 +2,7 @@
 
 use nanoshade_ir::spv::{BuiltIn, Decoration, StorageClass};
 use nanoshade_ir::typed::{ExprId, PlaceKind, VariableId};
-use nanoshade_ir::{Symbol, Type, TypeKind, Variable};
+use nanoshade_ir::{Type, TypeKind, Variable};
 use rustc_hash::FxHashMap;
 
 use crate::hlsl::Checker;
@@ -54,9 +54,8 @@ impl Checker<'_> {
     pub fn builtin_input(&mut self, builtin: BuiltIn, ty: Type) -> ExprId {
         let known = self.lang.globals.builtins.iter().find(|&&(each, _)| each == builtin);
         let variable = known.map(|&(_, variable)| variable).unwrap_or_else(|| {
-            let mut input = Variable::new(Symbol::EMPTY, ty, StorageClass::Input, self.b.span);
-            input.decorations.set_number(Decoration::BuiltIn, builtin.0);
-            let variable = self.b.global(input);
+            let variable =
+                self.b.global(Variable::for_builtin(builtin, ty, StorageClass::Input, self.b.span));
             self.lang.globals.builtins.push((builtin, variable));
             variable
         });

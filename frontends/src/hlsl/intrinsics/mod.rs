@@ -2,7 +2,9 @@
 
 mod buffers;
 pub mod globals;
+mod irregular;
 mod methods;
+mod quads;
 mod specials;
 
 use nanoshade_ir::typed::{ExprId, PlaceKind, Steps};

@@ -1,13 +1,10 @@
-//! The intrinsics that no recipe can give.
+//! The intrinsics whose rows say `@name`, since no recipe can give them.
 
-use nanoshade_ir::spv::{BuiltIn, Decoration, Scope};
+use nanoshade_ir::spv::{BuiltIn, Decoration};
 use nanoshade_ir::typed::{ExprId, ExprKind, Steps};
-use nanoshade_ir::{BinaryOp, ConstKind, Op, Scalar, Shape, Symbol, Type};
+use nanoshade_ir::{BinaryOp, ConstKind, Op, Scalar, Symbol, Type};
 
 use crate::check::{Arguments, Language};
-use crate::hlsl::expressions::calls::Call;
-use crate::hlsl::templates::Argument;
-use crate::hlsl::types::buffers::BufferKind;
 use crate::hlsl::{Checker, Hlsl};
 use crate::sym;
 
@@ -48,71 +45,6 @@ impl Checker<'_> {
                 self.builtin_input(builtin, result)
             }
         }
-    }
-
-    /// The intrinsics that are in no table, since they take types or make no code.
-    pub fn irregular_intrinsic(&mut self, call: Call) -> ExprId {
-        let (name, explicit) = (call.name, call.explicit.unwrap_or_default());
-        match (name, call.arguments) {
-            (sym::static_assert | sym::_Static_assert, &[condition, ..]) => {
-                let condition = Hlsl::condition(self, condition);
-                let holds =
-                    self.b.module.as_const(condition).and_then(|constant| self.b.cx.constants.bits(constant));
-                self.check(
-                    holds == Some(1) || self.is_error(condition),
-                    "this static assertion does not hold",
-                );
-                self.b.nothing()
-            }
-            (sym::RawBufferLoad, &[address, ref alignment @ ..]) => {
-                let value = self.raw_place(
-                    explicit.first().copied().unwrap_or(Argument::Type(Type::U32.into())),
-                    address,
-                    alignment,
-                );
-                self.b.as_value(value)
-            }
-            (sym::RawBufferStore, &[address, value, ref alignment @ ..]) => {
-                let value = self.settled(value);
-                let target = self.raw_place(
-                    explicit.first().copied().unwrap_or(Argument::Type(self.b.ty(value).into())),
-                    address,
-                    alignment,
-                );
-                self.store_to(target, value)
-            }
-            (sym::static_pointer_cast | sym::reinterpret_pointer_cast, &[pointer])
-                if let Some((BufferKind::Pointer, from)) = self.as_buffer(self.b.ty(pointer)) =>
-            {
-                let ty = self.buffer_type(sym::BufferPointer, BufferKind::Pointer, explicit);
-                let is_base = self.as_buffer(ty).is_none_or(|(_, to)| self.path_to_base(from, to).is_some());
-                self.check(
-                    is_base || name == sym::reinterpret_pointer_cast,
-                    "a static cast of a pointer must be to a base",
-                );
-                self.b.convert(pointer, ty)
-            }
-            (sym::ext_execution_mode | sym::ext_execution_mode_id, _) => self.inline_mode(call),
-            _ => self.call_builtin(Hlsl::functions(), name, call.arguments),
-        }
-    }
-
-    /// What lies at a device address.
-    fn raw_place(&mut self, ty: Argument, address: ExprId, alignment: &[ExprId]) -> ExprId {
-        let bytes = match *alignment {
-            [] => Some(self.b.cx.constants.u32(4)),
-            [bytes] => self.b.module.as_const(bytes),
-            _ => None,
-        };
-        let Some(bytes) = bytes else { return self.fail("an alignment must be one constant") };
-        let pointer =
-            self.buffer_type(sym::BufferPointer, BufferKind::Pointer, &[ty, Argument::Value(bytes)]);
-        let pointer = self.cast(address, pointer.into());
-        if self.is_error(pointer) {
-            return pointer;
-        }
-        let block = self.block_of(pointer);
-        self.b.part(block, 0)
     }
 
     fn reinterpret(&mut self, value: ExprId, ty: Type) -> ExprId {
@@ -222,42 +154,5 @@ impl Checker<'_> {
         operands.extend((0..4).map(|index| self.b.part(ray, index)));
         let start = self.b.op(Op::RayQueryInitializeKHR, Type::VOID, &operands);
         self.b.sequence(steps, start)
-    }
-
-    fn in_subgroup(&mut self, op: Op, value: ExprId, operand: ExprId) -> ExprId {
-        let scope = self.scalar(Scalar::U32, Scope::Subgroup.0.into());
-        self.b.op(op, self.b.ty(value), &[scope, value, operand])
-    }
-
-    /// A broadcast needs the same lane everywhere, so any other is read by a shuffle.
-    fn read_quad_lane(&mut self, value: ExprId, lane: ExprId) -> ExprId {
-        if self.are_constant(&[lane]) {
-            return self.in_subgroup(Op::GroupNonUniformQuadBroadcast, value, lane);
-        }
-        let operands =
-            [self.builtin_input(BuiltIn::SubgroupLocalInvocationId, Type::U32), self.scalar(Scalar::U32, !3)];
-        let first = self.b.op(Op::BitwiseAnd, Type::U32, &operands);
-        let lane = self.b.op(Op::IAdd, Type::U32, &[first, lane]);
-        self.in_subgroup(Op::GroupNonUniformShuffle, value, lane)
-    }
-
-    /// Joins the quad's values across, and then down.
-    fn quad_vote(&mut self, join: Op, mut value: ExprId) -> ExprId {
-        debug_assert_eq!(self.b.ty(value).shape(), Some(Shape::Scalar));
-        if self.b.cx.options.hlsl.allows("SPV_KHR_quad_control") {
-            let op = if join == Op::LogicalOr {
-                Op::GroupNonUniformQuadAnyKHR
-            } else {
-                Op::GroupNonUniformQuadAllKHR
-            };
-            return self.b.op(op, Type::BOOL, &[value]);
-        }
-        let mut steps = Steps::new();
-        for direction in [0, 1] {
-            let (own, direction) = (self.b.share(value, &mut steps), self.scalar(Scalar::U32, direction));
-            let other = self.in_subgroup(Op::GroupNonUniformQuadSwap, own, direction);
-            value = self.b.op(join, Type::BOOL, &[own, other]);
-        }
-        self.b.sequence(steps, value)
     }
 }

@@ -5,10 +5,10 @@
 use nanoshade_ir::options::BufferLayout;
 use nanoshade_ir::spv::{Decoration, StorageClass};
 use nanoshade_ir::typed::ExprId;
-use nanoshade_ir::{Contents, Packing, Shape, Struct, Symbol, Type};
+use nanoshade_ir::{Contents, Member, Packing, Shape, Struct, Symbol, Type};
 
 use super::Traits;
-use super::objects::{Object, plain_member};
+use super::objects::Object;
 use crate::hlsl::Checker;
 use crate::hlsl::templates::Argument;
 
@@ -124,7 +124,7 @@ impl Checker<'_> {
             block.members = self.b.cx.types[id].members.clone();
         } else {
             let ty = if kind == BufferKind::Pointer { element } else { self.b.cx.types.array(element, None) };
-            let mut data = plain_member(data, ty);
+            let mut data = Member::new(data, ty);
             let precision = traits.contains(Traits::RELAXED).then_some(Decoration::RelaxedPrecision);
             order.into_iter().chain(precision).for_each(|decoration| data.decorations.add(decoration));
             block.members.push(data);
@@ -135,7 +135,9 @@ impl Checker<'_> {
         if let BufferKind::AppendStructured | BufferKind::ConsumeStructured = kind {
             block.decorations.add(Decoration::Counted);
         }
-        alignment.into_iter().for_each(|bytes| block.decorations.set_number(Decoration::Align, bytes));
+        if let Some(bytes) = alignment {
+            block.decorations.set_number(Decoration::Align, bytes);
+        }
         block
     }
 

@@ -1,6 +1,7 @@
 //! Types as they are written.
 
 pub mod buffers;
+mod enums;
 pub mod keywords;
 pub mod objects;
 mod spelling;
@@ -12,7 +13,8 @@ use nanoshade_ir::spv::Decoration;
 use nanoshade_ir::{Decorations, List, Shape, Symbol, Type};
 
 use self::keywords::keyword;
-use super::scope::{HlslEntity, is_type};
+use super::paths::is_type;
+use super::scope::HlslEntity;
 use super::{Checker, Entity};
 
 bitflags::bitflags! {

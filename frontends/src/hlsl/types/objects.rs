@@ -2,7 +2,7 @@
 
 use nanoshade_ir::spv::{Decoration, ExecutionMode};
 use nanoshade_ir::typed::{ExprId, ExprKind};
-use nanoshade_ir::{Decorations, Member, Op, Scalar, Span, Struct, Symbol, Type};
+use nanoshade_ir::{Member, Op, Scalar, Struct, Symbol, Type, TypeKind};
 use rustc_hash::FxHashMap;
 
 use super::buffers::BufferKind;
@@ -43,11 +43,6 @@ impl Objects {
     }
 }
 
-/// A member that the source did not declare.
-pub fn plain_member(name: Symbol, ty: Type) -> Member {
-    Member { name, ty, decorations: Decorations::default(), span: Span::NONE }
-}
-
 impl Checker<'_> {
     pub fn object_type(&mut self, object: Object, define: impl FnOnce(&mut Self) -> Struct) -> Type {
         if let Some(&known) = self.lang.objects.types.get(&object) {
@@ -62,13 +57,13 @@ impl Checker<'_> {
 
     /// The struct for `object`, whose members have no names.
     pub fn helper_type(&mut self, object: Object, name: Symbol, parts: &[Type]) -> Type {
-        let members = parts.iter().map(|&ty| plain_member(Symbol::EMPTY, ty)).collect();
+        let members = parts.iter().map(|&ty| Member::new(Symbol::EMPTY, ty)).collect();
         self.object_type(object, |_| Struct { name, members, ..Struct::default() })
     }
 
     pub fn record_type(&mut self, name: Symbol, fields: &[(Symbol, u8)]) -> Type {
         let members =
-            fields.iter().map(|&(name, size)| plain_member(name, Type::vector(Scalar::F32, size))).collect();
+            fields.iter().map(|&(name, size)| Member::new(name, Type::vector(Scalar::F32, size))).collect();
         self.object_type(Object::Record(name), |_| Struct { name, members, ..Struct::default() })
     }
 
@@ -85,5 +80,10 @@ impl Checker<'_> {
             ExprKind::Op { op: Op::CompositeConstruct, operands } => self.b.module[operands][index as usize],
             _ => self.b.part(helper, index),
         }
+    }
+
+    pub fn is_query(&self, ty: Type) -> bool {
+        let innermost = self.b.cx.types.kind(self.b.cx.types.innermost(ty));
+        matches!(innermost, TypeKind::Opaque { op: Op::TypeRayQueryKHR, .. })
     }
 }

@@ -1,4 +1,4 @@
-//! Structs and enums.
+//! Structs.
 //!
 //! Each base of a struct is a member without a name, ahead of the others. Bit-fields that follow one another share
 //! a member as far as they fit.
@@ -6,7 +6,7 @@
 use nanoshade_ir::hir::{self, ExprKind as HirExpr, StmtKind as HirStmt};
 use nanoshade_ir::spv::{Decoration, StorageClass};
 use nanoshade_ir::typed::ExprId;
-use nanoshade_ir::{Contents, List, Member, Scalar, Span, Struct, Symbol, Type, TypeKind, Variable, limits};
+use nanoshade_ir::{Contents, List, Member, Scalar, Struct, Symbol, Type, TypeKind, Variable, limits};
 use rustc_hash::FxHashMap;
 
 use super::objects::Object;
@@ -15,12 +15,6 @@ use crate::hlsl::declarations::Declared;
 use crate::hlsl::declarations::qualifiers::Words;
 use crate::hlsl::scope::{HlslEntity, ScopeId};
 use crate::hlsl::{Checker, Entity, Hlsl};
-
-/// What means something only on a stage variable.
-pub const STAGE_DECORATIONS: [Decoration; 7] = {
-    use Decoration as D;
-    [D::Semantic, D::Location, D::BuiltIn, D::Flat, D::NoPerspective, D::Centroid, D::Sample]
-};
 
 /// A member that is not `static`.
 #[derive(Clone, Copy)]
@@ -71,21 +65,6 @@ impl Checker<'_> {
     pub fn is_incomplete(&self, ty: Type) -> bool {
         ty.shape().is_none()
             && self.class(self.b.cx.types.innermost(ty)).is_some_and(|class| !class.is_defined)
-    }
-
-    /// The scope that a path such as `a::b` names, where the parser has left it as one word.
-    pub fn scope_named(&mut self, path: &str) -> Option<ScopeId> {
-        path.split("::").try_fold(None, |outer, name| {
-            let name = self.intern(name);
-            let entity =
-                outer.map_or_else(|| self.find(name), |outer| self.lang.names.members(outer, name).next());
-            match entity? {
-                Entity::Language(HlslEntity::Namespace(scope)) => Some(Some(scope)),
-                Entity::Type(ty) => self.class_scope(ty).map(Some),
-                Entity::Language(HlslEntity::Alias(spelled)) => self.class_scope(spelled.ty).map(Some),
-                _ => None,
-            }
-        })?
     }
 
     /// The members that lead from a struct to its `base`, the innermost first.
@@ -245,35 +224,5 @@ impl Checker<'_> {
             ty = Type::F32;
         }
         Member { name, ty, decorations, span }
-    }
-
-    pub fn enumeration(
-        &mut self,
-        name: Option<Symbol>,
-        is_scoped: bool,
-        base: Option<hir::ExprId>,
-        values: List<hir::Declarator>,
-    ) -> Type {
-        let (span, ty) = (self.b.span, base.map_or(Type::I32, |base| self.resolve_type(base).ty));
-        let Some(scalar) = ty.scalar().filter(|scalar| ty.is_scalar() && !scalar.is_float()) else {
-            return self.no_type("an enum must be based on an integer type").ty;
-        };
-        let (scope, mut next) = (self.nested_scope(), 0);
-        self.bind_name(name.unwrap_or_default(), Entity::Language(HlslEntity::Enum(scope, ty)), span);
-        for value in &self.hir[values] {
-            let given = value
-                .initializer
-                .and_then(|given| self.within(scope, |c| c.integer_constant(given, "an enum's value")));
-            let number = given.and_then(|given| self.b.cx.constants.integer(given)).unwrap_or(next);
-            let entity = Entity::Constant(self.b.cx.constants.scalar(scalar, number as u64));
-            if is_scoped {
-                self.within(scope, |c| c.bind_name(value.name, entity, value.span));
-            } else {
-                self.lang.names.insert(scope, value.name, entity, Span::NONE);
-                self.bind_name(value.name, entity, value.span);
-            }
-            next = number.wrapping_add(1);
-        }
-        ty
     }
 }

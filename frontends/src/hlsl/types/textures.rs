@@ -23,8 +23,9 @@ impl Checker<'_> {
     /// Vulkan's images hold only scalars of 32 bits, and integers of 64.
     pub fn texture_type(&mut self, image: Image, kind: TextureKind, element: Spelled) -> Spelled {
         let mut scalars = Vec::new();
-        let count = self.b.cx.leaf_count(element.ty).filter(|count| (1..=4).contains(count));
-        count.into_iter().for_each(|_| self.leaf_types(element.ty, &mut scalars));
+        if let Some(1..=4) = self.b.cx.leaf_count(element.ty) {
+            self.leaf_types(element.ty, &mut scalars);
+        }
         let is_uniform = scalars.iter().all(|&each| each == scalars[0]);
         let texel = match scalars.first().and_then(|first| first.scalar()).filter(|_| is_uniform) {
             _ if element.ty == Type::ERROR => return element,
@@ -80,5 +81,15 @@ impl Checker<'_> {
         let three = if self.follows_glslang() { four } else { F::Unknown };
         Some([one, two, three, four][usize::from(image.components) - 1])
             .filter(|&format| format != F::Unknown)
+    }
+
+    /// The types of the scalars and resources in a `ty`.
+    fn leaf_types(&self, ty: Type, leaves: &mut Vec<Type>) {
+        match self.b.cx.part_count(ty) {
+            Some(count) => (0..count)
+                .filter_map(|index| self.b.cx.types.part(ty, index))
+                .for_each(|part| self.leaf_types(part, leaves)),
+            None => leaves.push(ty),
+        }
     }
 }

@@ -11,6 +11,7 @@
 use nanoshade_ir::spv::{Decoration, StorageClass};
 use nanoshade_ir::typed::{Builder, ExprId, ExprKind, Module, Node, VariableId};
 use nanoshade_ir::{Context, Forms, Member, Op, Packing, Pass, Run, Struct, Symbol, Type, Variable};
+use rustc_hash::FxHashSet;
 
 /// The pass.
 pub const PASS: Pass =
@@ -73,8 +74,8 @@ fn escaped(module: &Module, exprs: &[ExprId]) -> Vec<VariableId> {
         ExprKind::Op { op: Op::CounterAdd | Op::ArrayLength, operands } => Some(module[operands][0]),
         _ => None,
     };
-    let direct: rustc_hash::FxHashSet<_> = exprs.iter().filter_map(first_operand).collect();
-    let named: rustc_hash::FxHashSet<_> =
+    let direct: FxHashSet<_> = exprs.iter().filter_map(first_operand).collect();
+    let named: FxHashSet<_> =
         exprs.iter().filter(|id| !direct.contains(id)).filter_map(|&id| named_buffer(module, id)).collect();
     module.globals.iter().copied().filter(|id| named.contains(id)).collect()
 }
@@ -120,12 +121,15 @@ impl Counters<'_> {
         let (given, decorations) = (&owner.decorations, &mut counter.decorations);
         let space = given.number(Decoration::Space).filter(|_| !(is_dxc && given.has(Decoration::Binding)));
         let set = given.number(Decoration::DescriptorSet).or(space);
-        set.into_iter().for_each(|set| decorations.set_number(Decoration::DescriptorSet, set));
-        given
-            .number(Decoration::CounterBinding)
-            .into_iter()
-            .for_each(|binding| decorations.set_number(Decoration::Binding, binding));
-        given.get(Decoration::Heap).into_iter().for_each(|_| decorations.set_number(Decoration::Heap, 2));
+        for (kind, number) in [
+            (Decoration::DescriptorSet, set),
+            (Decoration::Binding, given.number(Decoration::CounterBinding)),
+            (Decoration::Heap, given.has(Decoration::Heap).then_some(2)),
+        ] {
+            if let Some(number) = number {
+                decorations.set_number(kind, number);
+            }
+        }
 
         let (counter, globals) = (self.b.variable(counter), &mut self.b.module.globals);
         let after = globals.iter().position(|&id| id == buffer).filter(|_| is_adjacent);
@@ -141,12 +145,7 @@ fn block(cx: &mut Context, first: Symbol) -> Type {
         true => (cx.symbols.intern("type.ACSBuffer.counter"), "counter", Type::I32),
         false => (first, "@count", Type::U32),
     };
-    let members = vec![Member {
-        name: cx.symbols.intern(member),
-        ty,
-        decorations: Default::default(),
-        span: Default::default(),
-    }];
+    let members = vec![Member::new(cx.symbols.intern(member), ty)];
     let mut block = Struct { name, members, packing: Some(Packing::Std430), ..Struct::default() };
     block.decorations.add(Decoration::Block);
     cx.types.add_struct(block)

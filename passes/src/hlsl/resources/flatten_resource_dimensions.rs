@@ -5,8 +5,8 @@
 //! maps[i][j]                   maps[i * 4 + j]
 //! ```
 
-use nanoshade_ir::typed::{Builder, ExprKind, Module, PlaceId, PlaceKind, VariableId};
-use nanoshade_ir::{Context, Op, Pass, Run, Type};
+use nanoshade_ir::typed::{Builder, ExprKind, Module, Node, PlaceId, PlaceKind, VariableId};
+use nanoshade_ir::{Context, Forms, Op, Pass, Run, Type, Variable};
 
 /// The pass.
 pub const PASS: Pass = super::pass(
@@ -15,7 +15,7 @@ pub const PASS: Pass = super::pass(
     Run::Typed(run),
 )
 .changes_meaning()
-.needs_absent(nanoshade_ir::Forms::LooseUniform);
+.needs_absent(Forms::LooseUniform);
 
 fn run(cx: &mut Context, module: &mut Module) {
     let mut b = Builder::new(cx, module);
@@ -36,7 +36,7 @@ fn merge_outer_dimensions(b: &mut Builder, position: usize) -> Option<()> {
         Some(height) => b.cx.array_of(element, height.saturating_mul(width)),
         None => b.cx.types.array(element, None),
     };
-    let new = b.variable(nanoshade_ir::Variable { ty, ..b.module[old].clone() });
+    let new = b.variable(Variable { ty, ..b.module[old].clone() });
     b.module.globals[position] = new;
     for place in b.module.place_ids() {
         if let PlaceKind::Index { base, index: column } = b.module[place].kind
@@ -51,14 +51,14 @@ fn merge_outer_dimensions(b: &mut Builder, position: usize) -> Option<()> {
     }
     let module = &*b.module;
     let use_of_row = module.roots().flat_map(|root| module.walk(root)).find_map(|node| match node {
-        nanoshade_ir::typed::Node::Expr(id) if let ExprKind::Load { place } = module[id].kind => {
+        Node::Expr(id) if let ExprKind::Load { place } = module[id].kind => {
             module.root_variable(place).filter(|&root| root == old).map(|_| module[id].span)
         }
         _ => None,
     });
-    use_of_row.into_iter().for_each(|span| {
-        _ = b.cx.error(span, "an array of arrays of resources can be used only one resource at a time")
-    });
+    if let Some(span) = use_of_row {
+        b.cx.error(span, "an array of arrays of resources can be used only one resource at a time");
+    }
     Some(())
 }
 

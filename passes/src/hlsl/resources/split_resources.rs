@@ -43,10 +43,9 @@ fn run(cx: &mut Context, module: &mut Module) {
             let first = b.module.globals[start..]
                 .iter()
                 .find(|&&id| b.module[id].decorations.has(Decoration::BindingRun));
-            first
-                .copied()
-                .into_iter()
-                .for_each(|first| b.module[first].decorations.set_number(Decoration::BindingRun, count));
+            if let Some(&first) = first {
+                b.module[first].decorations.set_number(Decoration::BindingRun, count);
+            }
         }
     }
     split::redirect(&mut b, &trees);

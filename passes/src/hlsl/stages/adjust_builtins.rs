@@ -10,7 +10,7 @@
 use nanoshade_ir::options::HlslOptions;
 use nanoshade_ir::spv::{BuiltIn, Decoration, StorageClass};
 use nanoshade_ir::typed::{Builder, Expr, ExprId, ExprKind, Module, PlaceId, PlaceKind, Steps, Swizzle};
-use nanoshade_ir::{Context, Forms, Op, Pass, Run, Scalar, Stage, Symbol, Type, Variable};
+use nanoshade_ir::{Context, Forms, Op, Pass, Run, Scalar, Stage, Type, Variable};
 
 /// The pass.
 pub const PASS: Pass =
@@ -80,11 +80,8 @@ fn invert(b: &mut Builder, place: PlaceId, value: ExprId) -> Option<ExprId> {
 
 fn subtract(b: &mut Builder, index: PlaceId, builtin: BuiltIn) -> ExprId {
     let known = b.module.globals.iter().copied().find(|&id| b.module[id].builtin() == Some(builtin));
-    let base = known.unwrap_or_else(|| {
-        let mut base = Variable::new(Symbol::EMPTY, Type::U32, StorageClass::Input, b.span);
-        base.decorations.set_number(Decoration::BuiltIn, builtin.0);
-        b.global(base)
-    });
+    let base = known
+        .unwrap_or_else(|| b.global(Variable::for_builtin(builtin, Type::U32, StorageClass::Input, b.span)));
     let base = b.whole(base);
     let operands = [b.load(index), b.load(base)];
     b.op(Op::ISub, b.module[index].ty, &operands)

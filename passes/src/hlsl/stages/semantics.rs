@@ -37,7 +37,7 @@ impl Sides {
 
 /// The type that Vulkan demands of a builtin.
 #[derive(Clone, Copy)]
-pub(super) enum Form {
+pub(super) enum Demand {
     Vector(Scalar, u8),
     Array(Scalar, u32),
     /// An array of `float` that all the semantics of its name share.
@@ -48,9 +48,9 @@ pub(super) enum Form {
 
 /// Each builtin with its semantic, the sides on which that means it, and its type. Elsewhere the semantic is one
 /// like any other.
-const BUILTINS: [(&str, BuiltIn, Sides, Form); 33] = {
-    use {BuiltIn as B, Form::*, Scalar::*, Stage::*};
-    const WORD: Form = Vector(U32, 1);
+const BUILTINS: [(&str, BuiltIn, Sides, Demand); 33] = {
+    use {BuiltIn as B, Demand::*, Scalar::*, Stage::*};
+    const WORD: Demand = Vector(U32, 1);
     const GROUPS: Sides = inputs(&[Compute, Task, Mesh]);
     const PIXEL: Sides = inputs(&[Fragment]);
     const FINAL: &[Stage] = &[Vertex, TessEvaluation, Geometry, Mesh];
@@ -160,10 +160,10 @@ impl Semantic<'_> {
         row.map_or(self, |(.., name)| Semantic { name, ..self })
     }
 
-    pub fn builtin(self, stage: Stage, class: StorageClass) -> Option<(BuiltIn, Form)> {
+    pub fn builtin(self, stage: Stage, class: StorageClass) -> Option<(BuiltIn, Demand)> {
         let mut rows = BUILTINS.iter().filter(|_| self.is_system_value());
         rows.find(|&&(name, _, sides, _)| self.is(name) && sides.contains(stage, class))
-            .map(|&(_, builtin, _, form)| (builtin, form))
+            .map(|&(_, builtin, _, demand)| (builtin, demand))
     }
 
     /// The execution mode that writing it implies.

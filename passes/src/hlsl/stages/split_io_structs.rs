@@ -31,7 +31,7 @@ const NOT_INHERITED: [Decoration; 3] = [Decoration::RowMajor, Decoration::ColMaj
 
 /// What the next leaf gets from the structs around it.
 #[derive(Default)]
-struct Counters {
+struct Inherited {
     /// The semantic as it is written for the next leaf.
     semantic: Option<String>,
     location: Option<u32>,
@@ -48,14 +48,14 @@ fn run(cx: &mut Context, module: &mut Module) {
             return;
         } else {
             let (ty, variable) = (split::own_type(b.cx, variable), variable.clone());
-            trees.insert(id, tree(&mut b, variable, ty, &mut Counters::default()));
+            trees.insert(id, tree(&mut b, variable, ty, &mut Inherited::default()));
         }
     }
     split::redirect(&mut b, &trees);
 }
 
 /// Splits the part of type `ty` that `whole` names and decorates.
-fn tree(b: &mut Builder, mut whole: Variable, ty: Type, outer: &mut Counters) -> Tree {
+fn tree(b: &mut Builder, mut whole: Variable, ty: Type, outer: &mut Inherited) -> Tree {
     if b.cx.types.as_struct(b.cx.types.innermost(ty)).is_none() {
         return leaf(b, whole, ty, outer);
     }
@@ -89,7 +89,7 @@ fn tree(b: &mut Builder, mut whole: Variable, ty: Type, outer: &mut Counters) ->
     Tree::Parts(parts)
 }
 
-fn leaf(b: &mut Builder, mut variable: Variable, ty: Type, outer: &mut Counters) -> Tree {
+fn leaf(b: &mut Builder, mut variable: Variable, ty: Type, outer: &mut Inherited) -> Tree {
     let (count, decorations) = (layout::locations(b.cx, ty), &mut variable.decorations);
     let own = decorations.text(Decoration::Semantic).map(|text| Semantic::parse(&b.cx.symbols[text]));
     let is_kept =

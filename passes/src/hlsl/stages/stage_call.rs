@@ -2,7 +2,9 @@
 
 use nanoshade_ir::spv::{BuiltIn, Decoration, ExecutionMode, StorageClass};
 use nanoshade_ir::typed::{Builder, ExprId, FunctionId, Mode, Parameter, PlaceKind, Steps, VariableId};
-use nanoshade_ir::{Contents, Stage, Symbol, Type, Variable};
+use nanoshade_ir::{Contents, Stage, Type, Variable};
+
+use super::mesh_outputs::MESH_OUTPUTS;
 
 pub(super) struct StageCall<'a, 'b> {
     pub b: &'a mut Builder<'b>,
@@ -11,10 +13,6 @@ pub(super) struct StageCall<'a, 'b> {
     /// Whether the function runs once for a whole patch.
     pub is_per_patch: bool,
 }
-
-/// The decorations by which the parameters of a mesh shader say what they are.
-pub(super) const MESH_OUTPUTS: [Decoration; 3] =
-    [Decoration::MeshVertices, Decoration::MeshIndices, Decoration::MeshPrimitives];
 
 impl StageCall<'_, '_> {
     fn stage(&self) -> Stage {
@@ -81,32 +79,11 @@ impl StageCall<'_, '_> {
         } else if stage == Stage::TessEvaluation {
             decorations.add(Decoration::Patch);
         }
-        primitive.into_iter().for_each(|mode| self.set_primitive(ExecutionMode(mode), variable.ty));
+        if let Some(mode) = primitive {
+            self.set_primitive(ExecutionMode(mode), variable.ty);
+        }
         let variable = self.global(variable, StorageClass::Input);
         self.load(variable)
-    }
-
-    fn set_primitive(&mut self, mode: ExecutionMode, ty: Type) {
-        use ExecutionMode as M;
-        let counts = [
-            (M::InputPoints, 1),
-            (M::InputLines, 2),
-            (M::Triangles, 3),
-            (M::InputLinesAdjacency, 4),
-            (M::InputTrianglesAdjacency, 6),
-        ];
-        let modes = &mut self.b.module.entry_points[self.entry].modes;
-        let length = self.b.cx.types.as_array(ty).and(self.b.cx.part_count(ty));
-        if counts
-            .iter()
-            .any(|&(other, count)| if other == mode { length != Some(count) } else { modes.has(other) })
-        {
-            self.b.cx.error(
-                self.b.span,
-                "this must be an array with an element for each vertex of the shader's one primitive",
-            );
-        }
-        modes.add(mode);
     }
 
     /// A hull shader makes one element of each of its outputs.
@@ -132,8 +109,8 @@ impl StageCall<'_, '_> {
 
     /// The number of a hull shader's control point. `map-semantics` merges the variables for it.
     pub fn invocation(&mut self) -> ExprId {
-        let mut variable = Variable::new(Symbol::EMPTY, Type::U32, StorageClass::Input, self.b.span);
-        variable.decorations.set_number(Decoration::BuiltIn, BuiltIn::InvocationId.0);
+        let variable =
+            Variable::for_builtin(BuiltIn::InvocationId, Type::U32, StorageClass::Input, self.b.span);
         let variable = self.global(variable, StorageClass::Input);
         self.load(variable)
     }
@@ -222,70 +199,5 @@ impl StageCall<'_, '_> {
                 Some(self.b.error())
             }
         }
-    }
-
-    /// The argument holds the stream's number, for `wrap-entry-point` to find its variable by.
-    fn stream(&mut self, mut variable: Variable, mode: ExecutionMode) -> ExprId {
-        let (ty, module) = (variable.ty, &mut *self.b.module);
-        module.entry_points[self.entry].modes.add(mode);
-        let number =
-            module.globals.iter().filter(|&&id| module[id].decorations.has(Decoration::OutputStream)).count()
-                as u32;
-        variable.ty = self.b.cx.types.part(ty, 1).unwrap_or(Type::ERROR);
-        variable.decorations.set_number(Decoration::OutputStream, number);
-        let parts = [self.b.cx.constants.u32(number), self.b.cx.constants.undefined(variable.ty)];
-        self.global(variable, StorageClass::Output);
-        let stream = self.b.cx.constants.composite(ty, &parts);
-        self.b.constant(stream)
-    }
-
-    /// All invocations write these arrays, so the code will name the global itself, and the argument is a dummy.
-    fn mesh_output(&mut self, parameter: Parameter, role: Decoration) -> ExprId {
-        let mut variable = self.b.module[parameter.variable].clone();
-        let (ty, modes) = (variable.ty, &mut self.b.module.entry_points[self.entry].modes);
-        let mode = if role == Decoration::MeshVertices {
-            ExecutionMode::OutputVertices
-        } else {
-            ExecutionMode::OutputPrimitivesEXT
-        };
-        let topologies = [
-            (ExecutionMode::OutputPoints, BuiltIn::PrimitivePointIndicesEXT),
-            (ExecutionMode::OutputLinesEXT, BuiltIn::PrimitiveLineIndicesEXT),
-            (ExecutionMode::OutputTrianglesEXT, BuiltIn::PrimitiveTriangleIndicesEXT),
-        ];
-        let corners = topologies.iter().position(|&(topology, _)| modes.has(topology)).unwrap_or(0);
-        let element = self.b.cx.types.as_array(ty).map(|(element, _)| element);
-        let problem =
-            match self.b.cx.part_count(ty).filter(|_| element.is_some() && parameter.mode == Mode::Out) {
-                None => Some("this must be an `out` array"),
-                Some(_)
-                    if role == Decoration::MeshIndices
-                        && element != Some(Type::vector(nanoshade_ir::Scalar::U32, corners as u8 + 1)) =>
-                {
-                    Some("this needs a `uint` for each vertex of a primitive")
-                }
-                Some(count)
-                    if modes
-                        .number(mode)
-                        .is_some_and(|other| other != count || mode == ExecutionMode::OutputVertices) =>
-                {
-                    Some("this disagrees with another parameter on the number of vertices or primitives")
-                }
-                Some(count) => {
-                    modes.set_number(mode, count);
-                    None
-                }
-            };
-        problem.into_iter().for_each(|problem| _ = self.b.cx.error(variable.span, problem));
-        match role {
-            Decoration::MeshIndices => {
-                variable.decorations.set_number(Decoration::BuiltIn, topologies[corners].1.0)
-            }
-            Decoration::MeshPrimitives => variable.decorations.add(Decoration::PerPrimitiveEXT),
-            _ => {}
-        }
-        variable.decorations.add(Decoration::Arrayed);
-        self.global(variable, StorageClass::Output);
-        self.b.nothing()
     }
 }

@@ -12,7 +12,7 @@ use nanoshade_ir::layout::{Layouts, Rules};
 use nanoshade_ir::options::Version;
 use nanoshade_ir::spv::{BuiltIn, Capability, Decoration, StorageClass};
 use nanoshade_ir::typed::{Builder, Expr, ExprId, ExprKind, Module, PlaceId, PlaceKind, Steps, VariableId};
-use nanoshade_ir::{Context, Forms, Op, Packing, Pass, Run, Shape, Stage, Symbol, Type, Variable};
+use nanoshade_ir::{Context, Forms, Op, Packing, Pass, Run, Shape, Span, Stage, Type, Variable};
 
 use super::copy_payloads::readdress;
 
@@ -39,7 +39,7 @@ fn run(cx: &mut Context, module: &mut Module) {
     };
     if module.entry_points.len() > 1 {
         cx.error(
-            Default::default(),
+            Span::NONE,
             "a library with a mesh or amplification shader needs SPIR-V 1.4 and `SPV_EXT_mesh_shader`",
         );
         return;
@@ -61,9 +61,7 @@ fn run(cx: &mut Context, module: &mut Module) {
 }
 
 fn output(b: &mut Builder, builtin: BuiltIn, ty: Type) -> PlaceId {
-    let mut variable = Variable::new(Symbol::EMPTY, ty, StorageClass::Output, b.span);
-    variable.decorations.set_number(Decoration::BuiltIn, builtin.0);
-    let variable = b.global(variable);
+    let variable = b.global(Variable::for_builtin(builtin, ty, StorageClass::Output, b.span));
     b.whole(variable)
 }
 

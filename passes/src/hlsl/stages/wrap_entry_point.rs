@@ -9,12 +9,12 @@
 //! A geometry shader's streams and a mesh shader's arrays are written wherever the code writes them.
 
 use nanoshade_ir::spv::{Decoration, ExecutionMode};
-use nanoshade_ir::typed::{Builder, ExprKind, Function, Mode, Module, Node, PlaceKind, VariableId};
+use nanoshade_ir::typed::{Builder, Function, Module};
 use nanoshade_ir::{Context, Forms, Pass, Run, Stage, Type};
 
-use super::stage_call::{MESH_OUTPUTS, StageCall};
-use super::streams;
-use crate::interface::liveness;
+use super::geometry::{PRIMITIVES, use_streams};
+use super::mesh_outputs::use_mesh_outputs;
+use super::stage_call::StageCall;
 
 /// The pass.
 pub const PASS: Pass = super::pass(
@@ -47,7 +47,7 @@ fn run(cx: &mut Context, module: &mut Module) {
             use_mesh_outputs(&mut b, entry);
         }
     }
-    streams::use_streams(&mut b);
+    use_streams(&mut b);
 }
 
 /// Some modes come from parameters, which the shader must therefore have.
@@ -56,15 +56,7 @@ fn check_modes(b: &mut Builder, entry: usize) {
     let entry_point = &b.module.entry_points[entry];
     let count = |modes: &[M]| modes.iter().filter(|&&mode| entry_point.modes.has(mode)).count();
     let message = match entry_point.stage {
-        Stage::Geometry
-            if count(&[
-                M::InputPoints,
-                M::InputLines,
-                M::Triangles,
-                M::InputLinesAdjacency,
-                M::InputTrianglesAdjacency,
-            ]) == 0 =>
-        {
+        Stage::Geometry if count(&PRIMITIVES.map(|(mode, _)| mode)) == 0 => {
             "a geometry shader needs a parameter for its primitive, such as `triangle Vertex vertices[3]`"
         }
         Stage::Geometry if count(&[M::OutputPoints, M::OutputLineStrip, M::OutputTriangleStrip]) != 1 => {
@@ -79,48 +71,4 @@ fn check_modes(b: &mut Builder, entry: usize) {
         _ => return,
     };
     b.cx.error(b.module[entry_point.function].span, message);
-}
-
-/// Makes each parameter that is marked as one of a mesh's arrays stand for that array.
-fn use_mesh_outputs(b: &mut Builder, entry: usize) {
-    let module = &*b.module;
-    let output_for = |parameter: VariableId| {
-        let role = MESH_OUTPUTS.into_iter().find(|&role| module[parameter].decorations.has(role))?;
-        module.globals.iter().copied().find(|&id| {
-            let decorations = &module[id].decorations;
-            decorations.has(role)
-                && decorations.number(Decoration::Entry) == Some(entry as u32)
-                && module[id].ty == module[parameter].ty
-        })
-    };
-    let mut found = Vec::new();
-    liveness::visit(b.cx, module, [module.entry_points[entry].function], |node| {
-        if let Node::Expr(call) = node
-            && let ExprKind::Call { function, .. } = module[call].kind
-        {
-            let parameters = module[function].parameters.iter().enumerate();
-            found.extend(
-                parameters.filter_map(|(index, each)| Some((function, index, output_for(each.variable)?))),
-            );
-        }
-    });
-    found.sort_unstable();
-    found.dedup();
-    for (function, index, output) in found {
-        let parameter = &mut b.module.functions[function].parameters[index];
-        parameter.mode = Mode::In;
-        for place in b.module.places.values_mut() {
-            if matches!(place.kind, PlaceKind::Variable { variable } if variable == parameter.variable) {
-                place.kind = PlaceKind::Variable { variable: output };
-            }
-        }
-        let dummy = b.cx.constants.undefined(b.module[output].ty);
-        for call in b.module.expr_ids() {
-            if let ExprKind::Call { function: callee, arguments } = b.module[call].kind
-                && callee == function
-            {
-                b.module.expr_lists[arguments][index] = b.constant(dummy);
-            }
-        }
-    }
 }

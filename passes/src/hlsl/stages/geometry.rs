@@ -1,8 +1,51 @@
-//! The output streams of a geometry shader, for `wrap-entry-point`.
+//! The input primitive and the output streams of a geometry shader, for `wrap-entry-point`.
 
-use nanoshade_ir::spv::Decoration;
+use nanoshade_ir::spv::{Decoration, ExecutionMode, StorageClass};
 use nanoshade_ir::typed::{Builder, Expr, ExprId, ExprKind, Steps, VariableId};
-use nanoshade_ir::{Op, Type};
+use nanoshade_ir::{Op, Type, Variable};
+
+use super::stage_call::StageCall;
+
+/// Each kind of input primitive, and how many vertices it has.
+pub(super) const PRIMITIVES: [(ExecutionMode, u32); 5] = [
+    (ExecutionMode::InputPoints, 1),
+    (ExecutionMode::InputLines, 2),
+    (ExecutionMode::Triangles, 3),
+    (ExecutionMode::InputLinesAdjacency, 4),
+    (ExecutionMode::InputTrianglesAdjacency, 6),
+];
+
+impl StageCall<'_, '_> {
+    pub(super) fn set_primitive(&mut self, mode: ExecutionMode, ty: Type) {
+        let modes = &mut self.b.module.entry_points[self.entry].modes;
+        let length = self.b.cx.types.as_array(ty).and(self.b.cx.part_count(ty));
+        if PRIMITIVES
+            .iter()
+            .any(|&(other, count)| if other == mode { length != Some(count) } else { modes.has(other) })
+        {
+            self.b.cx.error(
+                self.b.span,
+                "this must be an array with an element for each vertex of the shader's one primitive",
+            );
+        }
+        modes.add(mode);
+    }
+
+    /// The argument holds the stream's number, for [`use_streams`] to find its variable by.
+    pub(super) fn stream(&mut self, mut variable: Variable, mode: ExecutionMode) -> ExprId {
+        let (ty, module) = (variable.ty, &mut *self.b.module);
+        module.entry_points[self.entry].modes.add(mode);
+        let number =
+            module.globals.iter().filter(|&&id| module[id].decorations.has(Decoration::OutputStream)).count()
+                as u32;
+        variable.ty = self.b.cx.types.part(ty, 1).unwrap_or(Type::ERROR);
+        variable.decorations.set_number(Decoration::OutputStream, number);
+        let parts = [self.b.cx.constants.u32(number), self.b.cx.constants.undefined(variable.ty)];
+        self.global(variable, StorageClass::Output);
+        let stream = self.b.cx.constants.composite(ty, &parts);
+        self.b.constant(stream)
+    }
+}
 
 /// Rewrites each `Append` and `RestartStrip` to use the variables of the streams.
 pub(super) fn use_streams(b: &mut Builder) {

@@ -1,0 +1,95 @@
+//! A value as the list of its scalars, bit-fields and resources, on which lists, constructors and casts work ([Conv.Flat]).
+
+use nanoshade_ir::typed::{ExprId, Steps};
+use nanoshade_ir::{Contents, Member, Type};
+
+use crate::hlsl::Checker;
+use crate::hlsl::types::structs::Bits;
+
+impl Checker<'_> {
+    pub(super) fn bit_fields(&self, ty: Type) -> &[(u32, Bits)] {
+        if ty.shape().is_some() { &[] } else { self.class(ty).map_or(&[], |class| &class.bit_fields) }
+    }
+
+    /// The bit-fields that share member `index` of `ty`.
+    fn bits_in(&self, ty: Type, index: u32) -> Vec<Bits> {
+        self.bit_fields(ty).iter().filter(|&&(member, _)| member == index).map(|&(_, bits)| bits).collect()
+    }
+
+    /// How many scalars, bit-fields and resources a `ty` holds, unless that is unknown or too many.
+    pub(super) fn flat_count(&self, ty: Type) -> Option<u64> {
+        if let Some(shape) = ty.shape() {
+            return Some(shape.count().into());
+        }
+        let (types, mut leaves) = (&self.b.cx.types, self.b.cx.leaf_count(ty).filter(|_| ty != Type::VOID)?);
+        if let Some((element, _)) = types.as_array(ty) {
+            return Some(u64::from(self.b.cx.part_count(ty)?) * self.flat_count(element)?);
+        } else if let Some(id) = types.as_struct(ty) {
+            let count = |(index, member): (usize, &Member)| {
+                Some(self.flat_count(member.ty)?.max(self.bits_in(ty, index as u32).len() as u64))
+            };
+            leaves = types[id].members.iter().enumerate().map(count).sum::<Option<u64>>()?;
+        }
+        Some(leaves)
+    }
+
+    /// Like [`Builder::flatten`](Builder::flatten), with each bit-field on its own.
+    pub(super) fn flatten(&mut self, value: ExprId, steps: &mut Steps, leaves: &mut Vec<ExprId>) {
+        let ty = self.b.ty(value);
+        let Some(count) = self.b.cx.part_count(ty).filter(|_| ty.shape().is_none()) else {
+            return self.b.flatten(value, steps, leaves);
+        };
+        let whole = self.b.share(value, steps);
+        for index in 0..count {
+            let fields = self.bits_in(ty, index);
+            for &bits in &fields {
+                let word = self.b.part(whole, index);
+                leaves.push(self.b.bits(word, bits.offset, bits.width));
+            }
+            if fields.is_empty() {
+                let part = self.b.part(whole, index);
+                self.flatten(part, steps, leaves);
+            }
+        }
+    }
+
+    /// The inverse of [`Checker::flatten`]. A number leaves a resource undefined.
+    pub(super) fn assemble(&mut self, ty: Type, leaves: &mut dyn Iterator<Item = ExprId>) -> ExprId {
+        let Some(count) = self.b.cx.part_count(ty) else {
+            return match leaves.next() {
+                Some(leaf)
+                    if self.b.ty(leaf).is_scalar()
+                        && self.b.cx.types.contents(ty).contains(Contents::HANDLE) =>
+                {
+                    let undefined = self.b.cx.constants.undefined(ty);
+                    self.b.constant(undefined)
+                }
+                Some(leaf) if self.b.ty(leaf).is_scalar() && self.as_buffer(ty).is_some() => {
+                    self.cast(leaf, ty.into())
+                }
+                Some(leaf) => self.coerce(leaf, ty),
+                None => self.b.error(),
+            };
+        };
+        let mut parts = Steps::new();
+        for index in 0..count {
+            let (part, fields) =
+                (self.b.cx.types.part(ty, index).unwrap_or(Type::ERROR), self.bits_in(ty, index));
+            let first =
+                if fields.is_empty() { self.assemble(part, leaves) } else { self.b.number(part, 0.0) };
+            parts.push(fields.into_iter().fold(first, |word, bits| {
+                let value = self.assemble(part, leaves);
+                if self.is_error(value) {
+                    value
+                } else {
+                    self.b.with_bits(word, bits.offset, bits.width, value)
+                }
+            }));
+        }
+        parts
+            .iter()
+            .copied()
+            .find(|&part| self.is_error(part))
+            .unwrap_or_else(|| self.b.construct(ty, &parts))
+    }
+}
