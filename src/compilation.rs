@@ -1,7 +1,7 @@
 //! The result of a compile.
 
 use nanoshade_ir::source::Location;
-use nanoshade_ir::{Context, Diagnostic, Program, Severity, Span, text};
+use nanoshade_ir::{Context, Diagnostic, Program, Severity, Sort, Span, text};
 use nanoshade_spirv_emit::{Style, disassemble};
 
 use crate::reflection::Reflection;
@@ -78,9 +78,7 @@ impl<'a> Compilation<'a> {
     /// The errors and warnings, in the order of the source. Those about no one place come last.
     pub fn messages(&self) -> impl Iterator<Item = Message<'_>> {
         let mut sorted: Vec<_> = self.cx.diagnostics.as_slice().iter().collect();
-        sorted.sort_by_cached_key(|details| {
-            (details.span == Span::NONE, self.cx.sources.position(details.span))
-        });
+        sorted.order_by(|details| (details.span == Span::NONE, self.cx.sources.position(details.span)));
         sorted.into_iter().map(|details| Message {
             severity: details.severity,
             location: self.cx.sources.locate(details.span),

@@ -36,7 +36,7 @@ pub use nanoshade_interpreter as interpreter;
 pub use nanoshade_ir as ir;
 pub use nanoshade_ir::{Includes, Options, Severity, SourceFile, Stage, options};
 pub use nanoshade_passes as passes;
-pub use nanoshade_spirv_emit::{Malformed, Style, disassemble};
+pub use nanoshade_spirv_emit::{AssemblyError, Malformed, Style, assemble, disassemble};
 pub use pipeline::{Pipeline, PipelineError};
 pub use {petgraph, rspirv};
 

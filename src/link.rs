@@ -21,7 +21,7 @@
 //! assert!(fragment.text().contains("%fog Location 1"));
 //! ```
 
-use nanoshade_ir::Program;
+use nanoshade_ir::{Program, Sort};
 pub use nanoshade_passes::link::AFTER;
 use nanoshade_passes::link::{
     CheckedStage, Stages, demote_varyings, match_numbers, mismatches, share_array_sizes, share_uniforms,
@@ -51,7 +51,7 @@ impl Linkage {
             _ => None,
         };
         let mut stages: Vec<_> = compilations.into_iter().filter_map(checked).collect();
-        stages.sort_by_cached_key(|each| match each.stage {
+        stages.order_by(|each| match each.stage {
             Stage::Fragment => Stage::Mesh as usize * 2 + 1,
             Stage::Compute => usize::MAX,
             stage => stage as usize * 2,

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use rspirv::binary::Disassemble;
 use rspirv::dr::Operand;
-use rspirv::grammar::{self, BaseInstruction, OperandKind};
+use rspirv::grammar::{self, BaseInstruction, LogicalOperand, OperandQuantifier};
 
 /// Above every number that Khronos has assigned to an enumerant.
 const LAST_ENUMERANT: u32 = 8191;
@@ -13,46 +14,58 @@ const LAST_ENUMERANT: u32 = 8191;
 pub struct Entry {
     pub name: String,
     pub value: u32,
+    /// The extended instruction set that it belongs to.
+    pub set: Option<&'static str>,
+    /// The kind of each, with `?` after it if it is optional, or `*` if it repeats.
+    pub operands: Vec<String>,
     pub capabilities: Vec<String>,
     pub extensions: Vec<String>,
     pub doc: Option<String>,
 }
 
-pub struct Instruction {
-    pub entry: Entry,
-    /// The extended instruction set that it belongs to.
-    pub set: Option<String>,
-    pub has_result: bool,
-    pub has_type: bool,
+pub struct Enumeration {
+    /// Whether its enumerants are bits.
+    pub is_mask: bool,
+    pub entries: Vec<Entry>,
 }
 
 #[derive(Default)]
 pub struct Grammar {
-    pub enumerants: BTreeMap<String, Vec<Entry>>,
-    pub instructions: Vec<Instruction>,
+    pub enumerations: BTreeMap<&'static str, Enumeration>,
+    /// The instructions that are ops.
+    pub ops: Vec<Entry>,
+    /// Those that only listings and debug information have.
+    pub other_instructions: Vec<Entry>,
 }
 
 impl Grammar {
     pub fn from_rspirv() -> Grammar {
         let mut grammar = Grammar::default();
-        macro_rules! add_enums {
+        macro_rules! add_values {
             ($($kind:ident)*) => {$(
                 let known = (0..=LAST_ENUMERANT).filter_map(spirv::$kind::from_u32);
                 let entries = known.map(|each| enumerant(format!("{each:?}"), each as u32, Operand::$kind(each)));
-                grammar.enumerants.insert(stringify!($kind).to_owned(), entries.collect());
+                grammar.enumerations.insert(stringify!($kind), Enumeration { is_mask: false, entries: entries.collect() });
             )*};
         }
         macro_rules! add_masks {
             ($($kind:ident)*) => {$(
-                let bits = spirv::$kind::all().iter_names();
-                let entries = bits.map(|(name, bit)| enumerant(camel_case(name), bit.bits(), Operand::$kind(bit)));
-                grammar.enumerants.insert(stringify!($kind).to_owned(), entries.collect());
+                let bits = spirv::$kind::all().iter();
+                let entries = bits.map(|bit| enumerant(bit.disassemble(), bit.bits(), Operand::$kind(bit)));
+                grammar.enumerations.insert(stringify!($kind), Enumeration { is_mask: true, entries: entries.collect() });
             )*};
         }
-        add_enums!(BuiltIn Capability Decoration Dim ExecutionMode ExecutionModel GroupOperation ImageFormat Scope StorageClass);
-        add_masks!(FunctionControl ImageOperands LoopControl MemoryAccess MemorySemantics SelectionControl);
+        add_values! {
+            AccessQualifier AddressingModel BuiltIn Capability Decoration Dim ExecutionMode ExecutionModel FPEncoding
+            FPRoundingMode FunctionParameterAttribute GroupOperation ImageFormat LinkageType MemoryModel
+            PackedVectorFormat SamplerAddressingMode SamplerFilterMode Scope SourceLanguage StorageClass
+        }
+        add_masks! {
+            CooperativeMatrixOperands CooperativeMatrixReduce FPFastMathMode FunctionControl ImageOperands LoopControl
+            MemoryAccess MemorySemantics RawAccessChainOperands SelectionControl TensorAddressingOperands TensorOperands
+        }
 
-        grammar.instructions.extend(grammar::INSTRUCTION_TABLE.iter().map(|each| instruction(each, None)));
+        grammar.ops.extend(grammar::INSTRUCTION_TABLE.iter().map(|each| instruction(each, None)));
         for (set, table) in [
             ("GLSL.std.450", &grammar::GLSL_STD_450_INSTRUCTION_TABLE),
             ("NonSemantic.DebugPrintf", &grammar::NONSEMANTIC_DEBUGPRINTF_INSTRUCTION_TABLE),
@@ -64,42 +77,50 @@ impl Grammar {
                 &grammar::SPV_AMD_SHADER_EXPLICIT_VERTEX_PARAMETER_INSTRUCTION_TABLE,
             ),
         ] {
-            grammar.instructions.extend(table.iter().map(|each| instruction(each, Some(set))));
+            grammar.ops.extend(table.iter().map(|each| instruction(each, Some(set))));
+        }
+        for (set, table) in [
+            (
+                "NonSemantic.Shader.DebugInfo.100",
+                &grammar::NONSEMANTIC_SHADER_DEBUGINFO_100_INSTRUCTION_TABLE,
+            ),
+            ("OpenCL.DebugInfo.100", &grammar::OPENCL_DEBUGINFO_100_INSTRUCTION_TABLE),
+            ("OpenCL.std", &grammar::OPENCL_STD_100_INSTRUCTION_TABLE),
+        ] {
+            grammar.other_instructions.extend(table.iter().map(|each| instruction(each, Some(set))));
         }
         grammar
     }
 }
 
 fn enumerant(name: String, value: u32, operand: Operand) -> Entry {
-    entry(name, value, &operand.required_capabilities(), &operand.required_extensions())
+    let (capabilities, extensions) = (operand.required_capabilities(), operand.required_extensions());
+    entry(name, value, &operand.additional_operands(), &capabilities, &extensions)
 }
 
-fn instruction<Op: Copy + Into<u32>>(source: &BaseInstruction<Op>, set: Option<&str>) -> Instruction {
-    let has = |kind| set.is_some() || source.operands.iter().any(|operand| operand.kind == kind);
-    Instruction {
-        entry: entry(source.opname.to_owned(), source.opcode.into(), source.capabilities, source.extensions),
-        set: set.map(str::to_owned),
-        has_result: has(OperandKind::IdResult),
-        has_type: has(OperandKind::IdResultType),
-    }
+fn instruction<Op: Copy + Into<u32>>(source: &BaseInstruction<Op>, set: Option<&'static str>) -> Entry {
+    let BaseInstruction { opname, opcode, operands, capabilities, extensions } = *source;
+    Entry { set, ..entry(opname.into(), opcode.into(), operands, capabilities, extensions) }
 }
 
-fn entry(name: String, value: u32, capabilities: &[spirv::Capability], extensions: &[&str]) -> Entry {
-    let capabilities = capabilities.iter().map(|capability| format!("{capability:?}")).collect();
+fn entry(
+    name: String,
+    value: u32,
+    operands: &[LogicalOperand],
+    capabilities: &[spirv::Capability],
+    extensions: &[&str],
+) -> Entry {
+    let operand = |LogicalOperand { kind, quantifier }: &LogicalOperand| match quantifier {
+        OperandQuantifier::One => format!("{kind:?}"),
+        OperandQuantifier::ZeroOrOne => format!("{kind:?}?"),
+        OperandQuantifier::ZeroOrMore => format!("{kind:?}*"),
+    };
     Entry {
         name,
         value,
-        capabilities,
+        operands: operands.iter().map(operand).collect(),
+        capabilities: capabilities.iter().map(|capability| format!("{capability:?}")).collect(),
         extensions: extensions.iter().map(|&name| name.into()).collect(),
-        doc: None,
+        ..Entry::default()
     }
-}
-
-/// The specification's spelling of a mask bit that the `spirv` crate calls `MIN_LOD`.
-fn camel_case(name: &str) -> String {
-    let word = |word: &str| match word {
-        "KHR" | "EXT" | "NV" | "AMD" | "ARM" | "QCOM" | "INTEL" | "ALTERA" => word.to_owned(),
-        _ => word[..1].to_owned() + &word[1..].to_lowercase(),
-    };
-    name.split('_').map(word).collect()
 }

@@ -1,5 +1,6 @@
 //! Turns the SPIR-V grammar, `supplement.def` and `ops.def` into directly indexed tables.
 
+mod entries;
 mod grammar;
 mod supplement;
 
@@ -9,6 +10,10 @@ use std::{env, fs};
 
 use grammar::{Entry, Grammar};
 
+/// The enumerations that get a Rust type in `spv`.
+const TYPED: &str = "BuiltIn Capability Decoration Dim ExecutionMode ExecutionModel FPEncoding FunctionControl \
+    GroupOperation ImageFormat ImageOperands LoopControl MemoryAccess MemorySemantics Scope SelectionControl StorageClass";
+
 fn main() {
     println!("cargo::rerun-if-changed=supplement.def");
     println!("cargo::rerun-if-changed=ops.def");
@@ -17,18 +22,18 @@ fn main() {
 
     let out = env::var("OUT_DIR").unwrap();
     let properties = fs::read_to_string("ops.def").unwrap();
-    fs::write(Path::new(&out).join("enumerants.rs"), enumerants(&mut grammar)).unwrap();
+    fs::write(Path::new(&out).join("enumerants.rs"), enumerants(&grammar)).unwrap();
+    fs::write(Path::new(&out).join("entries.rs"), entries::generate(&grammar)).unwrap();
     fs::write(Path::new(&out).join("ops.rs"), ops(&grammar, &properties)).unwrap();
 }
 
-fn enumerants(grammar: &mut Grammar) -> String {
+fn enumerants(grammar: &Grammar) -> String {
     let mut code = String::new();
-    for (kind, entries) in &mut grammar.enumerants {
-        entries.sort_by_key(|entry| entry.value);
-        writeln!(code, "enumerants! {{ {kind}:").unwrap();
-        for entry in entries {
-            let Entry { name, value, .. } = &entry;
-            writeln!(code, "{:?} {name} = {value}, {};", doc(entry), requirement(entry)).unwrap();
+    for kind in TYPED.split(' ') {
+        let index = grammar.enumerations.keys().position(|&name| name == kind).expect(kind);
+        writeln!(code, "enumerants! {{ {kind} = {index}:").unwrap();
+        for entry in &grammar.enumerations[kind].entries {
+            writeln!(code, "{:?} {} = {};", doc(entry), entry.name, entry.value).unwrap();
         }
         code += "}\n";
     }
@@ -38,23 +43,17 @@ fn enumerants(grammar: &mut Grammar) -> String {
 fn ops(grammar: &Grammar, properties: &str) -> String {
     let rules = property_rules(properties);
     for (pattern, _) in &rules {
-        let is_used = grammar.instructions.iter().any(|each| matches(pattern, &each.entry.name));
+        let is_used = grammar.ops.iter().any(|op| matches(pattern, &op.name));
         assert!(is_used, "ops.def: no op matches `{pattern}`");
     }
     let mut code = String::from("ops! {\n");
-    for (index, instruction) in grammar.instructions.iter().enumerate() {
-        let Entry { name, value, .. } = &instruction.entry;
-        let rule = rules.iter().find(|(pattern, _)| matches(pattern, name));
+    for (index, op) in grammar.ops.iter().enumerate() {
+        let rule = rules.iter().find(|(pattern, _)| matches(pattern, &op.name));
         let mut flags = rule.map_or("READS WRITES CONVERGENT", |(_, flags)| flags).to_owned();
-        flags.extend(instruction.has_result.then_some(" HAS_RESULT"));
-        flags.extend(instruction.has_type.then_some(" HAS_TYPE"));
-        let encoding = match &instruction.set {
-            _ if *value >= supplement::FIRST_INTERNAL => "Encoding::Internal".to_owned(),
-            Some(set) => format!("Encoding::Extended {{ set: {set:?}, number: {value} }}"),
-            None => format!("Encoding::Core({value})"),
-        };
-        let (doc, requirement) = (doc(&instruction.entry), requirement(&instruction.entry));
-        writeln!(code, "{doc:?} {name} = {index}, {encoding}, [{flags}], {requirement};").unwrap();
+        let has = |kind| op.set.is_some() || op.operands.iter().any(|operand| operand == kind);
+        flags.extend(has("IdResult").then_some(" HAS_RESULT"));
+        flags.extend(has("IdResultType").then_some(" HAS_TYPE"));
+        writeln!(code, "{:?} {} = {index}, [{flags}];", doc(op), op.name).unwrap();
     }
     code + "}\n"
 }
@@ -81,13 +80,4 @@ fn matches(pattern: &str, name: &str) -> bool {
 
 fn doc(entry: &Entry) -> String {
     entry.doc.clone().unwrap_or_else(|| format!("SPIR-V's `{}`.", entry.name))
-}
-
-fn requirement(entry: &Entry) -> String {
-    let capabilities: Vec<_> = entry.capabilities.iter().map(|name| format!("Capability::{name}")).collect();
-    format!(
-        "Requirement {{ capabilities: &[{}], extensions: &{:?} }}",
-        capabilities.join(", "),
-        entry.extensions
-    )
 }

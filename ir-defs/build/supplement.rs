@@ -1,6 +1,6 @@
 //! Reads `supplement.def`, whose first lines give its syntax.
 
-use crate::grammar::{Entry, Grammar, Instruction};
+use crate::grammar::{Entry, Grammar};
 
 /// Numbers from here on are the compiler's own, and never reach a module.
 pub const FIRST_INTERNAL: u32 = 0x7000_0000;
@@ -15,19 +15,24 @@ pub fn add(grammar: &mut Grammar, text: &str) {
         let mut entry = Entry { name: name.into(), value, doc: doc.map(Into::into), ..Entry::default() };
         for &word in rest {
             match word {
-                "result" | "typed" => {}
+                "typed" => entry.operands.insert(0, "IdResultType".into()),
+                "result" => entry.operands.push("IdResult".into()),
+                _ if let Some(operand) = word.strip_prefix(':') => entry.operands.push(operand.into()),
                 _ if word.starts_with("SPV_") => entry.extensions.push(word.into()),
                 _ => entry.capabilities.push(word.into()),
             }
         }
-        if kind == "Op" {
-            let (has_result, has_type) = (rest.contains(&"result"), rest.contains(&"typed"));
-            grammar.instructions.retain(|known| known.set.is_some() || known.entry.value != value);
-            grammar.instructions.push(Instruction { entry, set: None, has_result, has_type });
-        } else {
-            let entries = grammar.enumerants.get_mut(kind).expect(line);
-            entries.retain(|known| known.value != value);
-            entries.push(entry);
+        let entries = match kind {
+            "Op" => &mut grammar.ops,
+            _ => &mut grammar.enumerations.get_mut(kind).expect(line).entries,
+        };
+        if kind == "Op" && !rest.iter().any(|word| word.starts_with(':')) {
+            entry.operands.push("IdRef*".into());
         }
+        entries.retain(|known| known.set.is_some() || known.value != value);
+        entries.push(entry);
+    }
+    for enumeration in grammar.enumerations.values_mut() {
+        enumeration.entries.sort_by_key(|entry| entry.value);
     }
 }

@@ -5,7 +5,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::spv::Decoration;
-use crate::{Context, Member, Packing, Scalar, Shape, Span, StructId, Symbol, Type, TypeKind};
+use crate::{Context, Member, Packing, Scalar, Shape, Sort, Span, StructId, Symbol, Type, TypeKind};
 
 /// The size of a four-component vector of 32 bits, which is also that of a DirectX register.
 const REGISTER: u32 = 16;
@@ -280,7 +280,7 @@ fn enclose(members: &[Placement], rules: Rules) -> Result<Layout, Error> {
 
 fn check_overlap(cx: &Context, members: &[Member], placements: &[Placement]) -> Result<(), Error> {
     let mut order: Vec<usize> = (0..members.len()).collect();
-    order.sort_by_cached_key(|&index| placements[index].offset);
+    order.order_by(|&index| placements[index].offset);
     let overlap =
         |&&[a, b]: &&[usize; 2]| placements[a].offset + placements[a].layout.size > placements[b].offset;
     let Some(&[a, b]) = order.array_windows().find(overlap) else { return Ok(()) };

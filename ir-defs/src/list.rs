@@ -118,10 +118,10 @@ macro_rules! index_arenas {
     )*};
 }
 
-/// Lets a module be indexed by the lists of its pools.
+/// Lets the module of an IR be indexed by the lists of its pools.
 macro_rules! index_pools {
-    ($module:ident { $($field:ident: $item:ty),* }) => {$(
-        impl Index<List<$item>> for $module {
+    ($ir:ident { $($field:ident: $item:ty),* }) => {$(
+        impl Index<List<$item>> for $crate::$ir::Module {
             type Output = [$item];
 
             #[inline]
@@ -130,13 +130,13 @@ macro_rules! index_pools {
             }
         }
 
-        impl $crate::text::Pooled<$item> for $module {
-            fn pool(&self) -> &Pool<$item> {
-                &self.$field
+        impl $crate::text::Pooled for $item {
+            fn pool<'a>(w: &$crate::text::Writer<'a>) -> &'a Pool<$item> {
+                &w.$ir.$field
             }
 
-            fn pool_mut(&mut self) -> &mut Pool<$item> {
-                &mut self.$field
+            fn pool_mut<'r>(r: &'r mut $crate::text::Reader) -> &'r mut Pool<$item> {
+                &mut r.$ir.$field
             }
         }
     )*};

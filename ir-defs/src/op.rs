@@ -3,8 +3,9 @@
 
 use std::fmt;
 
-use crate::spv::{Capability, Requirement};
-use crate::text::{Field, Ir, Reader, Result, Writer};
+use crate::grammar::INSTRUCTIONS;
+use crate::spv::Requirement;
+use crate::text::{Field, Reader, Result, Writer};
 
 /// An operation: a core SPIR-V instruction, an extended one, or one of the compiler's own.
 ///
@@ -58,19 +59,12 @@ bitflags::bitflags! {
     }
 }
 
-struct Row {
-    name: &'static str,
-    encoding: Encoding,
-    requirement: &'static Requirement,
-}
-
 macro_rules! ops {
-    ($($doc:literal $name:ident = $index:literal, $encoding:expr, [$($flag:ident)*], $requirement:expr;)*) => {
+    ($($doc:literal $name:ident = $index:literal, [$($flag:ident)*];)*) => {
         impl Op {
             $(#[doc = $doc] pub const $name: Op = Op($index);)*
         }
 
-        static ROWS: &[Row] = &[$(Row { name: stringify!($name), encoding: $encoding, requirement: &$requirement }),*];
         static PROPERTIES: &[Properties] = &[$(Properties::empty()$(.union(Properties::$flag))*),*];
     };
 }
@@ -80,27 +74,29 @@ include!(concat!(env!("OUT_DIR"), "/ops.rs"));
 impl Op {
     /// Every op.
     pub fn all() -> impl Iterator<Item = Op> {
-        (0..ROWS.len() as u16).map(Op)
+        (0..PROPERTIES.len() as u16).map(Op)
     }
 
     /// The op whose SPIR-V name, less any `Op` prefix, is `name`.
     pub fn from_name(name: &str) -> Option<Op> {
-        Op::all().find(|op| op.name() == name)
+        Op::all().find(|op| INSTRUCTIONS[op.0 as usize].is_called(name))
     }
 
     /// Its SPIR-V name, less any `Op` prefix.
     pub fn name(self) -> &'static str {
-        ROWS[self.0 as usize].name
+        INSTRUCTIONS[self.0 as usize].name()
     }
 
     /// How it is written in a module.
+    #[inline]
     pub fn encoding(self) -> Encoding {
-        ROWS[self.0 as usize].encoding
+        INSTRUCTIONS[self.0 as usize].encoding()
     }
 
     /// What the grammar says that a module must declare to use it.
+    #[inline]
     pub fn requirement(self) -> Requirement {
-        *ROWS[self.0 as usize].requirement
+        INSTRUCTIONS[self.0 as usize].requirement()
     }
 
     /// If it loads or stores through its first operand, where among its operands the `MemoryAccess` mask goes.
@@ -138,12 +134,12 @@ impl fmt::Debug for Op {
     }
 }
 
-impl<M: Ir> Field<M> for Op {
-    fn write(&self, w: &mut Writer<M>) {
+impl Field for Op {
+    fn write(&self, w: &mut Writer) {
         w.atom(self.name());
     }
 
-    fn read(r: &mut Reader<M>) -> Result<Self> {
+    fn read(r: &mut Reader) -> Result<Self> {
         r.parse("an op", Op::from_name)
     }
 }

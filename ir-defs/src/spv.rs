@@ -1,13 +1,14 @@
 //! SPIR-V's enumerants, as numbers with names.
 //!
 //! Each kind is a plain number rather than a Rust enum, since inline SPIR-V may use values that no grammar
-//! lists. The tables are built from rspirv's grammar and `supplement.def`.
+//! lists.
 #![allow(non_upper_case_globals)]
 
 use std::fmt;
 
 use crate::Scalar;
-use crate::text::{Field, Ir, Reader, Result, Writer};
+use crate::grammar::{Entry, Enumeration};
+use crate::text::{Field, Reader, Result, Writer};
 
 /// What a module must declare in order to use something: one of the capabilities and one of the extensions.
 #[derive(Clone, Copy, Debug, Default)]
@@ -18,18 +19,8 @@ pub struct Requirement {
     pub extensions: &'static [&'static str],
 }
 
-struct Row {
-    value: u32,
-    name: &'static str,
-    requirement: &'static Requirement,
-}
-
-fn find(rows: &'static [Row], value: u32) -> Option<&'static Row> {
-    rows.binary_search_by_key(&value, |row| row.value).ok().map(|index| &rows[index])
-}
-
 macro_rules! enumerants {
-    ($kind:ident: $($doc:literal $name:ident = $value:literal, $requirement:expr;)*) => {
+    ($kind:ident = $index:literal: $($doc:literal $name:ident = $value:literal;)*) => {
         #[doc = concat!("A SPIR-V `", stringify!($kind), "`.")]
         #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub struct $kind(pub u32);
@@ -37,25 +28,21 @@ macro_rules! enumerants {
         impl $kind {
             $(#[doc = $doc] pub const $name: $kind = $kind($value);)*
 
-            fn rows() -> &'static [Row] {
-                static ROWS: &[Row] =
-                    &[$(Row { value: $value, name: stringify!($name), requirement: &$requirement }),*];
-                ROWS
-            }
+            const ENUMERATION: Enumeration = Enumeration($index);
 
             /// The enumerant that the specification calls `name`.
             pub fn from_name(name: &str) -> Option<$kind> {
-                Self::rows().iter().find(|row| row.name == name).map(|row| $kind(row.value))
+                Self::ENUMERATION.named(name).map(|entry| $kind(entry.number))
             }
 
             /// Its name in the specification, if the grammar has it.
             pub fn name(self) -> Option<&'static str> {
-                find(Self::rows(), self.0).map(|row| row.name)
+                Self::ENUMERATION.find(self.0).map(Entry::name)
             }
 
             /// What the grammar says it needs. For a capability, the capabilities are those it implies.
             pub fn requirement(self) -> Requirement {
-                find(Self::rows(), self.0).map(|row| *row.requirement).unwrap_or_default()
+                Self::ENUMERATION.find(self.0).map(Entry::requirement).unwrap_or_default()
             }
         }
 
@@ -77,12 +64,12 @@ macro_rules! enumerants {
             }
         }
 
-        impl<M: Ir> Field<M> for $kind {
-            fn write(&self, w: &mut Writer<M>) {
+        impl Field for $kind {
+            fn write(&self, w: &mut Writer) {
                 w.formatted(format_args!("{self:?}"));
             }
 
-            fn read(r: &mut Reader<M>) -> Result<Self> {
+            fn read(r: &mut Reader) -> Result<Self> {
                 r.parse(stringify!($kind), |text| text.parse().ok())
             }
         }

@@ -6,7 +6,7 @@
 use cranelift_entity::SecondaryMap;
 use nanoshade_ir::spv::{LoopControl, SelectionControl};
 use nanoshade_ir::ssa::{BlockId, Case, Edge, Function, Terminator, Value, Values};
-use nanoshade_ir::{Annotations, Op};
+use nanoshade_ir::{Annotations, Op, Sort};
 use smallvec::SmallVec;
 
 use crate::constants::literal;
@@ -276,7 +276,7 @@ impl Emitter<'_> {
             _ => minor >= 4,
         };
         let mut hints: SmallVec<[_; 2]> = hints.iter().filter(|hint| is_known(hint.kind)).collect();
-        hints.sort_by_cached_key(|hint| hint.kind);
+        hints.order_by(|hint| hint.kind);
         for hint in hints {
             words[2] |= hint.kind.0;
             self.push_operands(&mut words, &hint.operands);

@@ -29,7 +29,7 @@ pub use crate::contents::{Contents, contents};
 use crate::debug::Debug;
 use crate::functions::{Body, FunctionState, Reached};
 use crate::globals::GlobalState;
-pub use crate::listing::{Malformed, Style, disassemble, grammar};
+pub use crate::listing::{AssemblyError, Malformed, Style, assemble, disassemble};
 use crate::requirements::Requirements;
 use crate::section::Section;
 use crate::types::TypeTable;

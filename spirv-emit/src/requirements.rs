@@ -4,7 +4,7 @@
 
 use nanoshade_ir::options::Version;
 use nanoshade_ir::spv::{Capability, Requirement};
-use nanoshade_ir::{Context, Metadata, Op};
+use nanoshade_ir::{Context, Metadata, Op, Sort};
 use smallvec::SmallVec;
 
 use crate::section::Section;
@@ -104,7 +104,7 @@ impl Requirements {
     /// Makes the choices, and writes the first two sections of the module. Returns why the target refuses
     /// them, if it does.
     pub fn write(&mut self, cx: &Context, metadata: &Metadata, out: &mut Section) -> Option<String> {
-        self.capability_choices.sort_by_cached_key(|choice| choice.len());
+        self.capability_choices.order_by(|choice| choice.len());
         for choice in std::mem::take(&mut self.capability_choices) {
             // One that is merely implied is declared all the same, to bring its extension.
             let cost = |&&each: &&Capability| {
@@ -134,7 +134,7 @@ impl Requirements {
             let by_age = ["SPV_KHR", "SPV_EXT"].map(|prefix| !name.starts_with(prefix));
             (!metadata.source_extensions.iter().any(is_named), by_age)
         };
-        self.extension_choices.sort_by_cached_key(|choice| choice.len());
+        self.extension_choices.order_by(|choice| choice.len());
         for choice in &self.extension_choices {
             if !choice.iter().any(|name| extensions.contains(name) || is_incorporated(name)) {
                 extensions.extend(choice.iter().min_by_key(preference).copied());

@@ -1,6 +1,6 @@
 //! Type declarations.
 
-use nanoshade_ir::spv::{Capability, Decoration, StorageClass};
+use nanoshade_ir::spv::{Capability, Decoration, FPEncoding, StorageClass};
 use nanoshade_ir::{Const, Contents, Image, Op, Scalar, Shape, Span, StructId, Type, TypeKind};
 use rustc_hash::FxHashMap;
 
@@ -172,25 +172,23 @@ impl Emitter<'_> {
     }
 
     fn scalar(&mut self, scalar: Scalar) -> Id {
-        use spirv::FPEncoding::{BFloat16KHR, Float8E4M3EXT, Float8E5M2EXT};
         self.types.scalars.add(Scalars::of(&[scalar]));
         let (capability, encoding) = match scalar {
             Scalar::I64 | Scalar::U64 => (Capability::Int64, None),
             Scalar::F64 => (Capability::Float64, None),
-            Scalar::BF16 => (Capability::BFloat16TypeKHR, Some(BFloat16KHR as u32)),
-            Scalar::E4M3 => (Capability::Float8EXT, Some(Float8E4M3EXT as u32)),
-            Scalar::E5M2 => (Capability::Float8EXT, Some(Float8E5M2EXT as u32)),
-            // These encodings are newer than the `spirv` crate.
-            Scalar::E2M3 => (Capability::Float6EXT, Some(4223)),
-            Scalar::E3M2 => (Capability::Float6EXT, Some(4224)),
-            Scalar::E2M1 => (Capability::Float4EXT, Some(4225)),
-            Scalar::UE8M0 => (Capability::Float8UnsignedE8M0EXT, Some(4226)),
-            Scalar::MI8 => (Capability::MXInt8EXT, Some(4227)),
+            Scalar::BF16 => (Capability::BFloat16TypeKHR, Some(FPEncoding::BFloat16KHR)),
+            Scalar::E4M3 => (Capability::Float8EXT, Some(FPEncoding::Float8E4M3EXT)),
+            Scalar::E5M2 => (Capability::Float8EXT, Some(FPEncoding::Float8E5M2EXT)),
+            Scalar::E2M3 => (Capability::Float6EXT, Some(FPEncoding::Float6E2M3EXT)),
+            Scalar::E3M2 => (Capability::Float6EXT, Some(FPEncoding::Float6E3M2EXT)),
+            Scalar::E2M1 => (Capability::Float4EXT, Some(FPEncoding::Float4E2M1EXT)),
+            Scalar::UE8M0 => (Capability::Float8UnsignedE8M0EXT, Some(FPEncoding::Float8UnsignedE8M0EXT)),
+            Scalar::MI8 => (Capability::MXInt8EXT, Some(FPEncoding::MXInt8EXT)),
             _ => (Capability::Shader, None),
         };
         self.requirements.capability(capability);
         match encoding {
-            Some(encoding) => self.new_type(Op::TypeFloat, &[scalar.bits(), encoding]),
+            Some(encoding) => self.new_type(Op::TypeFloat, &[scalar.bits(), encoding.0]),
             None if scalar.is_float() => self.new_type(Op::TypeFloat, &[scalar.bits()]),
             None if scalar == Scalar::Bool => self.new_type(Op::TypeBool, &[]),
             None => self.new_type(Op::TypeInt, &[scalar.bits(), scalar.is_signed().into()]),

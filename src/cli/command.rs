@@ -5,8 +5,8 @@ use std::io::Read;
 use std::num::NonZero;
 use std::path::PathBuf;
 
-use nanoshade_ir::Level;
 use nanoshade_ir::options::{Language, Rebinding, Shift, Version};
+use nanoshade_ir::{Context, Level, Program};
 
 use super::batch::Batch;
 use super::debugging::Debugging;
@@ -235,6 +235,9 @@ impl Command {
         }
         let mut options = (personality.options_for)(self, input)?;
         options.spirv = self.spirv.unwrap_or(options.spirv);
+        if input.ends_with(".spvasm") {
+            return Ok(assemble(file, options));
+        }
         options.is_only_preprocessed = matches!(self.product, Product::Preprocessed);
         for name in &self.limits_files {
             let limits =
@@ -282,6 +285,17 @@ impl Command {
             (_, None) => self.output.as_ref().map(|_| compilation.dump().into()),
         })
     }
+}
+
+fn assemble(file: SourceFile, options: Options) -> Compilation<'static> {
+    let assembled = crate::assemble(&file.text, options.spirv);
+    let mut cx = Context::new(options, &nanoshade_frontends::PREDEFINED);
+    let words = assembled.unwrap_or_else(|fault| {
+        let span = cx.sources.add_point(file.name, fault.line as u32, 1);
+        cx.error(span, fault.message);
+        Vec::new()
+    });
+    Compilation::new(cx, Program::Spirv(words))
 }
 
 pub fn read(input: &str) -> Result<SourceFile> {

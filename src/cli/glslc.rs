@@ -127,8 +127,6 @@ fn prepare(command: &mut Command) -> Result {
         && command.product == Product::Module
     {
         return Err("several files cannot be linked; give -c to compile each".into());
-    } else if let Some(input) = command.inputs.iter().find(|input| input.ends_with(".spvasm")) {
-        return Err(format!("{input}: the command does not take SPIR-V assembly; use spirv-as"));
     }
     if lists_only {
         depfile.path = command.output.take().or(depfile.path.take());

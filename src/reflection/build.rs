@@ -2,7 +2,8 @@
 
 use nanoshade_ir::spv::{BuiltIn, Decoration, Dim, ExecutionMode, StorageClass};
 use nanoshade_ir::{
-    self as ir, Const, ConstKind, Context, Op, Operand, Shape, StructId, Symbol, TypeKind, Variable, ssa,
+    self as ir, Const, ConstKind, Context, Op, Operand, Shape, Sort, StructId, Symbol, TypeKind, Variable,
+    ssa,
 };
 use rustc_hash::FxHashMap;
 
@@ -55,7 +56,7 @@ pub(crate) fn reflect(cx: &mut Context, module: &ssa::Module) -> Reflection {
             reflection.specialization_constants.push(SpecializationConstant { name, id, scalar, default });
         }
     }
-    reflection.specialization_constants.sort_by_cached_key(|constant| constant.id);
+    reflection.specialization_constants.order_by(|constant| constant.id);
     // References can make a cycle or a long chain of structs, so these wait in line.
     while let Some(&id) = reflector.structs.get(reflection.structs.len()) {
         reflection.structs.push(reflector.structure(id));

@@ -11,7 +11,7 @@ use crate::includer::Includer;
 use crate::numbers::{self, PROFILES};
 use crate::options::Settings;
 use crate::result::{Outcome, Product, Status};
-use crate::{assembler, text};
+use crate::text;
 
 /// Compiles share nothing, so there is nothing in it. It has a size so that each has an address of its own.
 #[derive(Default)]
@@ -79,12 +79,12 @@ pub unsafe extern "C" fn shaderc_assemble_into_spv(
     guarded(settings, |settings| {
         // SAFETY: the caller's promise.
         let source = unsafe { text::counted(source, length) };
-        match assembler::assemble(&source, settings.spirv.unwrap_or(settings.options.spirv)) {
+        match nanoshade::assemble(&source, settings.spirv.unwrap_or(settings.options.spirv)) {
             Ok(words) => {
                 let product = Some(Product::Words(words));
                 Outcome { status: Status::Success, product, messages: vec![0], errors: 0, warnings: 0 }
             }
-            Err(fault) => Outcome::failure(Status::InvalidAssembly, &fault),
+            Err(fault) => Outcome::failure(Status::InvalidAssembly, &format!("{fault}\n")),
         }
     })
 }

@@ -3,7 +3,6 @@
 //! A handle is a `Box` or a reference, and an `Option` makes null harmless. C's enumerations arrive as plain
 //! numbers, since C can pass any. Only text and callbacks need `unsafe`.
 
-mod assembler;
 mod compile;
 mod includer;
 mod numbers;

@@ -5,7 +5,6 @@ use std::ptr::null;
 
 use nanoshade::options::Version;
 
-use crate::assembler::assemble;
 use crate::compile::*;
 use crate::options::*;
 use crate::result::*;
@@ -49,7 +48,7 @@ fn assembly_goes_back_to_the_same_instructions() {
         }";
     let Some(Product::Text(text)) = compile(source, None).product else { panic!("it compiles") };
     let listing = |text: &str| {
-        let words = assemble(text, Version::new(1, 0)).unwrap();
+        let words = nanoshade::assemble(text, Version::new(1, 0)).unwrap();
         nanoshade::disassemble(&words, nanoshade::Style::Assembly).unwrap()
     };
     let first = std::str::from_utf8(&text[..text.len() - 1]).unwrap();
@@ -57,17 +56,4 @@ fn assembly_goes_back_to_the_same_instructions() {
         text.split_whitespace().filter(|word| !word.starts_with('%')).collect::<Vec<_>>().join(" ")
     };
     assert_eq!(without_ids(&listing(first)), without_ids(first));
-}
-
-#[test]
-fn bad_assembly_is_refused_at_its_line() {
-    for (source, fault) in [
-        ("; a comment\nOpCapability Shadr", "2: error: `Shadr` is no Capability of OpCapability\n"),
-        ("OpTypeVoid", "1: error: OpTypeVoid lacks IdResult\n"),
-        ("%a = OpReturn", "1: error: OpReturn has no place for `%a`\n"),
-        ("OpName %a \"b\n\nOpNop", "1: error: `\"b\n\nOpNop` is no LiteralString of OpName\n"),
-        ("\n\n%a =", "3: error: `%a` is not an instruction\n"),
-    ] {
-        assert_eq!(assemble(source, Version::new(1, 0)), Err(fault.into()));
-    }
 }

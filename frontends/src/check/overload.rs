@@ -4,7 +4,7 @@
 //! to the candidate that is better than all the others (GLSL 4.60, 6.1). HLSL compares the sums of the ranks.
 
 use nanoshade_ir::typed::{ExprId, FunctionId, Mode, Parameter};
-use nanoshade_ir::{Symbol, Type};
+use nanoshade_ir::{Sort, Symbol, Type};
 use smallvec::SmallVec;
 
 use super::builtin::{Functions, Instance};
@@ -211,8 +211,7 @@ impl<L: Language> Checker<'_, L> {
             }
             let unlike =
                 |signature: &ParameterTypes| signature.iter().zip(types).filter(|(a, b)| a != b).count();
-            signatures
-                .sort_by_cached_key(|signature| (signature.len().abs_diff(types.len()), unlike(signature)));
+            signatures.order_by(|signature| (signature.len().abs_diff(types.len()), unlike(signature)));
             signatures.dedup();
             let describe = |signature: &ParameterTypes| {
                 format!("there is `{}({})`", self.text(name), list(self, signature))
@@ -233,7 +232,7 @@ impl<L: Language> Checker<'_, L> {
         if rows.iter().any(|(gate, _)| self.dialect.allows(gate)) {
             rows.retain(|(gate, _)| gate.targets.is_empty() || gate.targets.intersects(self.dialect.target));
         }
-        rows.sort_by_cached_key(|(gate, _)| !self.dialect.is_concerned(gate));
+        rows.order_by(|(gate, _)| !self.dialect.is_concerned(gate));
         rows.into_iter().find_map(|(gate, signature)| {
             let mut inexact = Vec::new();
             let is_exact = signature.takes(types.len())

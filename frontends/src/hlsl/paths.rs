@@ -2,7 +2,7 @@
 
 use nanoshade_ir::hir::{self, ExprKind as Hir};
 use nanoshade_ir::typed::ExprId;
-use nanoshade_ir::{Scalar, Symbol};
+use nanoshade_ir::{Scalar, Sort, Symbol};
 
 use super::scope::{HlslEntity, ScopeId};
 use super::types::Spelled;
@@ -121,7 +121,7 @@ impl Checker<'_> {
     pub fn undeclared(&mut self, name: Symbol, predicate: &str) {
         let mut known: Vec<_> =
             self.scopes.iter().map(|(name, _)| name).chain(self.lang.names.all()).collect();
-        known.sort_by_cached_key(|name| name.index());
+        known.order_by(|name| name.index());
         self.unknown(name, predicate, &known);
         if self.function.is_some() {
             self.scopes.bind(name, Entity::Error, self.b.span);

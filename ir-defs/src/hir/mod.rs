@@ -6,7 +6,7 @@
 //!
 //! A node's span is that of the token that best stands for it, such as its operator or its name.
 
-mod text;
+pub(crate) mod text;
 mod verify;
 
 use std::ops::{Index, IndexMut};
@@ -323,7 +323,7 @@ pub enum Node {
 }
 
 index_arenas!(Module { exprs: Expr, stmts: Stmt });
-index_pools!(Module {
+index_pools!(hir {
     expr_lists: ExprId,
     stmt_lists: StmtId,
     qualifiers: Qualifier,
@@ -334,7 +334,7 @@ index_pools!(Module {
 impl Module {
     /// `root` and everything below it, each node before its children.
     pub fn walk(&self, root: Node) -> impl Iterator<Item = Node> {
-        use crate::text::Field;
+        use crate::children::Children;
         crate::list::preorder(root, move |node, pending| match node {
             Node::Expr(id) => self[id].kind.children(self, &mut |child| pending.push(child)),
             Node::Stmt(id) => self[id].kind.children(self, &mut |child| pending.push(child)),

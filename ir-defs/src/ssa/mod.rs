@@ -21,7 +21,7 @@ mod nesting;
 mod rewrite;
 mod scopes;
 mod terminator;
-mod text;
+pub(crate) mod text;
 mod typing;
 mod value;
 mod verify;

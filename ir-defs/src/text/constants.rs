@@ -5,7 +5,7 @@
 //! defined once ahead of the module and then goes by a `'name`, since such constants can share parts.
 
 use super::types::{numeric_name, numeric_type};
-use super::{Field, Ir, Reader, Result, Writer};
+use super::{Field, Reader, Result, Writer};
 use crate::{Const, ConstKind, Context, Op, Scalar, ScalarKind, Symbol, Type};
 
 const SIGIL: &str = "'";
@@ -59,8 +59,8 @@ impl Const {
     }
 }
 
-impl<M: Ir> Field<M> for Const {
-    fn write(&self, w: &mut Writer<M>) {
+impl Field for Const {
+    fn write(&self, w: &mut Writer) {
         if !is_defined_ahead(w.cx, *self) {
             return w.constant_value(*self);
         }
@@ -86,7 +86,7 @@ impl<M: Ir> Field<M> for Const {
         w.atom(name);
     }
 
-    fn read(r: &mut Reader<M>) -> Result<Self> {
+    fn read(r: &mut Reader) -> Result<Self> {
         let head = r.peek().ok_or_else(|| r.expected("a constant"))?;
         if head.starts_with(SIGIL) {
             let index = r.defined(head);
@@ -136,7 +136,7 @@ impl<M: Ir> Field<M> for Const {
     }
 }
 
-impl<M: Ir> Writer<'_, M> {
+impl Writer<'_> {
     fn constant_name(&mut self, constant: Const) -> String {
         let name = match self.cx.constants.kind(constant) {
             ConstKind::Specialization { name, .. } => name,
@@ -189,7 +189,7 @@ impl<M: Ir> Writer<'_, M> {
     }
 }
 
-impl<M: Ir> Reader<'_, M> {
+impl Reader<'_> {
     pub(super) fn constant_definition(&mut self) -> Result<()> {
         self.list(|r, _| {
             let name = r.parse("a `'name`", |name| name.starts_with(SIGIL).then_some(name))?;

@@ -13,20 +13,16 @@ macro_rules! ir_enum {
             $($(#[$doc])* $variant $({ $(#[doc = concat!("The variant's `", stringify!($field), "`.")] $field: $ty),* })?,)*
         }
 
-        #[allow(unused_variables)]
-        impl<M: $crate::text::Ir> $crate::text::Field<M> for $name
-        where
-            $($($($ty: $crate::text::Field<M>,)*)?)*
-        {
-            fn write(&self, w: &mut $crate::text::Writer<M>) {
+        impl $crate::text::Field for $name {
+            fn write(&self, w: &mut $crate::text::Writer) {
+                w.enter_derived(match self { $($name::$variant { .. } => stringify!($variant),)* });
                 match self {
-                    $($name::$variant $({ $($field),* })? => {
-                        w.derived(stringify!($variant), &|w| { $($($field.write(w);)*)? })
-                    })*
+                    $($name::$variant $({ $($field),* })? => { $($($field.write(w);)*)? })*
                 }
+                w.leave();
             }
 
-            fn read(r: &mut $crate::text::Reader<M>) -> $crate::text::Result<Self> {
+            fn read(r: &mut $crate::text::Reader) -> $crate::text::Result<Self> {
                 let value = $(if r.enter_if(stringify!($variant))? {
                     $name::$variant $({ $($field: $crate::text::Field::read(r)?),* })?
                 } else)* {
@@ -34,8 +30,14 @@ macro_rules! ir_enum {
                 };
                 r.leave().map(|()| value)
             }
+        }
 
-            fn children(&self, module: &M, visit: &mut impl FnMut(M::Child)) {
+        #[allow(unused_variables)]
+        impl<M, N> $crate::children::Children<M, N> for $name
+        where
+            $($($($ty: $crate::children::Children<M, N>,)*)?)*
+        {
+            fn children(&self, module: &M, visit: &mut impl FnMut(N)) {
                 match self {
                     $($name::$variant $({ $($field),* })? => { $($($field.children(module, visit);)*)? })*
                 }
@@ -57,21 +59,23 @@ macro_rules! ir_struct {
             pub span: $crate::Span,
         }
 
-        impl<M: $crate::text::Ir> $crate::text::Field<M> for $name
-        where
-            $($ty: $crate::text::Field<M>,)*
-        {
-            fn write(&self, w: &mut $crate::text::Writer<M>) {
-                w.at(self.span, |w| w.derived(stringify!($name), &|w| { $(self.$field.write(w);)* }));
+        impl $crate::text::Field for $name {
+            fn write(&self, w: &mut $crate::text::Writer) {
+                w.at(self.span, |w| w.derived(stringify!($name), |w| { $(self.$field.write(w);)* }));
             }
 
-            fn read(r: &mut $crate::text::Reader<M>) -> $crate::text::Result<Self> {
+            fn read(r: &mut $crate::text::Reader) -> $crate::text::Result<Self> {
                 r.at(|r, span| {
                     r.named(stringify!($name), |r| Ok($name { $($field: $crate::text::Field::read(r)?,)* span }))
                 })
             }
+        }
 
-            fn children(&self, module: &M, visit: &mut impl FnMut(M::Child)) {
+        impl<M, N> $crate::children::Children<M, N> for $name
+        where
+            $($ty: $crate::children::Children<M, N>,)*
+        {
+            fn children(&self, module: &M, visit: &mut impl FnMut(N)) {
                 $(self.$field.children(module, visit);)*
             }
         }
@@ -101,15 +105,15 @@ macro_rules! ir_record {
             }
         }
 
-        impl<M: $crate::text::Ir> $crate::text::Field<M> for $name {
-            fn write(&self, w: &mut $crate::text::Writer<M>) {
+        impl $crate::text::Field for $name {
+            fn write(&self, w: &mut $crate::text::Writer) {
                 let default = Self::default();
-                w.derived(stringify!($name), &|w| {
+                w.derived(stringify!($name), |w| {
                     $(w.unless_default(stringify!($field), &self.$field, &default.$field);)*
                 });
             }
 
-            fn read(r: &mut $crate::text::Reader<M>) -> $crate::text::Result<Self> {
+            fn read(r: &mut $crate::text::Reader) -> $crate::text::Result<Self> {
                 let mut record = Self::default();
                 r.named(stringify!($name), |r| {
                     while $(r.field(stringify!($field), &mut record.$field)?)||* {}

@@ -10,7 +10,7 @@
 use std::mem;
 use std::sync::Arc;
 
-use super::{Field, Ir, Reader, Result, Writer};
+use super::{Field, Reader, Result, Writer};
 use crate::options::DebugInfo;
 use crate::source::{Frame, Location};
 use crate::{Context, Span};
@@ -39,7 +39,7 @@ impl<'a> Site<'a> {
     }
 }
 
-impl<'a, M: Ir> Writer<'a, M> {
+impl<'a> Writer<'a> {
     /// Whether `span` is where the enclosing node is, and so would not be written.
     pub fn is_here(&self, span: Span) -> bool {
         self.site.inner(self.cx, span) == self.site
@@ -79,7 +79,7 @@ impl<'a, M: Ir> Writer<'a, M> {
     }
 }
 
-impl<M: Ir> Reader<'_, M> {
+impl Reader<'_> {
     /// Reads the next item, given its location.
     pub fn at<T>(&mut self, read: impl FnOnce(&mut Self, Span) -> Result<T>) -> Result<T> {
         let outer = (self.cursor.file.clone(), self.cursor.span);
@@ -133,13 +133,13 @@ fn line_and_column(text: &str) -> Option<(u32, u32)> {
 }
 
 /// `~scope` or `(~scope *call)`
-impl<M: Ir> Field<M> for Frame {
-    fn write(&self, w: &mut Writer<M>) {
+impl Field for Frame {
+    fn write(&self, w: &mut Writer) {
         let call = self.inlined_at.map(|call| w.call_name(call));
         w.list(format!("~{}", self.scope), |w| call.write(w));
     }
 
-    fn read(r: &mut Reader<M>) -> Result<Self> {
+    fn read(r: &mut Reader) -> Result<Self> {
         let scope = r.earlier('~', "a `~scope` that is defined above")?;
         r.list(|r, _| {
             if r.at_end() {

@@ -12,7 +12,7 @@
 //! in brackets unless it is the last field, `_` is an absent field, and `;` starts a comment. A type is left
 //! out where the fields imply it, and a location where it is the enclosing node's.
 //!
-//! An IR's nodes get their syntax and their traversal from their definitions, through the macros of
+//! An IR's nodes get their syntax from their definitions, through the macros of
 //! `derive.rs` and one [`Field`] impl for each type of field. Children are never visited by recursion:
 //! the [`Writer`] and the [`Reader`] defer them to a work list, so a tree may be of any depth.
 
@@ -37,7 +37,7 @@ pub use types::numeric_name;
 pub use writer::Writer;
 
 use crate::symbol::Predefined;
-use crate::{Context, Level, Options, Program, SourceFile, Span, hir, typed};
+use crate::{Context, Level, Options, Program, SourceFile, Span, hir, ssa, typed};
 
 /// The version of the text form. A reader takes every version up to its own.
 pub const FORMAT_VERSION: u32 = 1;
@@ -48,31 +48,13 @@ const MAGIC: &str = "nanoshade-ir";
 /// What starts the name of a value or a block.
 const LOCAL_SIGILS: [char; 2] = ['%', '^'];
 
-/// An IR that has a text form.
-pub trait Ir: Default + 'static {
-    /// A reference to any kind of node.
-    type Child: Copy;
-
-    /// Writes the module's items.
-    fn write_items(w: &mut Writer<Self>);
-
-    /// Reads one item into the module.
-    fn read_item(r: &mut Reader<Self>) -> Result<()>;
-
-    /// Works out what the text leaves unsaid, once all of it is read.
-    fn finish(&mut self, _: &Context) {}
-}
-
-/// Something that a node of the IR `M` can hold.
-pub trait Field<M: Ir>: Sized {
+/// Something that a node can hold.
+pub trait Field: Sized {
     /// Writes it as exactly one item.
-    fn write(&self, w: &mut Writer<M>);
+    fn write(&self, w: &mut Writer);
 
     /// Reads it from the next item.
-    fn read(r: &mut Reader<M>) -> Result<Self>;
-
-    /// Visits the nodes that it refers to, in order.
-    fn children(&self, _module: &M, _visit: &mut impl FnMut(M::Child)) {}
+    fn read(r: &mut Reader) -> Result<Self>;
 }
 
 /// Why some text is not a dump.
@@ -116,37 +98,35 @@ pub struct Dump {
 /// The lines that open a dump, and say where in the pipeline it was made and under which options.
 /// They end with any source text that the module is to embed.
 pub fn header(cx: &Context, level: Level, after: &str) -> String {
-    let module = hir::Module::default();
-    let mut w = Writer::new(cx, &module);
+    writer::text_of(cx, None, &|w| write_header(w, level, after))
+}
+
+fn write_header(w: &mut Writer, level: Level, after: &str) {
+    let cx = w.cx;
     w.list(MAGIC, |w| {
         FORMAT_VERSION.write(w);
         level.write(w);
         w.list("after", |w| w.atom(after));
         w.list("file", |w| w.atom(cx.sources.main_file()));
     });
-    cx.options.write(&mut w);
+    cx.options.write(w);
     for file in cx.embedded_files() {
         w.list("source", |w| {
             file.name.to_string().write(w);
             file.text.split_inclusive('\n').for_each(|line| w.list(line, Writer::start_line));
         });
     }
-    w.finish()
 }
 
 /// The text of a program that is in one of the IRs. After a [`header`], it is a dump.
 pub fn print(cx: &Context, program: &Program) -> Option<String> {
-    fn items<M: Ir>(cx: &Context, module: &M) -> String {
-        let mut w = Writer::new(cx, module);
-        M::write_items(&mut w);
-        w.finish()
-    }
-    match program {
-        Program::Hir(module) => Some(items(cx, module)),
-        Program::Typed(module) => Some(items(cx, module)),
-        Program::Ssa(module) => Some(items(cx, module)),
-        _ => None,
-    }
+    let write_items = match program {
+        Program::Hir(_) => hir::text::write_items,
+        Program::Typed(_) => typed::text::write_items,
+        Program::Ssa(_) => ssa::text::write_items,
+        _ => return None,
+    };
+    Some(writer::text_of(cx, Some(program), &write_items))
 }
 
 /// Reads a dump. The program is well formed as text, but has yet to be verified.
@@ -162,7 +142,7 @@ pub fn parse_in_place(file: &SourceFile, predefined: &'static Predefined) -> Res
 fn read(text: &str, own_file: Option<&SourceFile>, predefined: &'static Predefined) -> Result<Dump> {
     let tree = syntax::parse(text)?;
     let mut cx = Context::new(Options::default(), predefined);
-    let mut r = Reader::<hir::Module>::new(&mut cx, &tree, tree.top_level());
+    let mut r = Reader::new(&mut cx, &tree, tree.top_level());
     let (level, after) = r.named(MAGIC, |r| {
         r.parse("a format version that this release reads", |text| {
             text.parse().ok().filter(|&v: &u32| v <= FORMAT_VERSION)
@@ -179,18 +159,12 @@ fn read(text: &str, own_file: Option<&SourceFile>, predefined: &'static Predefin
         r.cx.sources.add_file(name.into(), lines.concat().into(), Span::NONE);
     }
     let rest = &tree.top_level()[tree.top_level().len() - r.items_left()..];
-    let not_an_ir = r.error("only `hir`, `typed` and `ssa` can be read back");
     drop(r);
     let base =
         own_file.and_then(|file| cx.sources.add_file(file.name.clone(), file.text.clone(), Span::NONE));
     let line_starts =
         |base| [base].into_iter().chain(text.match_indices('\n').map(move |(at, _)| base + at as u32 + 1));
     let lines: Vec<_> = base.into_iter().flat_map(line_starts).collect();
-    let program = match level {
-        Level::Hir => Program::Hir(Reader::new(&mut cx, &tree, rest).module(&lines)?),
-        Level::Typed => Program::Typed(Reader::<typed::Module>::new(&mut cx, &tree, rest).module(&lines)?),
-        Level::Ssa => Program::Ssa(Reader::new(&mut cx, &tree, rest).module(&lines)?),
-        _ => return Err(not_an_ir),
-    };
+    let program = Reader::new(&mut cx, &tree, rest).program(level, &lines)?;
     Ok(Dump { after, cx, program })
 }

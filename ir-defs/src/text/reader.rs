@@ -7,13 +7,13 @@ use rustc_hash::FxHashMap;
 
 use super::derive::{is_head, to_head};
 use super::tree::{Kind, Node, NodeId, Tree};
-use super::{Error, Field, Ir, Result};
-use crate::{Context, Span, Symbol, limits};
+use super::{Error, Field, Result};
+use crate::{Context, Level, Program, Span, Symbol, hir, limits, ssa, typed};
 
 /// Only types and constants are read by recursion, and no compile makes any deeper than this.
 const MAX_DEPTH: usize = limits::NESTING as usize + 16;
 
-type Task<'a, M> = Box<dyn FnOnce(&mut Reader<'a, M>) -> Result<()> + 'a>;
+type Task<'a> = Box<dyn FnOnce(&mut Reader<'a>) -> Result<()> + 'a>;
 
 /// A place in the tree: the items that are still to be read of some node.
 #[derive(Clone)]
@@ -38,12 +38,13 @@ fn all_defined<'a>(entities: impl Iterator<Item = (&'a str, Entity<'a>)>) -> Res
     }
 }
 
-/// Reads the nodes of a module of the IR `M`.
-pub struct Reader<'a, M> {
+/// Reads the nodes of a module. Like the [`Writer`](super::Writer), it has one of each IR, and uses one.
+pub struct Reader<'a> {
     /// Receives what the module refers to.
     pub cx: &'a mut Context,
-    /// The module so far.
-    pub module: M,
+    pub(crate) hir: hir::Module,
+    pub(crate) typed: typed::Module,
+    pub(crate) ssa: ssa::Module,
     /// The index of the function that is being read; see [`in_function`](Self::in_function).
     pub function: u32,
     /// The blocks and values that have been mentioned.
@@ -52,19 +53,21 @@ pub struct Reader<'a, M> {
     pub(super) cursor: Cursor<'a>,
     /// The nodes around the open one, each with its items that are still to be read.
     outer: Vec<(&'a Node, &'a [NodeId])>,
-    deferred: Vec<(Cursor<'a>, Task<'a, M>)>,
-    bottom_up: Vec<(Cursor<'a>, Task<'a, M>)>,
+    deferred: Vec<(Cursor<'a>, Task<'a>)>,
+    bottom_up: Vec<(Cursor<'a>, Task<'a>)>,
     entities: FxHashMap<&'a str, Entity<'a>>,
     /// The address of each line of the text, if nodes are to be located there and not in their source.
     own_lines: &'a [u32],
 }
 
-impl<'a, M: Ir> Reader<'a, M> {
+impl<'a> Reader<'a> {
     pub(super) fn new(cx: &'a mut Context, tree: &'a Tree, items: &'a [NodeId]) -> Self {
         let file = cx.sources.main_file().into();
         Reader {
             cx,
-            module: M::default(),
+            hir: Default::default(),
+            typed: Default::default(),
+            ssa: Default::default(),
             function: 0,
             locals: Vec::new(),
             tree,
@@ -77,27 +80,45 @@ impl<'a, M: Ir> Reader<'a, M> {
         }
     }
 
-    pub(super) fn module(mut self, own_lines: &'a [u32]) -> Result<M> {
+    /// Reads all the items, as those of a module of this IR.
+    pub(super) fn program(mut self, level: Level, own_lines: &'a [u32]) -> Result<Program<'static>> {
         self.own_lines = own_lines;
+        Ok(match level {
+            Level::Hir => {
+                self.items(hir::text::read_item)?;
+                Program::Hir(self.hir)
+            }
+            Level::Typed => {
+                self.items(typed::text::read_item)?;
+                Program::Typed(typed::text::finish(self.typed, self.cx))
+            }
+            Level::Ssa => {
+                self.items(ssa::text::read_item)?;
+                Program::Ssa(ssa::text::finish(self.ssa, self.cx))
+            }
+            _ => return Err(self.error("only `hir`, `typed` and `ssa` can be read back")),
+        })
+    }
+
+    fn items(&mut self, read_item: fn(&mut Reader) -> Result<()>) -> Result<()> {
         while !self.at_end() {
             match self.peek() {
                 Some("struct") => self.struct_definition()?,
                 Some("constant") => self.constant_definition()?,
                 Some("inlined-call") => self.call_definition()?,
-                _ => M::read_item(&mut self)?,
+                _ => read_item(self)?,
             }
         }
         while let Some((cursor, task)) = self.deferred.pop() {
             self.cursor = cursor;
-            task(&mut self)?;
+            task(self)?;
         }
         all_defined(self.entities.drain())?;
         while let Some((cursor, task)) = self.bottom_up.pop() {
             self.cursor = cursor;
-            task(&mut self)?;
+            task(self)?;
         }
-        self.module.finish(self.cx);
-        Ok(self.module)
+        Ok(())
     }
 
     pub(super) fn items_left(&self) -> usize {
@@ -200,7 +221,7 @@ impl<'a, M: Ir> Reader<'a, M> {
 
     /// Reads the next item into a field of a record if it is that field, and returns whether it is.
     #[inline(never)]
-    pub fn field<T: Field<M>>(&mut self, name: &str, field: &mut T) -> Result<bool> {
+    pub fn field<T: Field>(&mut self, name: &str, field: &mut T) -> Result<bool> {
         let is_next = self.enter_if(name)?;
         if is_next {
             *field = T::read(self)?;
@@ -242,7 +263,7 @@ impl<'a, M: Ir> Reader<'a, M> {
     }
 
     /// Reads each note of the next item that has this `sigil`.
-    pub fn notes<T: Field<M>>(&mut self, sigil: char) -> Result<Vec<T>> {
+    pub fn notes<T: Field>(&mut self, sigil: char) -> Result<Vec<T>> {
         self.notes_with(sigil, T::read)
     }
 
@@ -262,7 +283,7 @@ impl<'a, M: Ir> Reader<'a, M> {
     }
 
     /// Reads the note of the next item that has this `sigil`, if there is one.
-    pub fn note<T: Field<M>>(&mut self, sigil: char) -> Result<Option<T>> {
+    pub fn note<T: Field>(&mut self, sigil: char) -> Result<Option<T>> {
         Ok(self.notes(sigil)?.pop())
     }
 

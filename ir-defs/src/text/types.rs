@@ -3,7 +3,7 @@
 use cranelift_entity::EntityRef;
 
 use super::derive::is_head;
-use super::{Field, Ir, Reader, Result, Writer};
+use super::{Field, Reader, Result, Writer};
 use crate::{Member, Scalar, Shape, Struct, StructId, Symbol, Type, TypeKind, limits};
 
 const DERIVED: [&str; 9] =
@@ -43,8 +43,8 @@ pub(super) fn numeric_type(name: &str) -> Option<Type> {
     })
 }
 
-impl<M: Ir> Field<M> for Type {
-    fn write(&self, w: &mut Writer<M>) {
+impl Field for Type {
+    fn write(&self, w: &mut Writer) {
         match w.cx.types.kind(*self) {
             TypeKind::Numeric { scalar, shape } => w.atom(numeric_name(scalar, shape)),
             TypeKind::Struct { id } => id.write(w),
@@ -61,7 +61,7 @@ impl<M: Ir> Field<M> for Type {
         }
     }
 
-    fn read(r: &mut Reader<M>) -> Result<Self> {
+    fn read(r: &mut Reader) -> Result<Self> {
         let kind = match r.peek() {
             Some(head) if numeric_type(head).is_some() => return r.parse("a type", numeric_type),
             Some(head) if is_reserved(head) => TypeKind::read(r)?,
@@ -72,20 +72,20 @@ impl<M: Ir> Field<M> for Type {
     }
 }
 
-impl<M: Ir> Field<M> for StructId {
-    fn write(&self, w: &mut Writer<M>) {
+impl Field for StructId {
+    fn write(&self, w: &mut Writer) {
         let name = w.define_struct(*self);
         w.atom(name);
     }
 
-    fn read(r: &mut Reader<M>) -> Result<Self> {
+    fn read(r: &mut Reader) -> Result<Self> {
         let name = r.peek().ok_or_else(|| r.expected("a struct"))?;
         let index = r.mention(name, |r| r.cx.types.declare_struct().as_u32());
         r.parse("a struct", |_| (!name.starts_with(SIGILS)).then(|| StructId::from_u32(index)))
     }
 }
 
-impl<M: Ir> Writer<'_, M> {
+impl Writer<'_> {
     fn struct_name(&mut self, id: StructId) -> String {
         let name = &self.cx.symbols[self.cx.types[id].name];
         let escape = if name.starts_with(SIGILS) || name.starts_with(ESCAPE) { ESCAPE } else { "" };
@@ -117,7 +117,7 @@ impl<M: Ir> Writer<'_, M> {
     }
 }
 
-impl<M: Ir> Reader<'_, M> {
+impl Reader<'_> {
     pub(super) fn struct_definition(&mut self) -> Result<()> {
         self.at(|r, span| {
             let (packing, decorations) = (r.note('=')?, r.annotations()?);

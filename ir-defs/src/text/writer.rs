@@ -8,16 +8,18 @@ use super::derive::to_head;
 use super::locations::Site;
 use super::tree::{Kind, Node, NodeId, Tree};
 use super::{Field, layout};
-use crate::{Context, StructId};
+use crate::{Context, Program, StructId, hir, ssa, typed};
 
-type Deferred<'a, M> = (NodeId, Site<'a>, Box<dyn FnOnce(&mut Writer<'a, M>) + 'a>);
+type Deferred<'a> = (NodeId, Site<'a>, Box<dyn FnOnce(&mut Writer<'a>) + 'a>);
 
-/// Writes the nodes of a module of the IR `M`.
-pub struct Writer<'a, M> {
+/// Writes the nodes of a module. Of its three modules, all but that one are empty: were it generic over the IR,
+/// all that the IRs share would be compiled three times.
+pub struct Writer<'a> {
     /// What the module refers to.
     pub cx: &'a Context,
-    /// The module.
-    pub module: &'a M,
+    pub(crate) hir: &'a hir::Module,
+    pub(crate) typed: &'a typed::Module,
+    pub(crate) ssa: &'a ssa::Module,
     /// The index of the function that is being written; see [`in_function`](Self::in_function).
     pub function: u32,
     /// The blocks and values that have been named, each with its name less any number.
@@ -25,28 +27,47 @@ pub struct Writer<'a, M> {
     tree: Tree,
     /// The node that items are being added to.
     open: NodeId,
+    /// The nodes around that one.
+    outer: Vec<NodeId>,
     /// The structs and constants that the text has mentioned, each after those that it needs.
     definitions: NodeId,
     /// Structs that only a pointer has mentioned so far.
     pub(super) pointees: Vec<StructId>,
-    deferred: Vec<Deferred<'a, M>>,
+    deferred: Vec<Deferred<'a>>,
     /// Where the open node stands.
     pub(crate) site: Site<'a>,
     names: FxHashMap<(&'static str, usize), String>,
     name_counts: FxHashMap<String, u32>,
 }
 
-impl<'a, M: super::Ir> Writer<'a, M> {
-    pub(super) fn new(cx: &'a Context, module: &'a M) -> Self {
+/// The text of what `write` writes, of `program` if that is in one of the IRs.
+pub(super) fn text_of(cx: &Context, program: Option<&Program>, write: &dyn Fn(&mut Writer)) -> String {
+    let empty = Default::default();
+    let mut w = Writer::new(cx, &empty);
+    match program {
+        Some(Program::Hir(module)) => w.hir = module,
+        Some(Program::Typed(module)) => w.typed = module,
+        Some(Program::Ssa(module)) => w.ssa = module,
+        _ => {}
+    }
+    write(&mut w);
+    w.finish()
+}
+
+impl<'a> Writer<'a> {
+    fn new(cx: &'a Context, (hir, typed, ssa): &'a (hir::Module, typed::Module, ssa::Module)) -> Self {
         let mut tree = Tree::new();
         let definitions = tree.add(Node::default());
         Writer {
             cx,
-            module,
+            hir,
+            typed,
+            ssa,
             function: 0,
             locals: Vec::new(),
             tree,
             open: Tree::ROOT,
+            outer: Vec::new(),
             definitions,
             pointees: Vec::new(),
             deferred: Vec::new(),
@@ -56,7 +77,7 @@ impl<'a, M: super::Ir> Writer<'a, M> {
         }
     }
 
-    pub(super) fn finish(mut self) -> String {
+    fn finish(mut self) -> String {
         // Reversing each batch makes the stack yield nodes in the order of the text.
         let mut settled = 0;
         loop {
@@ -118,22 +139,43 @@ impl<'a, M: super::Ir> Writer<'a, M> {
 
     /// Writes a node with fields. Absent fields at its end are dropped, and so are the brackets of a last list.
     pub fn list(&mut self, head: impl AsRef<str>, write_fields: impl FnOnce(&mut Self)) {
-        let node = self.add(Kind::Headed, head.as_ref());
-        self.within(node, write_fields);
-        self.tree.open_last_lists(node);
+        self.enter(head.as_ref());
+        write_fields(self);
+        self.leave();
     }
 
     /// Likewise, under the head that stands for a name in Rust.
+    pub(crate) fn derived(&mut self, name: &str, write_fields: impl FnOnce(&mut Self)) {
+        self.enter_derived(name);
+        write_fields(self);
+        self.leave();
+    }
+
+    /// Opens a new node. The callers' closures stay out of this, to keep the code small.
     #[inline(never)]
-    pub fn derived(&mut self, name: &str, write_fields: &dyn Fn(&mut Self)) {
-        self.list(to_head(name), write_fields);
+    fn enter(&mut self, head: &str) {
+        let node = self.add(Kind::Headed, head);
+        self.outer.push(mem::replace(&mut self.open, node));
+    }
+
+    /// Likewise, for a name in Rust.
+    #[inline(never)]
+    pub(crate) fn enter_derived(&mut self, name: &str) {
+        self.enter(&to_head(name));
+    }
+
+    /// Closes that node.
+    #[inline(never)]
+    pub(crate) fn leave(&mut self) {
+        self.tree.open_last_lists(self.open);
+        self.open = self.outer.pop().expect("a node to leave");
     }
 
     /// Writes a field of a record, unless it has its default.
     #[inline(never)]
-    pub fn unless_default<T: Field<M> + PartialEq>(&mut self, name: &str, value: &T, default: &T) {
+    pub fn unless_default<T: Field + PartialEq>(&mut self, name: &str, value: &T, default: &T) {
         if value != default {
-            self.derived(name, &|w| value.write(w));
+            self.derived(name, |w| value.write(w));
         }
     }
 

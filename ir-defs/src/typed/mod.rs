@@ -16,7 +16,7 @@ mod pieces;
 mod places;
 mod reorder;
 mod swizzle;
-mod text;
+pub(crate) mod text;
 mod typing;
 mod verify;
 mod walk;
@@ -286,7 +286,7 @@ pub struct Field {
 }
 
 index_arenas!(Module { functions: Function, variables: Variable, stmts: Stmt, exprs: Expr, places: Place });
-index_pools!(Module { expr_lists: ExprId, stmt_lists: StmtId });
+index_pools!(typed { expr_lists: ExprId, stmt_lists: StmtId });
 
 impl Module {
     /// The constant that `expr` is.

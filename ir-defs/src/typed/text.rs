@@ -7,56 +7,51 @@
 use la_arena::Idx;
 
 use super::{
-    Expr, ExprId, ExprKind, Field as Member, Function, FunctionId, Module, Node, Parameter, Place, PlaceId,
+    Expr, ExprId, ExprKind, Field as Member, Function, FunctionId, Module, Parameter, Place, PlaceId,
     PlaceKind, Stmt, StmtId, StmtKind, Swizzle, Temp, VariableId,
 };
 use crate::spv::StorageClass;
-use crate::text::{Field, Ir, Reader, Result, Site, Writer, read_variable, write_variable};
+use crate::text::{Field, Reader, Result, Site, Writer, read_variable, write_variable};
 use crate::{Const, Context, EntryPoint, Flags, Forms, Metadata, Op, Span, StructId, Symbol, Type, Variable};
-
-type W<'a> = Writer<'a, Module>;
-type R<'a> = Reader<'a, Module>;
 
 fn index<T>(id: Idx<T>) -> u32 {
     id.into_raw().into()
 }
 
-impl Ir for Module {
-    type Child = Node;
-
-    fn write_items(w: &mut W) {
-        let module = w.module;
-        module.metadata.write(w);
-        module.globals.iter().for_each(|global| global.write(w));
-        module.initializers.iter().for_each(|initializer| w.list("initialize", |w| initializer.write(w)));
-        module.functions.iter().for_each(|(id, function)| write_function(w, id, function));
-        module.entry_points.iter().for_each(|entry_point| entry_point.write(w));
-    }
-
-    fn read_item(r: &mut R) -> Result<()> {
-        match r.peek() {
-            Some("metadata") => r.module.metadata = Metadata::read(r)?,
-            Some("function") => read_function(r)?,
-            Some("initialize") => {
-                r.named("initialize", ExprId::read).map(|value| r.module.initializers.push(value))?
-            }
-            Some("entry-point") => {
-                EntryPoint::read(r).map(|entry_point| r.module.entry_points.push(entry_point))?
-            }
-            _ => VariableId::read(r).map(|global| r.module.globals.push(global))?,
-        }
-        Ok(())
-    }
-
-    fn finish(&mut self, cx: &Context) {
-        self.reorder();
-        // Text does not say in which order the bodies were made.
-        self.forms = self.node_forms(cx) | Forms::ForwardCall;
-    }
+pub(crate) fn write_items(w: &mut Writer) {
+    let module = w.typed;
+    module.metadata.write(w);
+    module.globals.iter().for_each(|global| global.write(w));
+    module.initializers.iter().for_each(|initializer| w.list("initialize", |w| initializer.write(w)));
+    module.functions.iter().for_each(|(id, function)| write_function(w, id, function));
+    module.entry_points.iter().for_each(|entry_point| entry_point.write(w));
 }
 
-fn write_function(w: &mut W, id: FunctionId, function: &Function) {
-    let write_fields = |w: &mut W| {
+pub(crate) fn read_item(r: &mut Reader) -> Result<()> {
+    match r.peek() {
+        Some("metadata") => r.typed.metadata = Metadata::read(r)?,
+        Some("function") => read_function(r)?,
+        Some("initialize") => {
+            r.named("initialize", ExprId::read).map(|value| r.typed.initializers.push(value))?
+        }
+        Some("entry-point") => {
+            EntryPoint::read(r).map(|entry_point| r.typed.entry_points.push(entry_point))?
+        }
+        _ => VariableId::read(r).map(|global| r.typed.globals.push(global))?,
+    }
+    Ok(())
+}
+
+/// Works out what the text leaves unsaid.
+pub(crate) fn finish(mut module: Module, cx: &Context) -> Module {
+    module.reorder();
+    // Text does not say in which order the bodies were made.
+    module.forms = module.node_forms(cx) | Forms::ForwardCall;
+    module
+}
+
+fn write_function(w: &mut Writer, id: FunctionId, function: &Function) {
+    let write_fields = |w: &mut Writer| {
         id.write(w);
         w.note(':', |w| function.result.write(w));
         w.annotate(&function.decorations);
@@ -74,7 +69,7 @@ fn write_function(w: &mut W, id: FunctionId, function: &Function) {
     w.at(function.span, |w| w.list("function", write_fields));
 }
 
-fn read_function(r: &mut R) -> Result<()> {
+fn read_function(r: &mut Reader) -> Result<()> {
     r.at(|r, span| {
         let mut function = Function::new(Symbol::EMPTY, r.note(':')?.unwrap_or(Type::VOID), span);
         (function.decorations, function.control) = (r.annotations()?, r.notes('=')?.into_iter().collect());
@@ -92,70 +87,70 @@ fn read_function(r: &mut R) -> Result<()> {
                 function.parameters.push(parameter);
             }
             function.body = Field::read(r)?;
-            r.module[id] = function;
+            r.typed[id] = function;
             Ok(())
         })
     })
 }
 
-impl Field<Module> for FunctionId {
-    fn write(&self, w: &mut W) {
-        let (name, _) = w.name("&", index(*self) as usize, &w.cx.symbols[w.module[*self].name]);
+impl Field for FunctionId {
+    fn write(&self, w: &mut Writer) {
+        let (name, _) = w.name("&", index(*self) as usize, &w.cx.symbols[w.typed[*self].name]);
         w.atom(name);
     }
 
-    fn read(r: &mut R) -> Result<Self> {
+    fn read(r: &mut Reader) -> Result<Self> {
         let name =
             r.peek().filter(|name| name.starts_with('&')).ok_or_else(|| r.expected("a `&function`"))?;
         let id = r.mention(name, |r| {
-            index(r.module.functions.alloc(Function::new(Symbol::EMPTY, Type::VOID, Span::NONE)))
+            index(r.typed.functions.alloc(Function::new(Symbol::EMPTY, Type::VOID, Span::NONE)))
         });
         r.skip_atom().map(|()| Idx::from_raw(id.into()))
     }
 }
 
-impl Field<Module> for VariableId {
-    fn write(&self, w: &mut W) {
-        let variable = &w.module[*self];
+impl Field for VariableId {
+    fn write(&self, w: &mut Writer) {
+        let variable = &w.typed[*self];
         match w.name("$", index(*self) as usize, &w.cx.symbols[variable.name]) {
             (name, true) => write_variable(w, name, variable),
             (name, false) => w.atom(name),
         }
     }
 
-    fn read(r: &mut R) -> Result<Self> {
+    fn read(r: &mut Reader) -> Result<Self> {
         let name =
             r.peek().filter(|name| name.starts_with('$')).ok_or_else(|| r.expected("a `$variable`"))?;
         let unknown = Variable::new(Symbol::EMPTY, Type::ERROR, StorageClass::Function, Span::NONE);
-        let id = Idx::from_raw(r.mention(name, |r| index(r.module.variables.alloc(unknown))).into());
+        let id = Idx::from_raw(r.mention(name, |r| index(r.typed.variables.alloc(unknown))).into());
         if r.note::<Type>(':')?.is_none() {
             return r.list(|_, _| Ok(id));
         }
         r.define(name, |_| index(id))?;
-        r.module[id] = read_variable(r)?;
+        r.typed[id] = read_variable(r)?;
         Ok(id)
     }
 }
 
-impl Field<Module> for Temp {
-    fn write(&self, w: &mut W) {
+impl Field for Temp {
+    fn write(&self, w: &mut Writer) {
         let (name, _) = w.name("%", self.0 as usize, "");
         w.atom(name.replace('#', ""));
     }
 
-    fn read(r: &mut R) -> Result<Self> {
+    fn read(r: &mut Reader) -> Result<Self> {
         let name =
             r.peek().filter(|name| name.starts_with('%')).ok_or_else(|| r.expected("a `%temporary`"))?;
         let temp = match r.defined(name) {
             Some(temp) => temp,
-            None => r.define(name, |r| r.module.temp_count).inspect(|_| r.module.temp_count += 1)?,
+            None => r.define(name, |r| r.typed.temp_count).inspect(|_| r.typed.temp_count += 1)?,
         };
         r.skip_atom().map(|()| Temp(temp))
     }
 }
 
-impl Field<Module> for Member {
-    fn write(&self, w: &mut W) {
+impl Field for Member {
+    fn write(&self, w: &mut Writer) {
         let (owner, members) = (w.define_struct(self.owner), &w.cx.types[self.owner].members);
         let name = members[self.index as usize].name;
         let is_unambiguous =
@@ -166,7 +161,7 @@ impl Field<Module> for Member {
         }
     }
 
-    fn read(r: &mut R) -> Result<Self> {
+    fn read(r: &mut Reader) -> Result<Self> {
         let field = r.peek().and_then(|head| {
             let (owner, name) = head.rsplit_once('.').filter(|_| !head.starts_with(['$', '&', '%', '\'']))?;
             let owner = StructId::from_u32(r.defined(owner)?);
@@ -179,12 +174,12 @@ impl Field<Module> for Member {
     }
 }
 
-impl Field<Module> for Swizzle {
-    fn write(&self, w: &mut W) {
+impl Field for Swizzle {
+    fn write(&self, w: &mut Writer) {
         w.atom(self.iter().map(|&index| char::from(b"xyzw"[usize::from(index)])).collect::<String>());
     }
 
-    fn read(r: &mut R) -> Result<Self> {
+    fn read(r: &mut Reader) -> Result<Self> {
         let indices = |text: &str| {
             text.chars().map(|letter| Some("xyzw".find(letter)? as u8)).collect::<Option<Vec<_>>>()
         };
@@ -194,13 +189,13 @@ impl Field<Module> for Swizzle {
     }
 }
 
-impl Field<Module> for StmtId {
-    fn write(&self, w: &mut W) {
-        let Stmt { kind, span } = &w.module[*self];
+impl Field for StmtId {
+    fn write(&self, w: &mut Writer) {
+        let Stmt { kind, span } = &w.typed[*self];
         w.defer(move |w| {
             w.at(*span, |w| match *kind {
-                StmtKind::Do { expr } if is_written_bare(w.module, expr, *span, w.cx) => {
-                    write_expr(w, w.module[expr])
+                StmtKind::Do { expr } if is_written_bare(w.typed, expr, *span, w.cx) => {
+                    write_expr(w, w.typed[expr])
                 }
                 _ => kind.write(w),
             });
@@ -208,21 +203,17 @@ impl Field<Module> for StmtId {
         });
     }
 
-    fn read(r: &mut R) -> Result<Self> {
-        let id = r.module.stmts.alloc(Stmt { kind: StmtKind::Break, span: Span::NONE });
-        let read_kind = |r: &mut R| match r.peek() {
+    fn read(r: &mut Reader) -> Result<Self> {
+        let id = r.typed.stmts.alloc(Stmt { kind: StmtKind::Break, span: Span::NONE });
+        let read_kind = |r: &mut Reader| match r.peek() {
             Some("declare" | "assign" | "update" | "call") => Ok(StmtKind::Do { expr: ExprId::read(r)? }),
             _ => StmtKind::read(r),
         };
         r.defer(move |r| {
-            r.module[id] = r.at(|r, span| Ok(Stmt { kind: read_kind(r)?, span }))?;
+            r.typed[id] = r.at(|r, span| Ok(Stmt { kind: read_kind(r)?, span }))?;
             Ok(())
         })?;
         Ok(id)
-    }
-
-    fn children(&self, _: &Module, visit: &mut impl FnMut(Node)) {
-        visit(Node::Stmt(*self));
     }
 }
 
@@ -245,8 +236,8 @@ fn usual_type(module: &Module, cx: &Context, kind: ExprKind) -> Option<Type> {
     }
 }
 
-fn write_expr(w: &mut W, Expr { kind, ty, flags, span }: Expr) {
-    let module = w.module;
+fn write_expr(w: &mut Writer, Expr { kind, ty, flags, span }: Expr) {
+    let module = w.typed;
     match kind {
         ExprKind::Const { value } => return value.write(w),
         ExprKind::Load { place }
@@ -268,13 +259,13 @@ fn write_expr(w: &mut W, Expr { kind, ty, flags, span }: Expr) {
     });
 }
 
-fn read_expr(r: &mut R, id: ExprId) -> Result<()> {
+fn read_expr(r: &mut Reader, id: ExprId) -> Result<()> {
     let head = r.peek().ok_or_else(|| r.expected("an expression"))?;
     let is_variable = head.starts_with('$');
     let (ty, flags) = if is_variable { (None, Vec::new()) } else { (r.note(':')?, r.notes::<Flags>('!')?) };
     r.bottom_up(move |r| {
-        let implied = usual_type(&r.module, r.cx, r.module[id].kind);
-        r.module[id].ty = ty.or(implied).ok_or_else(|| r.error("this needs a `:type`"))?;
+        let implied = usual_type(&r.typed, r.cx, r.typed[id].kind);
+        r.typed[id].ty = ty.or(implied).ok_or_else(|| r.error("this needs a `:type`"))?;
         Ok(())
     })?;
     r.at(|r, span| {
@@ -288,32 +279,28 @@ fn read_expr(r: &mut R, id: ExprId) -> Result<()> {
             _ if Const::starts_with(head) => ExprKind::Const { value: Const::read(r)? },
             _ => ExprKind::read(r)?,
         };
-        r.module[id] = Expr { kind, ty: Type::ERROR, flags: flags.into_iter().collect(), span };
+        r.typed[id] = Expr { kind, ty: Type::ERROR, flags: flags.into_iter().collect(), span };
         Ok(())
     })
 }
 
-impl Field<Module> for ExprId {
-    fn write(&self, w: &mut W) {
-        let expr = w.module[*self];
+impl Field for ExprId {
+    fn write(&self, w: &mut Writer) {
+        let expr = w.typed[*self];
         w.defer(move |w| write_expr(w, expr));
     }
 
-    fn read(r: &mut R) -> Result<Self> {
+    fn read(r: &mut Reader) -> Result<Self> {
         let unread = Expr { kind: ExprKind::Error, ty: Type::ERROR, flags: Flags::empty(), span: Span::NONE };
-        let id = r.module.exprs.alloc(unread);
+        let id = r.typed.exprs.alloc(unread);
         r.defer(move |r| read_expr(r, id))?;
         Ok(id)
     }
-
-    fn children(&self, _: &Module, visit: &mut impl FnMut(Node)) {
-        visit(Node::Expr(*self));
-    }
 }
 
-impl Field<Module> for PlaceId {
-    fn write(&self, w: &mut W) {
-        let Place { kind, ty } = w.module[*self];
+impl Field for PlaceId {
+    fn write(&self, w: &mut Writer) {
+        let Place { kind, ty } = w.typed[*self];
         w.defer(move |w| match kind {
             PlaceKind::Variable { variable } => variable.write(w),
             PlaceKind::This => w.list("this", |w| w.note(':', |w| ty.write(w))),
@@ -321,25 +308,21 @@ impl Field<Module> for PlaceId {
         });
     }
 
-    fn read(r: &mut R) -> Result<Self> {
-        let id = r.module.places.alloc(Place { kind: PlaceKind::This, ty: Type::ERROR });
+    fn read(r: &mut Reader) -> Result<Self> {
+        let id = r.typed.places.alloc(Place { kind: PlaceKind::This, ty: Type::ERROR });
         r.defer(move |r| {
             let written = r.note(':')?;
             r.bottom_up(move |r| {
-                let ty = r.module.place_type(r.cx, r.module[id].kind).or(written);
-                r.module[id].ty = ty.ok_or_else(|| r.error("this needs a `:type`"))?;
+                let ty = r.typed.place_type(r.cx, r.typed[id].kind).or(written);
+                r.typed[id].ty = ty.ok_or_else(|| r.error("this needs a `:type`"))?;
                 Ok(())
             })?;
-            r.module[id].kind = match r.peek() {
+            r.typed[id].kind = match r.peek() {
                 Some(head) if head.starts_with('$') => PlaceKind::Variable { variable: Field::read(r)? },
                 _ => PlaceKind::read(r)?,
             };
             Ok(())
         })?;
         Ok(id)
-    }
-
-    fn children(&self, _: &Module, visit: &mut impl FnMut(Node)) {
-        visit(Node::Place(*self));
     }
 }

@@ -18,7 +18,7 @@ pub enum Node {
 impl Module {
     /// Visits the children of `node`, in the order of its fields.
     pub fn children(&self, node: Node, mut visit: impl FnMut(Node)) {
-        use crate::text::Field;
+        use crate::children::Children;
         match node {
             Node::Stmt(id) => self[id].kind.children(self, &mut visit),
             Node::Expr(id) => self[id].kind.children(self, &mut visit),

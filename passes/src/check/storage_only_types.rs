@@ -8,7 +8,7 @@
 
 use nanoshade_ir::spv::StorageClass;
 use nanoshade_ir::typed::{ExprKind, Module};
-use nanoshade_ir::{Context, Op, Pass, Properties, Run, Scalar, Type, TypeKind};
+use nanoshade_ir::{Context, Op, Pass, Properties, Run, Scalar, Sort, Type, TypeKind};
 
 use super::has_extension;
 
@@ -100,7 +100,7 @@ fn check_storage_only(cx: &mut Context, module: &Module, scalars: &[Scalar], com
         _ => false,
     });
     let mut spans: Vec<_> = variables.chain(functions).chain(exprs.map(|expr| expr.span)).collect();
-    spans.sort_by_cached_key(|span| span.start);
+    spans.order_by(|span| span.start);
     spans.dedup();
     spans.into_iter().for_each(|span| _ = cx.error(span, complaint));
 }

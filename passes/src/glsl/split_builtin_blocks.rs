@@ -7,7 +7,7 @@
 
 use nanoshade_ir::spv::Decoration;
 use nanoshade_ir::typed::{Builder, ExprKind, Module, Node, PlaceId, PlaceKind, VariableId};
-use nanoshade_ir::{Contents, Context, Forms, Pass, Run, StructId, Variable};
+use nanoshade_ir::{Contents, Context, Forms, Pass, Run, Sort, StructId, Variable};
 
 /// The pass.
 pub const PASS: Pass =
@@ -37,7 +37,7 @@ fn run(cx: &mut Context, module: &mut Module) {
             }
         }
         report_whole_uses(&mut b, &nodes, block);
-        members.sort_by_cached_key(|&(index, _)| index);
+        members.order_by(|&(index, _)| index);
         let position = b.module.globals.iter().position(|&global| global == block).expect("a global");
         b.module.globals.splice(position..=position, members.into_iter().map(|(_, member)| member));
     }

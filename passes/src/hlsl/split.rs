@@ -3,7 +3,7 @@
 use la_arena::ArenaMap;
 use nanoshade_ir::spv::Decoration;
 use nanoshade_ir::typed::{Builder, Expr, ExprId, ExprKind, PlaceId, PlaceKind, Steps, Swizzle, VariableId};
-use nanoshade_ir::{Context, Stage, Type, Variable};
+use nanoshade_ir::{Context, Sort, Stage, Type, Variable};
 
 use crate::desugar::{copy_out_arguments, expand_compound_assignments};
 
@@ -60,7 +60,7 @@ pub(super) fn redirect(b: &mut Builder, trees: &ArenaMap<VariableId, Tree>) {
         .place_ids()
         .filter(|&place| b.module.root_variable(place).is_some_and(|root| trees.contains_idx(root)))
         .collect();
-    places.sort_by_cached_key(|&place| b.module.enclosing(place).count());
+    places.order_by(|&place| b.module.enclosing(place).count());
     for place in places {
         let Some(position) = position(b, place, trees, &positions) else { continue };
         let leaf = match position {

@@ -11,7 +11,7 @@
 use nanoshade_ir::options::{Api, ResourceKind};
 use nanoshade_ir::spv::{Decoration, Dim, StorageClass};
 use nanoshade_ir::typed::{Module, VariableId};
-use nanoshade_ir::{Context, Forms, Op, Operand, Pass, Run, Symbol, TypeKind, Variable};
+use nanoshade_ir::{Context, Forms, Op, Operand, Pass, Run, Sort, Symbol, TypeKind, Variable};
 use rustc_hash::FxHashMap;
 
 use super::liveness;
@@ -36,11 +36,11 @@ fn run(cx: &mut Context, module: &mut Module) {
         return;
     }
     if cx.options.follows_dxc() {
-        unbound.sort_by_cached_key(|&(id, _)| module[id].decorations.number(Decoration::Heap));
+        unbound.order_by(|&(id, _)| module[id].decorations.number(Decoration::Heap));
         allocate(cx, module, unbound.iter().map(|&(id, _)| id));
     } else if cx.options.auto_bindings {
         let live = liveness::mentioned(cx, module, liveness::roots(module));
-        unbound.sort_by_cached_key(|&(_, has_set)| !has_set);
+        unbound.order_by(|&(_, has_set)| !has_set);
         allocate(cx, module, unbound.iter().map(|&(id, _)| id).filter(|id| live.contains(id)));
     }
     for (id, _) in unbound {

@@ -9,7 +9,7 @@
 
 use nanoshade_ir::spv::{Decoration, StorageClass};
 use nanoshade_ir::typed::{Module, VariableId};
-use nanoshade_ir::{Context, Forms, Pass, Run, Stage, layout};
+use nanoshade_ir::{Context, Forms, Pass, Run, Sort, Stage, layout};
 
 use super::slots::Slots;
 use super::stage_io::{self, Side};
@@ -30,9 +30,9 @@ fn run(cx: &mut Context, module: &mut Module) {
         if (is_between_tessellation_stages || cx.options.hlsl.alphabetical_locations)
             && cx.options.follows_dxc()
         {
-            side.variables.sort_by_cached_key(|&id| &cx.symbols[module[id].name]);
+            side.variables.order_by(|&id| &cx.symbols[module[id].name]);
         } else if is_between_tessellation_stages && cx.options.is_hlsl() {
-            side.variables.sort_by_cached_key(|&id| module[id].decorations.has(Decoration::Patch));
+            side.variables.order_by(|&id| module[id].decorations.has(Decoration::Patch));
         }
         assign(cx, module, &side);
     }

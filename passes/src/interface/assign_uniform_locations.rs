@@ -11,7 +11,7 @@
 use nanoshade_ir::options::Api;
 use nanoshade_ir::spv::{Decoration, StorageClass};
 use nanoshade_ir::typed::Module;
-use nanoshade_ir::{Context, Pass, Run, layout};
+use nanoshade_ir::{Context, Pass, Run, Sort, layout};
 
 use super::liveness;
 use super::slots::Slots;
@@ -41,7 +41,7 @@ fn run(cx: &mut Context, module: &mut Module) {
             None => unlocated.push((id, count)),
         }
     }
-    unlocated.sort_by_cached_key(|&(id, _)| !module[id].decorations.has(Decoration::Binding));
+    unlocated.order_by(|&(id, _)| !module[id].decorations.has(Decoration::Binding));
     let mut next = cx.options.first_uniform_location;
     for (id, count) in unlocated {
         let location = slots.allocate(next, count);

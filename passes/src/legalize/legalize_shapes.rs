@@ -14,7 +14,7 @@ use cranelift_entity::EntitySet;
 use nanoshade_ir::spv::Decoration;
 use nanoshade_ir::ssa::{Builder, Edit, Inst, InstId, Module, Operands, Value, Walk};
 use nanoshade_ir::{
-    Const, ConstKind, Contents, Context, Forms, Op, Pass, Run, Shape, StructId, Type, TypeKind,
+    Const, ConstKind, Contents, Context, Forms, Op, Pass, Run, Shape, Sort, StructId, Type, TypeKind,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -192,7 +192,7 @@ impl Shapes {
             changed.push((cx.types.depth(old), id, definition));
         }
         // What a struct contains is worked out from its members, so the inner ones go first.
-        changed.sort_by_cached_key(|&(depth, ..)| depth);
+        changed.order_by(|&(depth, ..)| depth);
         changed.into_iter().for_each(|(_, id, definition)| cx.types.define_struct(id, definition));
     }
 }

@@ -65,7 +65,7 @@ impl Names {
     /// A name for a type or a constant, like the one that `spirv-dis` gives.
     fn describe(&self, instruction: &Instruction) -> Option<String> {
         use Operand::{Id, Name, Number, Typed};
-        Some(match (instruction.name.as_str(), &instruction.operands[..]) {
+        Some(match (instruction.name, &instruction.operands[..]) {
             ("TypeVoid", _) => "void".into(),
             ("TypeBool", _) => "bool".into(),
             ("ConstantTrue", _) => "true".into(),
@@ -95,7 +95,8 @@ impl Names {
             Operand::Id(id) => format!("%{}", self.get(id)),
             Operand::Number(number) => number.to_string(),
             Operand::Text(ref text) => format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"")),
-            Operand::Name(ref name) | Operand::Opcode(_, ref name) => name.clone(),
+            Operand::Name(ref name) => name.clone(),
+            Operand::Opcode(_, name) => name.into(),
             Operand::Typed(scalar, bits) => number(scalar, bits),
             Operand::Raw(word) => format!("!{word:#010x}"),
         }

@@ -1,11 +1,14 @@
-//! Any SPIR-V module as text: standard assembly, or the listing that `glslang -H` prints.
+//! Any SPIR-V module as text: standard assembly, or the listing that `glslang -H` prints. And assembly as a module.
 
+mod assembler;
 mod assembly;
-pub mod grammar;
 mod readable;
 mod reader;
+mod syntax;
 
 use std::fmt;
+
+pub use assembler::{AssemblyError, assemble};
 
 /// A way to print a module.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

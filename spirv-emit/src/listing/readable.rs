@@ -25,7 +25,7 @@ pub(super) fn print(module: &Module) -> String {
             merges.pop();
         }
         printer.instruction(instruction, merges.len().min(MAX_DEPTH));
-        match instruction.name.as_str() {
+        match instruction.name {
             "SelectionMerge" | "LoopMerge" => next_merge = instruction.operands[0].as_id(),
             "BranchConditional" | "Switch" => merges.extend(next_merge.take()),
             "FunctionEnd" => merges.clear(),
@@ -53,7 +53,7 @@ impl Printer {
         let (colon, indent) = (if result.is_empty() { ' ' } else { ':' }, 2 * depth);
         _ = write!(self.text, "{result:>16}{colon}{ty:>12} {:indent$}{name}", "");
         let spelled: Vec<String> = operands.iter().map(|operand| self.spell(name, operand)).collect();
-        match (name.as_str(), &spelled[..]) {
+        match (*name, &spelled[..]) {
             ("Switch", [selector, default, cases @ ..]) => {
                 _ = write!(self.text, " {selector} {default} ");
                 for case in cases.chunks(2) {
@@ -80,7 +80,7 @@ impl Printer {
         match *operand {
             Operand::Id(id) => self.id(id),
             Operand::Opcode(number, _) if instruction == "SpecConstantOp" => number.to_string(),
-            Operand::Opcode(number, ref name) => format!("{number}({name})"),
+            Operand::Opcode(number, name) => format!("{number}({name})"),
             Operand::Number(number) | Operand::Raw(number) => number.to_string(),
             Operand::Text(ref text) => format!(" \"{text}\""),
             Operand::Name(ref names) => names.replace('|', " "),
@@ -92,7 +92,7 @@ impl Printer {
     fn learn(&mut self, instruction: &Instruction) {
         use Operand::{Id, Number, Text};
         let sized = |kind: &str, bits| if bits == 32 { kind.to_owned() } else { format!("{kind}{bits}_t") };
-        let note = match (instruction.name.as_str(), &instruction.operands[..]) {
+        let note = match (instruction.name, &instruction.operands[..]) {
             ("Name", &[Id(id), Text(ref name)]) if !name.is_empty() => {
                 return self.notes.extend([(id, name.clone())]);
             }

@@ -12,7 +12,7 @@ use std::fmt::Write;
 use nanoshade_ir::layout::{Layouts, Rules};
 use nanoshade_ir::spv::{Decoration, ExecutionMode, StorageClass};
 use nanoshade_ir::typed::{ExprKind, FunctionId, Module, Node, PlaceId, PlaceKind};
-use nanoshade_ir::{Context, Operand, Packing, Program, Stage, StructId, Symbol, Variable};
+use nanoshade_ir::{Context, Operand, Packing, Program, Sort, Stage, StructId, Symbol, Variable};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::paths::{Part, Step, Walker};
@@ -98,7 +98,7 @@ pub fn print(stages: &[Compilation], query: Query) -> Result<String> {
     let bit =
         |compilation: &Compilation| STAGES.iter().position(|&it| Some(it) == compilation.cx.options.stage);
     let mut stages: Vec<_> = stages.iter().collect();
-    stages.sort_by_cached_key(|stage| bit(stage));
+    stages.order_by(|stage| bit(stage));
     let mut local_size = String::new();
     for (position, &compilation @ Compilation { cx, program, .. }) in stages.iter().enumerate() {
         let (Program::Typed(module), Some(bit)) = (program, bit(compilation)) else { continue };

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use nanoshade_ir::spv::ExecutionMode as Mode;
 use nanoshade_ir::typed::Module;
-use nanoshade_ir::{Context, Operand, Stage};
+use nanoshade_ir::{Context, Operand, Sort, Stage};
 
 /// What each mode says, in the order of the lines. `#` stands for its operands.
 const LINES: &[(Mode, &str)] = &[
@@ -54,7 +54,7 @@ pub fn print(cx: &Context, module: &Module) -> String {
     let mut text = format!("Shader version: {version}\n");
     let mut extensions: Vec<_> =
         module.metadata.source_extensions.iter().map(|&name| &cx.symbols[name]).collect();
-    extensions.sort_by_cached_key(|&name| name);
+    extensions.order_by(|&name| name);
     extensions.iter().for_each(|name| _ = writeln!(text, "Requested {name}"));
     let Some(entry_point) = module.entry_points.first() else { return text };
     for &(mode, line) in LINES {

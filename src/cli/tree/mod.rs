@@ -21,7 +21,7 @@ use nanoshade_ir::spv::{ExecutionMode, StorageClass};
 use nanoshade_ir::typed::{
     ExprId, ExprKind, FunctionId, Mode, Module, Node, PlaceId, StmtId, StmtKind, VariableId,
 };
-use nanoshade_ir::{Context, Operand, Program, Scalar, Span, Type};
+use nanoshade_ir::{Context, Operand, Program, Scalar, Sort, Span, Type};
 use rustc_hash::FxHashMap;
 
 use self::types::Precision;
@@ -110,7 +110,7 @@ impl<'a> Printer<'a> {
             false => module.functions.iter().map(|(id, _)| id).collect(),
         };
         items.extend(functions.into_iter().filter_map(|id| self.function(id)));
-        items.sort_by_cached_key(|&(span, _)| self.cx.sources.position(span));
+        items.order_by(|&(span, _)| self.cx.sources.position(span));
 
         let is_listed = |&&id: &&VariableId| {
             self.cx.options.is_hlsl() || !self.cx.symbols[module[id].name].starts_with("gl_")

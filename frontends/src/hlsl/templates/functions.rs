@@ -5,7 +5,7 @@
 
 use nanoshade_ir::hir::{self, ExprKind as HirExpr, StmtKind as HirStmt};
 use nanoshade_ir::typed::{Function, FunctionId, Parameter};
-use nanoshade_ir::{List, Symbol, Type};
+use nanoshade_ir::{List, Sort, Symbol, Type};
 use smallvec::SmallVec;
 
 use super::deduction::Deduction;
@@ -107,7 +107,7 @@ impl Checker<'_> {
             .into_iter()
             .filter_map(|id| self.quietly(|c| c.function_instance(set, id, explicit, arguments, result)))
             .collect();
-        found.sort_by_cached_key(|&(detail, _)| !detail);
+        found.order_by(|&(detail, _)| !detail);
         let module = &*self.b.module;
         let types =
             |function: FunctionId| module[function].parameters.iter().map(|each| module[each.variable].ty);

@@ -12,7 +12,7 @@ use nanoshade_ir::layout::{Layouts, Rules};
 use nanoshade_ir::options::BufferLayout;
 use nanoshade_ir::spv::{Decoration, StorageClass};
 use nanoshade_ir::typed::{Builder, Module, PlaceKind};
-use nanoshade_ir::{Context, Forms, Member, Operand, Packing, Pass, Run, Struct, Symbol, Variable};
+use nanoshade_ir::{Context, Forms, Member, Operand, Packing, Pass, Run, Sort, Struct, Symbol, Variable};
 
 /// The pass.
 pub const PASS: Pass =
@@ -82,7 +82,7 @@ fn place_after_registers(cx: &mut Context, members: &mut [Member], packing: Pack
         return;
     }
     let mut order: Vec<_> = (0..members.len()).collect();
-    order.sort_by_cached_key(|&index| offset(&members[index]).unwrap_or(u32::MAX));
+    order.order_by(|&index| offset(&members[index]).unwrap_or(u32::MAX));
     let (id, sorted) =
         (cx.types.declare_struct(), order.iter().map(|&index| members[index].clone()).collect());
     cx.types.define_struct(id, Struct { name: Symbol::EMPTY, members: sorted, ..Struct::default() });

@@ -3,7 +3,7 @@
 use nanoshade_ir::layout::{self, Layouts, Placement, Rules};
 use nanoshade_ir::spv::{Decoration, StorageClass};
 use nanoshade_ir::{
-    Contents, Context, Member, Packing, Scalar, Shape, Span, Struct, StructId, Type, TypeKind, Variable,
+    Contents, Context, Member, Packing, Scalar, Shape, Sort, Span, Struct, StructId, Type, TypeKind, Variable,
 };
 use rustc_hash::FxHashMap;
 
@@ -75,7 +75,7 @@ impl Forks {
 
     /// Vulkan forbids any trace of a layout on the type of a local.
     pub fn strip_originals(mut self, cx: &mut Context) {
-        self.referenced.sort_by_cached_key(|id| id.as_u32());
+        self.referenced.order_by(|id| id.as_u32());
         let is_logical =
             |id: &StructId| self.referenced.binary_search_by_key(&id.as_u32(), |id| id.as_u32()).is_err();
         for id in self.structs.keys().map(|&(id, _)| id).filter(is_logical) {

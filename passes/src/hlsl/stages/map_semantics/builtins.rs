@@ -2,7 +2,7 @@
 
 use nanoshade_ir::spv::{BuiltIn, Decoration};
 use nanoshade_ir::typed::VariableId;
-use nanoshade_ir::{Scalar, Type, Variable};
+use nanoshade_ir::{Scalar, Sort, Type, Variable};
 
 use super::{INTERPOLATION, Mapper, PLACEMENT};
 use crate::hlsl::split::{self, Tree};
@@ -90,7 +90,7 @@ impl Mapper<'_> {
     /// Puts the distances of each side in one array, in the order of their semantics.
     pub(super) fn pack_distances(&mut self) {
         let mut waiting = std::mem::take(&mut self.distances);
-        waiting.sort_by_cached_key(|&(index, _)| index);
+        waiting.order_by(|&(index, _)| index);
         while let Some(&(_, first)) = waiting.first() {
             let group: Vec<_> =
                 waiting.extract_if(.., |&mut (_, id)| self.is_same_builtin(first, id)).collect();

@@ -2,26 +2,39 @@
 
 mod tokens;
 
-use nanoshade::ir::Scalar;
-use nanoshade::options::Version;
-use nanoshade_spirv_emit::grammar::{self, Syntax, many, one};
-use rspirv::grammar::{LogicalOperand, OperandKind as Kind, OperandQuantifier};
-use rspirv::spirv::{FPEncoding, MAGIC_NUMBER};
+use std::fmt;
+
+use nanoshade_ir::Scalar;
+use nanoshade_ir::grammar::{Count, Entry, Enumeration, Kind, Operand};
+use nanoshade_ir::options::Version;
 use rustc_hash::FxHashMap;
-use tokens::Token;
 
-/// Above every enumerant that is not a bit of a mask.
-const ENUMERANTS: u32 = 1 << 13;
+use self::tokens::Token;
+use super::syntax;
+use crate::{GENERATOR, MAGIC_NUMBER};
 
-/// Above the number of every extended instruction.
-const EXTENDED_INSTRUCTIONS: u32 = 256;
+/// Why some text is not SPIR-V assembly.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct AssemblyError {
+    /// Where the instruction starts, counted from 1.
+    pub line: usize,
+    /// What is wrong with it.
+    pub message: String,
+}
 
-/// Ids are numbered in the order that they first appear. A fault starts with its line.
-pub fn assemble(source: &str, version: Version) -> Result<Vec<u32>, String> {
-    let instructions = grammar::instructions().into_iter();
+impl fmt::Display for AssemblyError {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}: error: {}", self.line, self.message)
+    }
+}
+
+impl std::error::Error for AssemblyError {}
+
+/// The module that `spirv-as` would make of `source`. Ids are numbered in the order that they first appear.
+pub fn assemble(source: &str, version: Version) -> Result<Vec<u32>, AssemblyError> {
     let mut assembler = Assembler {
-        instructions: instructions.map(|(opcode, syntax)| (syntax.name, (opcode, syntax.operands))).collect(),
-        words: vec![MAGIC_NUMBER, u32::from_be_bytes([0, version.major, version.minor, 0]), 0, 0, 0],
+        core: syntax::core().map(|each| (each.name(), each)).collect(),
+        words: vec![MAGIC_NUMBER, u32::from_be_bytes([0, version.major, version.minor, 0]), GENERATOR, 0, 0],
         ..Assembler::default()
     };
     let tokens = tokens::split(source);
@@ -38,7 +51,7 @@ pub fn assemble(source: &str, version: Version) -> Result<Vec<u32>, String> {
     for instruction in starts.windows(2).map(|range| &tokens[range[0]..range[1]]) {
         assembler
             .instruction(instruction)
-            .map_err(|fault| format!("{}: error: {fault}\n", instruction[0].line))?;
+            .map_err(|message| AssemblyError { line: instruction[0].line, message })?;
     }
     assembler.words[3] = assembler.ids.len() as u32 + 1;
     Ok(assembler.words)
@@ -47,11 +60,10 @@ pub fn assemble(source: &str, version: Version) -> Result<Vec<u32>, String> {
 #[derive(Default)]
 struct Assembler<'a> {
     /// By name, without `Op`.
-    instructions: FxHashMap<String, (u32, Vec<LogicalOperand>)>,
-    enumerants: FxHashMap<(Kind, &'a str), u32>,
+    core: FxHashMap<&'static str, &'static Entry>,
     ids: FxHashMap<&'a str, u32>,
-    /// The names of the extended instruction sets.
-    sets: FxHashMap<u32, &'a str>,
+    /// The extended instruction sets.
+    sets: FxHashMap<u32, Vec<&'static Entry>>,
     /// The scalar types, and the values of those types.
     scalars: FxHashMap<u32, Scalar>,
     words: Vec<u32>,
@@ -68,19 +80,18 @@ impl<'a> Assembler<'a> {
             _ => (None, texts[0], &texts[1..]),
         };
         let known = name.strip_prefix("Op").and_then(|name| self.opcode(name));
-        let (opcode, mut expected) = known.ok_or_else(|| format!("`{name}` is not an instruction"))?;
-        let has_type = expected.first().is_some_and(|first| first.kind == Kind::IdResultType);
+        let entry = known.ok_or_else(|| format!("`{name}` is not an instruction"))?;
         let start = self.words.len();
-        self.words.push(opcode);
+        self.words.push(entry.number);
 
         // What is expected next comes last.
-        expected.reverse();
+        let mut expected: Vec<_> = entry.operands().iter().rev().copied().collect();
         let mut rest = operands.iter().copied().peekable();
         while let Some(next) = expected.pop() {
             let text = if next.kind == Kind::IdResult { result.take() } else { rest.next() };
             match text {
-                None if next.quantifier == OperandQuantifier::One => {
-                    return Err(format!("{name} lacks {:?}", next.kind));
+                None if next.count == Count::One => {
+                    return Err(format!("{name} lacks {}", describe(next.kind)));
                 }
                 None => {}
                 // After a raw word, nothing says what the operands are.
@@ -91,18 +102,18 @@ impl<'a> Assembler<'a> {
                 }
                 Some(text) => {
                     let following = self.operand(next.kind, text, start);
-                    let following =
-                        following.ok_or_else(|| format!("`{text}` is no {:?} of {name}", next.kind))?;
+                    let following = following
+                        .ok_or_else(|| format!("`{text}` is no {} of {name}", describe(next.kind)))?;
                     if matches!(next.kind, Kind::LiteralExtInstInteger | Kind::LiteralSpecConstantOpInteger) {
                         expected.clear();
                     }
-                    expected.extend((next.quantifier == OperandQuantifier::ZeroOrMore).then_some(next));
+                    expected.extend((next.count == Count::Many).then_some(next));
                     expected.extend(following.into_iter().rev());
                 }
             }
             // A later revision of an extended instruction may take more ids.
             if expected.is_empty() && name.starts_with("OpExtInst") && rest.peek().is_some() {
-                expected.push(one(Kind::IdRef));
+                expected.push(Kind::IdRef.one());
             }
         }
         if let Some(text) = result.or(rest.next()) {
@@ -111,64 +122,61 @@ impl<'a> Assembler<'a> {
         let length =
             u16::try_from(self.words.len() - start).map_err(|_| format!("this {name} is too long"))?;
         self.words[start] |= u32::from(length) << 16;
-        self.learn(name, operands, has_type, start);
+        self.learn(entry, operands, start);
         Ok(())
     }
 
     /// Notes what later instructions need of the one at `start`.
-    fn learn(&mut self, name: &str, operands: &[&'a str], has_type: bool, start: usize) {
-        let learnt = match (name, &self.words[start + 1..]) {
-            ("OpExtInstImport", &[id, ..]) => return self.sets.extend([(id, operands[0].trim_matches('"'))]),
-            ("OpTypeInt", &[id, bits @ (8 | 16 | 32 | 64), signed]) => {
-                Some((id, Scalar::integer(bits, signed == 1)))
+    fn learn(&mut self, entry: &Entry, operands: &[&'a str], start: usize) {
+        let has_type = entry.operands().first().is_some_and(|first| first.kind == Kind::IdResultType);
+        let learnt = match (entry.name(), &self.words[start + 1..], operands) {
+            ("ExtInstImport", &[id, ..], [name]) => {
+                return self.sets.extend([(id, syntax::extended(name.trim_matches('"')))]);
             }
-            ("OpTypeFloat", &[id, bits, ref encoding @ ..]) => {
-                float(bits, encoding.first()).map(|it| (id, it))
-            }
-            (_, &[ty, id, ..]) if has_type => self.scalars.get(&ty).map(|&scalar| (id, scalar)),
+            (_, &[ty, id, ..], _) if has_type => self.scalars.get(&ty).map(|&scalar| (id, scalar)),
+            (name, &[id, ref rest @ ..], _) => syntax::declared_scalar(name, rest).map(|scalar| (id, scalar)),
             _ => None,
         };
         self.scalars.extend(learnt);
     }
 
     /// Writes an operand of the instruction at `start`, and returns those that it calls for in turn.
-    fn operand(&mut self, kind: Kind, text: &'a str, start: usize) -> Option<Vec<LogicalOperand>> {
+    fn operand(&mut self, kind: Kind, text: &'a str, start: usize) -> Option<Vec<Operand>> {
         let (words, following) = match kind {
-            Kind::IdResultType | Kind::IdResult | Kind::IdRef | Kind::IdScope | Kind::IdMemorySemantics => {
-                (vec![self.id(text)?], Vec::new())
-            }
-            Kind::PairIdRefIdRef => (vec![self.id(text)?], vec![one(Kind::IdRef)]),
-            Kind::PairIdRefLiteralInteger => (vec![self.id(text)?], vec![one(Kind::LiteralInteger)]),
+            Kind::IdResultType | Kind::IdResult | Kind::IdRef => (vec![self.id(text)?], Vec::new()),
+            Kind::PairIdRefIdRef => (vec![self.id(text)?], vec![Kind::IdRef.one()]),
+            Kind::PairIdRefLiteralInteger => (vec![self.id(text)?], vec![Kind::LiteralInteger.one()]),
             Kind::LiteralInteger => (tokens::number(text, Scalar::U32)?, Vec::new()),
             Kind::LiteralFloat => (tokens::number(text, Scalar::F32)?, Vec::new()),
             Kind::LiteralString => (tokens::string(text)?, Vec::new()),
             // The first operand is a constant's type, or a switch's selector.
             Kind::LiteralContextDependentNumber | Kind::PairLiteralIntegerIdRef => {
-                let label = (kind == Kind::PairLiteralIntegerIdRef).then(|| one(Kind::IdRef));
+                let label = (kind == Kind::PairLiteralIntegerIdRef).then(|| Kind::IdRef.one());
                 (
                     tokens::number(text, *self.scalars.get(self.words.get(start + 1)?)?)?,
                     label.into_iter().collect(),
                 )
             }
             Kind::LiteralExtInstInteger if let Ok(number) = text.parse() => {
-                (vec![number], vec![many(Kind::IdRef)])
+                (vec![number], vec![Kind::IdRef.many()])
             }
             Kind::LiteralExtInstInteger => {
-                let set = self.sets.get(self.words.last()?)?;
-                let mut known =
-                    (0..EXTENDED_INSTRUCTIONS).filter_map(|it| Some((it, grammar::extended(set, it)?)));
-                let (number, instruction) = known.find(|(_, instruction)| instruction.opname == text)?;
-                (vec![number], instruction.operands.into())
+                let entry = self.sets.get(self.words.last()?)?.iter().find(|each| each.is_called(text))?;
+                (vec![entry.number], entry.operands().into())
             }
             Kind::LiteralSpecConstantOpInteger => {
-                let (opcode, operands) = self.opcode(text)?;
-                (vec![opcode], operands.get(2..)?.into())
+                let entry = self.opcode(text)?;
+                (vec![entry.number], entry.operands().get(2..)?.into())
             }
-            _ => {
-                let word =
-                    text.split('|').try_fold(0, |mask, name| Some(mask | self.enumerant(kind, name)?))?;
-                (vec![word], grammar::enumerant(kind, word)?.operands)
+            Kind::Enumerant(enumeration) => {
+                let names = text.splitn(if enumeration.is_mask() { usize::MAX } else { 1 }, '|');
+                let word = names
+                    .map(|name| enumerant(enumeration, name))
+                    .try_fold(0, |mask, bit| Some(mask | bit?))?;
+                let entries = syntax::enumerants(enumeration, word)?;
+                (vec![word], entries.iter().flat_map(|each| each.operands()).copied().collect())
             }
+            Kind::Unlisted => return None,
         };
         self.words.extend(words);
         Some(following)
@@ -191,23 +199,28 @@ impl<'a> Assembler<'a> {
         Some(*self.ids.entry(text.strip_prefix('%').filter(|name| !name.is_empty())?).or_insert(next))
     }
 
-    fn opcode(&self, name: &str) -> Option<(u32, Vec<LogicalOperand>)> {
-        let aliases =
-            || self.instructions.iter().filter(|(known, _)| stem(known) == stem(name)).map(|it| it.1);
-        self.instructions.get(name).or_else(|| aliases().min_by_key(|it| it.0)).cloned()
+    fn opcode(&self, name: &str) -> Option<&'static Entry> {
+        let alias =
+            || syntax::core().filter(|each| stem(each.name()) == stem(name)).min_by_key(|each| each.number);
+        self.core.get(name).copied().or_else(alias)
     }
+}
 
-    fn enumerant(&mut self, kind: Kind, name: &'a str) -> Option<u32> {
-        if let Some(&word) = self.enumerants.get(&(kind, name)) {
-            return Some(word);
-        }
-        let search = |is_meant: &dyn Fn(Syntax) -> bool| {
-            let mut words = [0].into_iter().chain((0..u32::BITS).map(|bit| 1 << bit)).chain(0..ENUMERANTS);
-            words.find(|&word| grammar::enumerant(kind, word).is_some_and(is_meant))
-        };
-        let word = search(&|it| it.name == name).or_else(|| search(&|it| stem(&it.name) == stem(name)))?;
-        self.enumerants.insert((kind, name), word);
-        Some(word)
+fn enumerant(enumeration: Enumeration, name: &str) -> Option<u32> {
+    let search = |is_meant: &dyn Fn(&str) -> bool| {
+        enumeration.entries().iter().find(|each| is_meant(syntax::name(enumeration, each)))
+    };
+    match search(&|known| known == name).or_else(|| search(&|known| stem(known) == stem(name))) {
+        Some(entry) => Some(entry.number),
+        None => (enumeration.is_mask() && stem(name) == "None").then_some(0),
+    }
+}
+
+fn describe(kind: Kind) -> String {
+    match kind {
+        Kind::Enumerant(enumeration) => enumeration.name().into(),
+        Kind::Unlisted => "raw word".into(),
+        _ => format!("{kind:?}"),
     }
 }
 
@@ -217,12 +230,15 @@ fn stem(name: &str) -> &str {
     vendors.into_iter().find_map(|vendor| name.strip_suffix(vendor)).unwrap_or(name)
 }
 
-fn float(bits: u32, encoding: Option<&u32>) -> Option<Scalar> {
-    match encoding.map(|&word| FPEncoding::from_u32(word)) {
-        None => [Scalar::F16, Scalar::F32, Scalar::F64].into_iter().find(|scalar| scalar.bits() == bits),
-        Some(Some(FPEncoding::BFloat16KHR)) => Some(Scalar::BF16),
-        Some(Some(FPEncoding::Float8E4M3EXT)) => Some(Scalar::E4M3),
-        Some(Some(FPEncoding::Float8E5M2EXT)) => Some(Scalar::E5M2),
-        Some(_) => None,
+#[test]
+fn bad_assembly_is_refused_at_its_line() {
+    for (source, fault) in [
+        ("; a comment\nOpCapability Shadr", "2: error: `Shadr` is no Capability of OpCapability"),
+        ("OpTypeVoid", "1: error: OpTypeVoid lacks IdResult"),
+        ("%a = OpReturn", "1: error: OpReturn has no place for `%a`"),
+        ("OpName %a \"b\n\nOpNop", "1: error: `\"b\n\nOpNop` is no LiteralString of OpName"),
+        ("\n\n%a =", "3: error: `%a` is not an instruction"),
+    ] {
+        assert_eq!(assemble(source, Version::new(1, 0)).unwrap_err().to_string(), fault);
     }
 }

@@ -1,6 +1,6 @@
 //! The words of SPIR-V assembly, and the numbers and strings that they spell.
 
-use nanoshade::ir::Scalar;
+use nanoshade_ir::Scalar;
 
 #[derive(Clone, Copy)]
 pub struct Token<'a> {
