@@ -10,7 +10,7 @@ include!(concat!(env!("OUT_DIR"), "/symbols.rs"));
 pub static PREDEFINED: Predefined =
     Predefined { text: TEXT, bounds: BOUNDS, slots: &Predefined::hash_table::<SLOTS>(TEXT, BOUNDS) };
 
-/// Whether `name` is spelt like a macro that the compiler itself defines.
+/// Whether `name` is spelt like a macro that the compiler itself defines, or like `_Pragma`.
 #[inline]
 pub fn may_be_builtin_macro(name: Symbol) -> bool {
     static TABLE: [bool; BOUNDS.len()] = {
@@ -19,7 +19,7 @@ pub fn may_be_builtin_macro(name: Symbol) -> bool {
         while number + 1 < BOUNDS.len() {
             let text = TEXT.as_bytes().split_at(BOUNDS[number] as usize).1;
             table[number] =
-                matches!(text, [b'G', b'L', b'_', ..] | [b'_', b'_', ..] | [b'V', b'U', b'L', ..]);
+                matches!(text, [b'G', b'L', b'_', ..] | [b'_', b'_' | b'P', ..] | [b'V', b'U', b'L', ..]);
             number += 1;
         }
         table

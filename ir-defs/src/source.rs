@@ -100,6 +100,7 @@ impl SourceMap {
     }
 
     /// Gives an expansion addresses that mirror those of its macro's body, and returns the first.
+    #[inline]
     pub fn add_expansion(&mut self, expansion: Expansion) -> Option<u32> {
         self.add(expansion.body.end - expansion.body.start, Region::Expansion(expansion))
     }
@@ -131,6 +132,7 @@ impl SourceMap {
         std::iter::successors(Some(span), |&span| self.frame(span)?.inlined_at).skip(1)
     }
 
+    #[inline]
     fn add(&mut self, size: u32, region: Region) -> Option<u32> {
         let start = self.last_address.checked_add(1)?;
         self.last_address = start.checked_add(size)?;

@@ -3,7 +3,7 @@
 //! The front ends' keywords and builtin names are interned at compile time, as [`Predefined`] symbols. They
 //! have the lowest numbers, so one can index a table or be a `match` pattern, and start-up costs nothing.
 
-use std::ops::Index;
+use std::ops::{Index, Range};
 
 use hashbrown::HashTable;
 
@@ -48,7 +48,7 @@ impl Predefined {
         while number + 1 < bounds.len() {
             let name =
                 text.as_bytes().split_at(bounds[number + 1] as usize).0.split_at(bounds[number] as usize).1;
-            let mut slot = hash(name) as usize % N;
+            let mut slot = Key::of(name).hash() as usize % N;
             while slots[slot] != 0 {
                 slot = (slot + 1) % N;
             }
@@ -62,13 +62,12 @@ impl Predefined {
         self.bounds.len() - 1
     }
 
-    #[inline]
-    fn find(&self, name: &str, hash: u64) -> Option<Symbol> {
-        let mut slot = hash as usize;
+    fn find(&self, name: &[u8], key: Key) -> Option<Symbol> {
+        let mut slot = key.hash() as usize;
         loop {
             match self.slots[slot & (self.slots.len() - 1)] as usize {
                 0 => return name.is_empty().then_some(Symbol::EMPTY),
-                number if is_at(self.text, self.bounds, number, name) => {
+                number if self.text.as_bytes()[extent(self.bounds, number)] == *name => {
                     return Some(Symbol::from_index(number));
                 }
                 _ => slot = slot.wrapping_add(1),
@@ -82,8 +81,8 @@ pub struct Symbols {
     predefined: &'static Predefined,
     text: String,
     bounds: Vec<u32>,
-    /// The hash and the position in `bounds` of each name that is not predefined.
-    table: HashTable<(u64, usize)>,
+    /// Each name that has been interned, predefined or not.
+    table: HashTable<(Key, Symbol)>,
 }
 
 impl Symbols {
@@ -91,27 +90,49 @@ impl Symbols {
     pub fn new(predefined: &'static Predefined) -> Symbols {
         let mut bounds = Vec::with_capacity(128);
         bounds.push(0);
-        Symbols { predefined, text: String::with_capacity(1000), bounds, table: HashTable::with_capacity(56) }
+        Symbols { predefined, text: String::with_capacity(1000), bounds, table: HashTable::with_capacity(112) }
+    }
+
+    /// Makes room for the new names that so many bytes of source are likely to have.
+    pub fn reserve_for(&mut self, source_bytes: usize) {
+        self.table.reserve((source_bytes / 100).min(1 << 12), |(key, _)| key.hash());
     }
 
     /// The symbol for `name`.
     pub fn intern(&mut self, name: &str) -> Symbol {
-        let hash = hash(name.as_bytes());
-        if let Some(symbol) = self.predefined.find(name, hash) {
-            return symbol;
-        }
-        let is_same = |&(_, position): &(u64, usize)| is_at(&self.text, &self.bounds, position, name);
-        let position = match self.table.find(hash, is_same) {
-            Some(&(_, position)) => position,
-            None => {
-                let position = self.bounds.len() - 1;
-                self.text.push_str(name);
-                self.bounds.push(self.text.len() as u32);
-                self.table.insert_unique(hash, (hash, position), |&(hash, _)| hash);
-                position
-            }
+        let key = Key::of(name.as_bytes());
+        let is_same = |&(known, symbol): &(Key, Symbol)| {
+            known == key && (name.len() <= Key::WHOLE || self[symbol] == *name)
         };
-        Symbol::from_index(self.predefined.len() + position)
+        match self.table.find(key.hash(), is_same) {
+            Some(&(_, symbol)) => symbol,
+            None => self.add(key, name),
+        }
+    }
+
+    /// The symbol for `text[part]`. It is quicker to read a name along with what follows it.
+    #[inline(always)]
+    pub fn intern_part(&mut self, text: &str, part: Range<usize>) -> Symbol {
+        let length = part.end - part.start;
+        let (Some(bytes), ..=Key::WHOLE) = (text.as_bytes()[part.start..].first_chunk(), length) else {
+            return self.intern(&text[part]);
+        };
+        let key = Key::of_short(*bytes, length);
+        match self.table.find(key.hash(), |&(known, _)| known == key) {
+            Some(&(_, symbol)) => symbol,
+            None => self.add(key, &text[part]),
+        }
+    }
+
+    #[inline(never)]
+    fn add(&mut self, key: Key, name: &str) -> Symbol {
+        let symbol = self.predefined.find(name.as_bytes(), key).unwrap_or_else(|| {
+            self.text.push_str(name);
+            self.bounds.push(self.text.len() as u32);
+            Symbol::from_index(self.count() - 1)
+        });
+        self.table.insert_unique(key.hash(), (key, symbol), |(key, _)| key.hash());
+        symbol
     }
 
     /// One more than the highest [`Symbol::index`] so far.
@@ -129,41 +150,62 @@ impl Index<Symbol> for Symbols {
             Some(position) => (self.text.as_str(), self.bounds.as_slice(), position),
             None => (self.predefined.text, self.predefined.bounds, symbol.index()),
         };
-        &text[bounds[position] as usize..bounds[position + 1] as usize]
+        &text[extent(bounds, position)]
     }
 }
 
-#[inline(always)]
-fn is_at(text: &str, bounds: &[u32], position: usize, name: &str) -> bool {
-    let (known, name) =
-        (&text.as_bytes()[bounds[position] as usize..bounds[position + 1] as usize], name.as_bytes());
-    // Most names are short, and comparing them as numbers saves a call.
-    known.len() == name.len() && if name.len() <= 8 { pack(known) == pack(name) } else { known == name }
-}
-
-/// Up to eight bytes as a number, by reads that may overlap. Different strings of one length differ in it.
-#[inline(always)]
-const fn pack(bytes: &[u8]) -> u64 {
-    match (bytes.first_chunk(), bytes.last_chunk(), bytes) {
-        (Some(first), Some(last), _) => {
-            u32::from_le_bytes(*first) as u64 | (u32::from_le_bytes(*last) as u64) << 32
-        }
-        (_, _, []) => 0,
-        _ => bytes[0] as u64 | (bytes[bytes.len() / 2] as u64) << 8 | (bytes[bytes.len() - 1] as u64) << 16,
-    }
-}
-
-/// A multiplicative hash. No library's will do, since the predefined table is built by `const` code.
 #[inline]
-const fn hash(mut bytes: &[u8]) -> u64 {
-    const MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
-    let mut state = (bytes.len() as u64).wrapping_mul(MULTIPLIER);
-    while let Some((word, rest)) = bytes.split_first_chunk() {
-        state = (state ^ u64::from_le_bytes(*word)).wrapping_mul(MULTIPLIER).rotate_left(29);
-        bytes = rest;
+fn extent(bounds: &[u32], position: usize) -> Range<usize> {
+    bounds[position] as usize..bounds[position + 1] as usize
+}
+
+/// A short name itself, or a digest of a long one, with its length in the last byte.
+#[derive(Clone, Copy, PartialEq)]
+struct Key(u64, u64);
+
+impl Key {
+    /// The length up to which equal keys mean equal names.
+    const WHOLE: usize = 15;
+
+    /// The key of the first `length` of these bytes.
+    #[inline(always)]
+    const fn of_short(bytes: [u8; 16], length: usize) -> Key {
+        static MASKS: [u128; 16] = {
+            let (mut masks, mut length) = ([0; 16], 0);
+            while length < 16 {
+                masks[length] = (1 << (8 * length)) - 1;
+                length += 1;
+            }
+            masks
+        };
+        let bits = u128::from_le_bytes(bytes) & MASKS[length];
+        Key(bits as u64, (bits >> 64) as u64 | (length as u64) << 56)
     }
-    let state = (state ^ pack(bytes)).wrapping_mul(MULTIPLIER);
-    state ^ (state >> 32)
+
+    const fn of(name: &[u8]) -> Key {
+        let Some(last) = name.last_chunk() else {
+            let mut bytes = [0; 16];
+            bytes.split_at_mut(name.len()).0.copy_from_slice(name);
+            return Key::of_short(bytes, name.len());
+        };
+        let (mut digest, mut rest) = (Key::mix(name.len() as u64, last), name);
+        while let Some((chunk, after @ [_, ..])) = rest.split_first_chunk() {
+            (digest, rest) = (Key::mix(digest, chunk), after);
+        }
+        Key(digest, u64::MAX)
+    }
+
+    const fn mix(digest: u64, bytes: &[u8; 16]) -> u64 {
+        let bits = u128::from_le_bytes(*bytes);
+        Key(bits as u64 ^ digest, (bits >> 64) as u64).hash()
+    }
+
+    /// A folded product. No library's hash will do, since the predefined table is built by `const` code.
+    #[inline(always)]
+    const fn hash(self) -> u64 {
+        let product = (self.0 ^ 0x9e37_79b9_7f4a_7c15) as u128 * (self.1 ^ 0xc2b2_ae3d_27d4_eb4f) as u128;
+        product as u64 ^ (product >> 64) as u64
+    }
 }
 
 #[cfg(test)]
@@ -183,6 +225,8 @@ mod tests {
             for (number, name) in names.into_iter().enumerate() {
                 let symbol = symbols.intern(name);
                 assert_eq!((symbol.index(), &symbols[symbol]), (number, name));
+                let text = format!("({name}) and more than a key holds");
+                assert_eq!(symbols.intern_part(&text, 1..1 + name.len()), symbol);
             }
         }
     }

@@ -1,6 +1,7 @@
 //! What the preprocessor hands to the parsers.
 
 use crate::hir::{Directive, GlslVersion};
+use crate::source::Location;
 use crate::symbol::Symbols;
 use crate::{BinaryOp, Context, Span, Symbol};
 
@@ -13,8 +14,27 @@ pub struct Tokens {
     pub version: GlslVersion,
     /// Each `#extension` and `#pragma`, with the number of tokens that precede it.
     pub directives: Vec<(usize, Directive, Span)>,
-    /// Likewise, the text of each directive that preprocessed text keeps.
-    pub kept_lines: Vec<(usize, String, Span)>,
+    /// Likewise, each directive that preprocessed text has.
+    pub kept_lines: Vec<(usize, KeptLine, Span)>,
+}
+
+/// A directive of preprocessed text.
+#[derive(Debug)]
+pub enum KeptLine {
+    /// One of the source's.
+    Directive(String),
+    /// The `#line` at the start or the end of an included file. Lines are counted only if it is printed.
+    FileChange {
+        /// A place in the file that it names.
+        anchor: Span,
+        /// How far below that is the line that it names.
+        below: i32,
+    },
+}
+
+/// The string literal for `text`.
+pub fn quote(text: &str) -> String {
+    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
 }
 
 /// One token.
@@ -120,6 +140,13 @@ impl Tokens {
         let mut previous: Option<Token> = None;
         for (index, &token) in self.tokens.iter().enumerate() {
             while let Some((_, line, span)) = kept_lines.next_if(|kept| kept.0 <= index) {
+                let line = match *line {
+                    KeptLine::Directive(ref text) => text,
+                    KeptLine::FileChange { anchor, below } => {
+                        let Some(Location { file, line, .. }) = cx.sources.locate(anchor) else { continue };
+                        &format!("#line {} {}", line.wrapping_add_signed(below), quote(file))
+                    }
+                };
                 printer.start_line(*span);
                 printer.text += line;
                 printer.end_line();

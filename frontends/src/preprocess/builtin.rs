@@ -2,11 +2,10 @@
 
 use nanoshade_ir::hir::Profile;
 use nanoshade_ir::options::Api;
-use nanoshade_ir::token::{Token, TokenKind};
+use nanoshade_ir::token::{Token, TokenKind, quote};
 use nanoshade_ir::{Stage, Symbol};
 
 use super::Preprocessor;
-use super::expand::quote;
 use crate::{Extension, sym};
 
 const GLSL_STAGES: [(Stage, Symbol); 14] = [

@@ -17,7 +17,8 @@ pub struct Macros {
     by_name: Vec<u32>,
     pub all: Vec<Macro>,
     /// The replacement lists, run together.
-    pub parts: Vec<Part>,
+    pub pieces: Vec<Piece>,
+    pub tokens: Vec<Token>,
 }
 
 #[derive(Clone)]
@@ -27,23 +28,27 @@ pub struct Macro {
     /// How many parameters it has, if it is function-like.
     pub arity: Option<usize>,
     pub is_variadic: bool,
-    /// Its replacement list, in [`Macros::parts`].
-    pub parts: Range<usize>,
+    /// Its replacement list, in [`Macros::pieces`].
+    pub pieces: Range<usize>,
+    /// How many tokens that has.
+    pub length: usize,
     pub body: Span,
     /// Whether its expansion is being rescanned.
     pub is_active: bool,
 }
 
-/// A token of a replacement list.
-#[derive(Clone, Copy)]
-pub struct Part {
-    pub token: Token,
-    /// The parameter that it names.
+/// A part of a replacement list: a parameter, or a run of other tokens.
+#[derive(Clone)]
+pub struct Piece {
+    /// In [`Macros::tokens`].
+    pub tokens: Range<usize>,
     pub parameter: Option<u16>,
     /// Whether `#` precedes that parameter.
     pub is_stringized: bool,
     /// Whether `##` precedes it.
     pub is_pasted: bool,
+    /// Whether its argument is taken as written, without being expanded first.
+    pub is_verbatim: bool,
 }
 
 impl Macros {
@@ -56,7 +61,7 @@ impl Macros {
     /// False for most names that are no macro.
     #[inline]
     pub fn may_define(&self, name: Symbol) -> bool {
-        self.find(name).is_some() || sym::may_be_builtin_macro(name) || name == sym::_Pragma
+        self.find(name).is_some() || sym::may_be_builtin_macro(name)
     }
 
     /// Whether `token` means nothing to the preprocessor, outside a directive.
@@ -70,12 +75,14 @@ impl Macros {
     }
 
     fn are_alike(&self, a: &Macro, b: &Macro) -> bool {
-        let essence = |part: &Part| {
-            let Part { token, parameter, is_stringized, is_pasted } = *part;
-            (token.kind, token.text, token.spacing, parameter, is_stringized, is_pasted)
+        let tokens =
+            |piece: &Piece| self.tokens[piece.tokens.clone()].iter().map(|it| (it.kind, it.text, it.spacing));
+        let is_alike = |(a, b): (&Piece, &Piece)| {
+            (a.parameter, a.is_stringized, a.is_pasted) == (b.parameter, b.is_stringized, b.is_pasted)
+                && tokens(a).eq(tokens(b))
         };
-        let parts = |definition: &Macro| self.parts[definition.parts.clone()].iter().map(essence);
-        (a.arity, a.is_variadic) == (b.arity, b.is_variadic) && parts(a).eq(parts(b))
+        (a.arity, a.is_variadic, a.pieces.len()) == (b.arity, b.is_variadic, b.pieces.len())
+            && self.pieces[a.pieces.clone()].iter().zip(&self.pieces[b.pieces.clone()]).all(is_alike)
     }
 }
 
@@ -110,7 +117,7 @@ impl Preprocessor<'_> {
         }
         self.macros.all.push(definition);
         if self.macros.by_name.len() <= name.text.index() {
-            self.macros.by_name.resize(self.cx.symbols.count() + 256, 0);
+            self.macros.by_name.resize(self.cx.symbols.count() + 1024, 0);
         }
         self.macros.by_name[name.text.index()] = self.macros.all.len() as u32;
     }
@@ -125,7 +132,7 @@ impl Preprocessor<'_> {
         let (text, version) = (self.spelling(name), self.output.version);
         let is_restricted = !self.cx.options.is_hlsl() && !self.allows_reserved_names;
         let is_predefined = matches!(name.text, sym::__LINE__ | sym::__FILE__ | sym::__VERSION__);
-        let has_underscores = is_restricted && text.as_bytes().windows(2).any(|pair| pair == b"__");
+        let has_underscores = is_restricted && text.as_bytes().array_windows().any(|pair| pair == b"__");
         let is_strict = version.profile == Profile::Es
             && (is_predefined || version.number < 300 && !self.cx.options.relaxes_errors);
         if name.text == sym::defined
@@ -150,12 +157,12 @@ impl Preprocessor<'_> {
             token = self.next_in_line();
         }
         token.spacing = Spacing::Space;
-        let (first, mut body) = (self.macros.parts.len(), token.span);
+        let (first, first_token, mut body) = (self.macros.pieces.len(), self.macros.tokens.len(), token.span);
         while token.kind != TokenKind::End {
             let (is_pasted, spacing) = (token.kind == TokenKind::Paste, token.spacing);
             if is_pasted {
                 let paste = std::mem::replace(&mut token, self.next_in_line());
-                if token.kind == TokenKind::End || self.macros.parts.len() == first {
+                if token.kind == TokenKind::End || self.macros.pieces.len() == first {
                     self.error(paste.span, "`##` needs a token on each side");
                     return None;
                 }
@@ -171,19 +178,29 @@ impl Preprocessor<'_> {
                 return None;
             }
             body.end = token.span.end;
-            self.macros.parts.push(Part {
-                token: Token { spacing, ..token },
-                parameter,
-                is_stringized,
-                is_pasted,
-            });
+            // An operand of `#` or `##` is taken as written, but glslang expands the one, and FXC the others too.
+            let pastes_verbatim = is_pasted && !self.follows_fxc();
+            let is_verbatim = if is_stringized { self.cx.options.follows_dxc() } else { pastes_verbatim };
+            let Macros { pieces, tokens, .. } = &mut self.macros;
+            tokens.push(Token { spacing, ..token });
+            match pieces[first..].last_mut() {
+                Some(run) if run.parameter.or(parameter).is_none() && !is_pasted => run.tokens.end += 1,
+                previous => {
+                    if let Some(previous) = previous.filter(|it| pastes_verbatim && !it.is_stringized) {
+                        previous.is_verbatim = true;
+                    }
+                    let tokens = tokens.len() - 1..tokens.len();
+                    pieces.push(Piece { tokens, parameter, is_stringized, is_pasted, is_verbatim });
+                }
+            }
             token = self.next_in_line();
         }
         Some(Macro {
             name,
             arity,
             is_variadic,
-            parts: first..self.macros.parts.len(),
+            pieces: first..self.macros.pieces.len(),
+            length: self.macros.tokens.len() - first_token,
             body,
             is_active: false,
         })

@@ -1,11 +1,10 @@
 //! Telling directives apart, and the small ones: `#line`, `#pragma` and `#error`.
 
 use nanoshade_ir::hir::{Directive, Profile};
-use nanoshade_ir::token::{Token, TokenKind};
+use nanoshade_ir::token::{Token, TokenKind, quote};
 use nanoshade_ir::{Span, Stage};
 
 use super::Preprocessor;
-use super::expand::quote;
 use super::include::{Guard, Reinclusion};
 use crate::sym;
 

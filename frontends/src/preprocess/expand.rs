@@ -6,11 +6,11 @@
 use std::ops::Range;
 
 use nanoshade_ir::source::Expansion;
-use nanoshade_ir::token::{Spacing, Token, TokenKind};
+use nanoshade_ir::token::{Spacing, Token, TokenKind, quote};
 use nanoshade_ir::{Span, limits};
 use smallvec::SmallVec;
 
-use super::define::{Macro, Macros};
+use super::define::{Macro, Macros, Piece};
 use super::lexer::Lexer;
 use super::{END, Preprocessor};
 use crate::sym;
@@ -24,6 +24,10 @@ pub struct Expander {
     active: Vec<(usize, usize)>,
     /// A stack of the arguments and replacements being built.
     work: Vec<Token>,
+    /// The arguments of the calls being replaced, the innermost last.
+    arguments: Vec<Argument>,
+    /// The text of the token being pasted.
+    pasted: String,
     /// How many arguments are being expanded, each inside the last.
     depth: u32,
     /// Whether `defined` is an operator.
@@ -61,14 +65,7 @@ impl Argument {
     }
 }
 
-type Arguments = SmallVec<[Argument; 4]>;
-
-/// The string literal for `text`.
-pub fn quote(text: &str) -> String {
-    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
-}
-
-/// Likewise as glslang makes it, where the strings in `text` lose their own quotes.
+/// The string literal for `text` as glslang makes it, where the strings in it lose their own quotes.
 fn requote(text: &str) -> String {
     let mut is_escaped = false;
     let is_kept = |&character: &char| {
@@ -81,23 +78,24 @@ fn requote(text: &str) -> String {
 
 impl Preprocessor<'_> {
     /// Whether this is glslang's HLSL, whose macros work as FXC's do. Braces there also group an argument.
-    fn follows_fxc(&self) -> bool {
+    pub(super) fn follows_fxc(&self) -> bool {
         self.cx.options.is_hlsl() && !self.cx.options.follows_dxc()
     }
 
+    #[inline(always)]
     fn next_unexpanded(&mut self) -> Token {
-        let expander = &mut self.expander;
-        while let Some((index, _)) =
-            expander.active.pop_if(|&mut (_, height)| height >= expander.pending.len())
-        {
+        let Expander { pending, active, .. } = &mut self.expander;
+        while let Some((index, _)) = active.pop_if(|&mut (_, height)| height >= pending.len()) {
             self.macros.all[index].is_active = false;
         }
-        let Some(mut token) = expander.pending.pop() else {
-            let token = self.file.lexer.next(self.cx);
-            return self.obey_directives(token);
-        };
+        let Some(mut token) = pending.pop() else { return self.next_from_file() };
         token.is_inert |= self.macros.find(token.text).is_some_and(|index| self.macros.all[index].is_active);
         token
+    }
+
+    fn next_from_file(&mut self) -> Token {
+        let token = self.file.lexer.next(self.cx);
+        self.obey_directives(token)
     }
 
     pub(super) fn next_expanded(&mut self) -> Token {
@@ -192,7 +190,9 @@ impl Preprocessor<'_> {
     /// The text between the parentheses after an operator.
     fn operand_text(&mut self, operator: Token) -> Option<String> {
         let start = self.expander.work.len();
-        let arguments = self.eat(TokenKind::OpenParen).and_then(|_| self.arguments(operator, 1));
+        let first = self.expander.arguments.len();
+        let arguments = self.eat(TokenKind::OpenParen).and_then(|_| self.read_arguments(operator, 1));
+        self.expander.arguments.truncate(first);
         let text = self.as_written(&self.expander.work[start..]);
         self.expander.work.truncate(start);
         let is_delimited = matches!(text.as_bytes(), [b'"', .., b'"'] | [b'<', .., b'>']);
@@ -222,9 +222,9 @@ impl Preprocessor<'_> {
         if definition.arity.is_some() && self.eat(TokenKind::OpenParen).is_none() {
             return false;
         }
-        let start = self.expander.work.len();
-        if let Some(mut arguments) = self.arguments_of(&definition, name)
-            && let Some(replacement) = self.substitute(&definition, name, &mut arguments)
+        let (start, first) = (self.expander.work.len(), self.expander.arguments.len());
+        if definition.arity.is_none_or(|arity| self.prepare_arguments(&definition, arity, name).is_some())
+            && let Some(replacement) = self.substitute(&definition, name, first)
         {
             let Expander { pending, work, active, .. } = &mut self.expander;
             active.push((index, pending.len()));
@@ -232,41 +232,60 @@ impl Preprocessor<'_> {
             self.macros.all[index].is_active = true;
         }
         self.expander.work.truncate(start);
+        self.expander.arguments.truncate(first);
         true
     }
 
-    fn arguments_of(&mut self, definition: &Macro, name: Token) -> Option<Arguments> {
-        let Some(arity) = definition.arity else { return Some(Arguments::new()) };
-        let mut arguments = self.arguments(name, if definition.is_variadic { arity } else { usize::MAX })?;
+    /// Reads the arguments of a call, and expands those that need it.
+    #[inline(never)]
+    fn prepare_arguments(&mut self, definition: &Macro, arity: usize, name: Token) -> Option<()> {
+        let (first, follows_dxc) = (self.expander.arguments.len(), self.cx.options.follows_dxc());
+        self.read_arguments(name, if definition.is_variadic { arity } else { usize::MAX })?;
+        let arguments = &mut self.expander.arguments;
         // The C++ that GLSL defers to leaves an empty argument undefined, and glslang takes a lone one as none.
-        let takes_empty = arity > 0 && (definition.is_variadic || self.cx.options.follows_dxc());
-        if !takes_empty && arguments.len() == 1 && arguments[0].written.is_empty() {
-            arguments.clear();
-        } else if definition.is_variadic && arguments.len() + 1 == arity {
+        let takes_empty = arity > 0 && (definition.is_variadic || follows_dxc);
+        if !takes_empty && matches!(&arguments[first..], [only] if only.written.is_empty()) {
+            arguments.pop();
+        } else if definition.is_variadic && arguments.len() + 1 == first + arity {
             arguments.push(Argument::new(0..0));
         }
-        if arguments.len() != arity {
-            let (text, given) = (self.spelling(name), arguments.len());
-            let plural = if arity == 1 { "" } else { "s" };
+        let given = arguments.len() - first;
+        if given != arity {
+            let (text, plural) = (self.spelling(name), if arity == 1 { "" } else { "s" });
             self.error(name.span, format!("the macro `{text}` takes {arity} argument{plural}, not {given}"));
             return None;
         }
-        Some(arguments)
+        for at in definition.pieces.clone() {
+            let Piece { parameter: Some(parameter), is_verbatim, .. } = self.macros.pieces[at] else { continue };
+            let index = first + usize::from(parameter);
+            self.expander.arguments[index].is_used = true;
+            if !is_verbatim && self.expander.arguments[index].expanded.is_none() {
+                self.expand_argument(index, name)?;
+            }
+        }
+        // Each argument is expanded (C++98, 16.3.1), so glslang finds the faults even in an unused one.
+        for index in (first..first + arity).filter(|_| !follows_dxc) {
+            if !self.expander.arguments[index].is_used {
+                self.expand_argument(index, name)?;
+            }
+        }
+        Some(())
     }
 
     /// Reads up to the `)` of a call. The argument numbered `most` takes all the commas that remain.
-    fn arguments(&mut self, name: Token, most: usize) -> Option<Arguments> {
-        let (mut arguments, mut start, mut depth) = (Arguments::new(), self.expander.work.len(), 0usize);
+    fn read_arguments(&mut self, name: Token, most: usize) -> Option<()> {
+        let (mut count, mut start, mut depth) = (1, self.expander.work.len(), 0usize);
         loop {
             let mut token = self.next_unexpanded();
             let is_last = token.kind == TokenKind::CloseParen;
-            if depth == 0 && (is_last || (token.kind == TokenKind::Comma && arguments.len() + 1 < most)) {
+            if depth == 0 && (is_last || (token.kind == TokenKind::Comma && count < most)) {
                 let end = self.expander.work.len();
                 self.spend(end - start, name)?;
-                arguments.push(Argument::new(std::mem::replace(&mut start, end)..end));
+                self.expander.arguments.push(Argument::new(start..end));
                 if is_last {
-                    return Some(arguments);
+                    return Some(());
                 }
+                (count, start) = (count + 1, end);
                 continue;
             }
             match token.kind {
@@ -295,88 +314,71 @@ impl Preprocessor<'_> {
         }
     }
 
-    /// Builds a macro's replacement on top of the work stack, and returns where it starts.
-    fn substitute(&mut self, definition: &Macro, name: Token, arguments: &mut [Argument]) -> Option<usize> {
-        // An operand of `#` or `##` is taken as written, but glslang expands the one, and FXC the others too.
-        let (follows_dxc, pastes_as_written) = (self.cx.options.follows_dxc(), !self.follows_fxc());
-        let is_operand = |this: &Self, at: usize| {
-            let parts = &this.macros.parts[at..definition.parts.end];
-            if parts[0].is_stringized {
-                follows_dxc
-            } else {
-                pastes_as_written && parts.iter().take(2).any(|part| part.is_pasted)
-            }
-        };
-        for at in definition.parts.clone() {
-            if let Some(argument) = self.macros.parts[at].parameter.map(|it| &mut arguments[usize::from(it)])
-            {
-                argument.is_used = true;
-                if argument.expanded.is_none() && !is_operand(self, at) {
-                    argument.expanded = Some(self.expand_argument(argument.written.clone(), name)?);
-                }
-            }
-        }
-        // Each argument is expanded (C++98, 16.3.1), so glslang finds the faults even in an unused one.
-        for argument in arguments.iter().filter(|argument| !argument.is_used && !follows_dxc) {
-            self.expand_argument(argument.written.clone(), name)?;
-        }
-
+    /// Builds a macro's replacement on top of the work stack, from the arguments at `first`, and returns where it starts.
+    fn substitute(&mut self, definition: &Macro, name: Token, first: usize) -> Option<usize> {
         let expansion = Expansion { name: name.text, body: definition.body, call: name.span };
         let base = self.cx.sources.add_expansion(expansion);
-        self.spend(if base.is_some() { definition.parts.len() + 1 } else { usize::MAX }, name)?;
+        self.spend(if base.is_some() { definition.length + 1 } else { usize::MAX }, name)?;
         let shift = base? - definition.body.start;
+        let moved = |token: &Token| {
+            Token { span: Span { start: token.span.start + shift, end: token.span.end + shift }, ..*token }
+        };
         let start = self.expander.work.len();
         // Where the left operand of a `##` would start.
         let mut left = start;
-        for at in definition.parts.clone() {
-            let part = self.macros.parts[at];
-            let span = Span { start: part.token.span.start + shift, end: part.token.span.end + shift };
-            let right = self.expander.work.len();
-            match part.parameter.map(|index| &arguments[usize::from(index)]) {
-                None => self.expander.work.push(Token { span, ..part.token }),
-                Some(argument) if part.is_stringized => {
-                    let tokens =
-                        argument.expanded.as_ref().filter(|_| !follows_dxc).unwrap_or(&argument.written);
-                    let text = self.as_written(&self.expander.work[tokens.clone()]);
-                    let text = if follows_dxc { quote(&text) } else { requote(&text) };
-                    let string = self.relex(&text, Token { span, ..part.token })?;
-                    self.expander.work.push(string);
+        for at in definition.pieces.clone() {
+            let Piece { ref tokens, parameter, is_stringized, is_pasted, is_verbatim } = self.macros.pieces[at];
+            let (tokens, right) = (&self.macros.tokens[tokens.clone()], self.expander.work.len());
+            if let Some(parameter) = parameter {
+                let Argument { written, expanded, .. } = &self.expander.arguments[first + usize::from(parameter)];
+                let argument = expanded.as_ref().filter(|_| !is_verbatim).unwrap_or(written).clone();
+                if is_stringized {
+                    self.stringize(argument, moved(&tokens[0]))?;
+                } else {
+                    let spacing = tokens[0].spacing;
+                    self.spend(argument.len(), name)?;
+                    self.expander.work.extend_from_within(argument);
+                    self.expander.work.get_mut(right).into_iter().for_each(|first| first.spacing = spacing);
                 }
-                Some(Argument { written, expanded, .. }) => {
-                    let tokens = expanded.as_ref().filter(|_| !is_operand(self, at)).unwrap_or(written);
-                    self.spend(tokens.len(), name)?;
-                    self.expander.work.extend_from_within(tokens.clone());
-                    if let Some(first) = self.expander.work.get_mut(right) {
-                        first.spacing = part.token.spacing;
-                    }
-                }
+            } else {
+                self.expander.work.extend(tokens.iter().map(moved));
             }
-            if !part.is_pasted {
+            if !is_pasted {
                 left = right;
             } else if left < right {
-                let is_rest = definition.is_variadic && part.parameter == Some(arguments.len() as u16 - 1);
-                self.paste(right, is_rest)?;
+                let is_last = |parameter| Some(usize::from(parameter) + 1) == definition.arity;
+                self.paste(right, definition.is_variadic && parameter.is_some_and(is_last))?;
             }
         }
-        if let Some(first) = self.expander.work.get_mut(start) {
-            first.spacing = name.spacing;
-        }
+        self.expander.work.get_mut(start).into_iter().for_each(|first| first.spacing = name.spacing);
         Some(start)
     }
 
-    fn expand_argument(&mut self, tokens: Range<usize>, name: Token) -> Option<Range<usize>> {
-        if !self.expander.work[tokens.clone()].iter().any(|token| self.macros.may_define(token.text)) {
-            return Some(tokens);
+    #[inline]
+    fn expand_argument(&mut self, index: usize, name: Token) -> Option<()> {
+        let mut tokens = self.expander.arguments[index].written.clone();
+        if self.expander.work[tokens.clone()].iter().any(|token| self.macros.may_define(token.text)) {
+            if self.expander.depth == limits::NESTING {
+                let message = format!("macro calls nest deeper than the limit of {}", limits::NESTING);
+                self.cx.diagnostics.give_up(name.span, message);
+                return None;
+            }
+            self.expander.depth += 1;
+            tokens = self.expand_alone(tokens);
+            self.expander.depth -= 1;
         }
-        if self.expander.depth == limits::NESTING {
-            let message = format!("macro calls nest deeper than the limit of {}", limits::NESTING);
-            self.cx.diagnostics.give_up(name.span, message);
-            return None;
-        }
-        self.expander.depth += 1;
-        let expanded = self.expand_alone(tokens);
-        self.expander.depth -= 1;
-        Some(expanded)
+        self.expander.arguments[index].expanded = Some(tokens);
+        Some(())
+    }
+
+    /// Adds the string that spells some tokens of the work stack, in the place of `like`.
+    #[cold]
+    fn stringize(&mut self, tokens: Range<usize>, like: Token) -> Option<()> {
+        let text = self.as_written(&self.expander.work[tokens]);
+        let text = if self.cx.options.follows_dxc() { quote(&text) } else { requote(&text) };
+        let string = self.relex(&text, like, TokenKind::Quoted)?;
+        self.expander.work.push(string);
+        Some(())
     }
 
     /// Joins the token of the work stack at `right`, if there is one, to the one before it.
@@ -386,22 +388,27 @@ impl Preprocessor<'_> {
             // GNU's `, ## __VA_ARGS__` pastes nothing, but drops the comma before no arguments.
             self.expander.work.truncate(if second.is_some() { usize::MAX } else { right - 1 });
         } else if let Some(second) = second {
-            let text = [self.spelling(first), self.spelling(second)].concat();
-            self.expander.work[right - 1] = self.relex(&text, first)?;
+            let mut text = std::mem::take(&mut self.expander.pasted);
+            text.clear();
+            text.extend([self.spelling(first), self.spelling(second)]);
+            self.expander.work[right - 1] = self.relex(&text, first, second.kind)?;
+            self.expander.pasted = text;
             self.expander.work.remove(right);
         }
         Some(())
     }
 
-    /// The one token that `text` spells, in the place of `like`.
-    fn relex(&mut self, text: &str, like: Token) -> Option<Token> {
+    /// The one token that `text` spells, in the place of `like`. It ends with a token of the kind `last`.
+    fn relex(&mut self, text: &str, like: Token, last: TokenKind) -> Option<Token> {
         self.expander.pasted_bytes += text.len();
         if self.expander.pasted_bytes > limits::PASTED_BYTES {
             let message = format!("`#` and `##` make more than the limit of {} bytes", limits::PASTED_BYTES);
             self.cx.diagnostics.give_up(like.span, message);
             return None;
         }
-        if !text.starts_with("/*") {
+        if (like.kind, last) == (TokenKind::Name, TokenKind::Name) {
+            return Some(Token { text: self.cx.symbols.intern(text), is_inert: false, ..like });
+        } else if !text.starts_with("/*") {
             let mut lexer = Lexer::new(text.into(), 0);
             let token = lexer.next(self.cx);
             if lexer.is_finished() && token.kind != TokenKind::End {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use nanoshade_ir::token::{Token, TokenKind};
+use nanoshade_ir::token::{KeptLine, Token, TokenKind};
 use nanoshade_ir::{Context, SourceFile, Span, Symbol, limits};
 
 use super::Preprocessor;
@@ -45,6 +45,7 @@ impl OpenFile {
             cx.diagnostics.give_up(included_from, "the source is larger than the limit of 4 GiB".into());
             return None;
         };
+        cx.symbols.reserve_for(file.text.len());
         Some(OpenFile {
             lexer: Lexer::new(file.text, base),
             name: file.name,
@@ -80,8 +81,8 @@ impl Preprocessor<'_> {
         } else if self.include_count > limits::INCLUDES {
             format!("there are more includes than the limit of {}", limits::INCLUDES)
         } else {
-            self.keep_file_change(1, &file.name, span);
-            return self.enter(file, span);
+            self.enter(file, span);
+            return self.keep_file_change(self.file.lexer.first_span(), 0, span);
         };
         self.cx.diagnostics.give_up(span, excess);
     }
@@ -128,15 +129,15 @@ impl Preprocessor<'_> {
         {
             self.seen_files.entry(file.name).or_insert(Reinclusion::UnlessDefined(guard));
         }
-        if let Some(location) = self.cx.sources.locate(file.included_from) {
-            let (line, name) = (location.line.wrapping_add(1), location.file.to_owned());
-            self.keep_file_change(line, &name, Span::NONE);
-        }
+        if file.included_from != Span::NONE {
+ self.keep_file_change(file.included_from, 1, Span::NONE);
+}
         true
     }
 
-    fn keep_file_change(&mut self, line: u32, name: &str, span: Span) {
-        let line = line.wrapping_sub(u32::from(!self.line_directive_numbers_next_line()));
-        self.keep_line(format!("#line {line} {}", super::expand::quote(name)), span);
+    /// Has preprocessed text say that what follows is so many lines `below` the line of `anchor`.
+    fn keep_file_change(&mut self, anchor: Span, below: i32, span: Span) {
+        let below = below - i32::from(!self.line_directive_numbers_next_line());
+        self.keep(KeptLine::FileChange { anchor, below }, span);
     }
 }

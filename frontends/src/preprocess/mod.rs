@@ -23,7 +23,7 @@ use std::sync::Arc;
 
 use nanoshade_ir::hir::Directive;
 use nanoshade_ir::options::Macro as MacroOption;
-use nanoshade_ir::token::{Spacing, Token, TokenKind, Tokens};
+use nanoshade_ir::token::{KeptLine, Spacing, Token, TokenKind, Tokens};
 use nanoshade_ir::{Context, Includes, Options, Pass, Run, Source, SourceFile, Span, Symbol, limits};
 use rustc_hash::FxHashMap;
 
@@ -126,11 +126,8 @@ impl Preprocessor<'_> {
         loop {
             // Most tokens come straight from a file, and mean nothing to the preprocessor.
             let token = if self.expander.is_idle() {
-                let token = self.file.lexer.next(self.cx);
-                if self.macros.leave_alone(token) {
-                    self.output.tokens.push(token);
-                    continue;
-                }
+                let is_plain = |token| self.macros.leave_alone(token);
+                let token = self.file.lexer.read_while(self.cx, &mut self.output.tokens, is_plain);
                 let token = self.obey_directives(token);
                 self.expand_from(token)
             } else {
@@ -168,7 +165,11 @@ impl Preprocessor<'_> {
 
     /// Has preprocessed text repeat a directive here.
     fn keep_line(&mut self, text: String, span: Span) {
-        self.output.kept_lines.push((self.output.tokens.len(), text, span));
+        self.keep(KeptLine::Directive(text), span);
+    }
+
+    fn keep(&mut self, line: KeptLine, span: Span) {
+        self.output.kept_lines.push((self.output.tokens.len(), line, span));
     }
 
     #[cold]
