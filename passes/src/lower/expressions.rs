@@ -53,22 +53,20 @@ impl Lowerer<'_, '_> {
             }
             ExprKind::Const { value } => value.into(),
             ExprKind::Temp { temp } => self.shared.temps[temp.0 as usize],
-            ExprKind::Load { place } => {
+            ExprKind::Load { place } => self.held(place, expr.flags).unwrap_or_else(|| {
                 let address = self.address_to_read(place);
                 self.emit(expr, Op::Load, &[address])
-            }
+            }),
             ExprKind::Address { place } => self.address(place),
             ExprKind::Assign { place, value } => {
                 let (address, value) = (self.address(place), self.expr(value));
                 self.b.store(address, value);
                 value
             }
-            ExprKind::Declare { variable, value } => {
-                let address = self.declare(variable);
-                if let Some(value) = value.map(|value| self.expr(value)) {
-                    self.b.store(address, value);
-                }
-                address
+            ExprKind::Declare { variable, value: None } => self.declare(variable),
+            ExprKind::Declare { variable, value: Some(value) } => {
+                self.initialize(variable, |this| this.expr(value));
+                Value::literal(0)
             }
             ExprKind::Call { function, arguments } => {
                 let callee = self.shared.function(self.b.cx, self.b.module, self.typed, function, expr.span);

@@ -1,20 +1,20 @@
 //! Lowers the typed tree to SSA.
 //!
-//! Every local becomes a `Variable` that is loaded and stored, for `mem2reg` to clean up. Only the functions
-//! that an entry point reaches are lowered, and code after a jump is dropped.
+//! A local that is only read becomes its first value. Any other becomes a `Variable` that is loaded and stored, for
+//! `mem2reg` to clean up. Only the functions that an entry point reaches are lowered, and code after a jump is dropped.
 //!
 //! ```text
-//! float y = x > 0.0 ? f(x) : 1.0;      %y Variable
-//!                                      %1 FOrdGreaterThan (Load %x) 0.0
-//!                                      if %1 ^2 ^3 ^4
-//!                                      ^2  jump (^4 (FunctionCall &f (Load %x)))
-//!                                      ^3  jump (^4 1.0)
-//!                                      ^4 (%2)  Store %y %2
+//! y = x > 0.0 ? f(x) : 1.0;      %1 FOrdGreaterThan %x 0.0
+//!                                if %1 ^2 ^3 ^4
+//!                                ^2  jump (^4 (FunctionCall &f %x))
+//!                                ^3  jump (^4 1.0)
+//!                                ^4 (%2)  Store %y %2
 //! ```
 
 mod expressions;
 mod matrix_lengths;
 mod places;
+mod read_only;
 mod scopes;
 mod statements;
 
@@ -62,6 +62,8 @@ fn run(cx: &mut Context, mut typed: typed::Module) -> ssa::Module {
     let mut module = ssa::Module { metadata: mem::take(&mut typed.metadata), ..ssa::Module::default() };
     let mut shared = Shared {
         addresses: ArenaMap::with_capacity(typed.variables.len()),
+        needing_memory: read_only::needing_memory(cx, &typed),
+        held: ArenaMap::with_capacity(typed.variables.len()),
         temps: vec![Value::literal(0); typed.temp_count as usize],
         ..Shared::default()
     };
@@ -93,6 +95,9 @@ fn run(cx: &mut Context, mut typed: typed::Module) -> ssa::Module {
 #[derive(Default)]
 struct Shared {
     addresses: ArenaMap<VariableId, Value>,
+    needing_memory: ArenaMap<VariableId, ()>,
+    /// The other locals so far, with their values once those are known.
+    held: ArenaMap<VariableId, Option<Value>>,
     temps: Vec<Value>,
     functions: ArenaMap<typed::FunctionId, FunctionId>,
     /// The functions that have been mentioned, and have yet to be lowered.
@@ -178,8 +183,7 @@ impl<'a, 'b> Lowerer<'a, 'b> {
             let parameter = self.b.add_parameter(self.b.block, ty);
             self.describe(parameter, variable);
             if mode == Mode::In {
-                let address = self.declare(id);
-                self.b.store(address, parameter.into());
+                self.initialize(id, |_| parameter.into());
             } else {
                 self.shared.addresses.insert(id, parameter.into());
             }

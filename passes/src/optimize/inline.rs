@@ -138,6 +138,10 @@ impl Inliner {
 
     fn inline(&mut self, b: &mut Builder, call: InstId, callee: FunctionId) -> Edit {
         let (Inst { ty, flags, .. }, operands) = (b.function[call], b.operands(call));
+        for (position, &argument) in operands[1..].iter().enumerate() {
+            let source = &b.module[callee];
+            b.name_after(argument, source[source.parameters()[position]].name);
+        }
         let [body, merge] = b.scope();
         let (source, mut site) = (&b.module[callee], CallSite { call: b.span, moved: FxHashMap::default() });
         b.function.insts.reserve(source.insts.len());
