@@ -26,7 +26,7 @@ pub struct Annotation<K> {
 }
 
 /// A set of annotations with at most one of each kind, in the order that they were first set.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Annotations<K>(Vec<Annotation<K>>);
 
 /// What is said of a variable, a struct or a member beyond its type.
@@ -104,6 +104,14 @@ impl<K: Copy + PartialEq> Annotations<K> {
     /// Whether there are none.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+}
+
+impl<K: Clone> Clone for Annotations<K> {
+    /// Most sets are empty.
+    #[inline]
+    fn clone(&self) -> Self {
+        Annotations(if self.0.is_empty() { Vec::new() } else { self.0.clone() })
     }
 }
 

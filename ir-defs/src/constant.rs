@@ -3,7 +3,7 @@
 use std::hash::BuildHasher;
 
 use hashbrown::HashTable;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use crate::{Context, Op, Scalar, Shape, Symbol, Type, TypeKind, limits};
@@ -82,22 +82,44 @@ struct Entry {
 }
 
 /// The constants of one compile.
-#[derive(Default)]
 pub struct Constants {
     entries: Vec<Entry>,
     parts: Vec<Const>,
-    interned: HashTable<(u64, Const)>,
+    /// Most are scalars, which have a table with a simpler key.
+    scalars: FxHashMap<(Type, u64), Const>,
+    others: HashTable<(u64, Const)>,
+}
+
+impl Default for Constants {
+    fn default() -> Constants {
+        let scalars = FxHashMap::with_capacity_and_hasher(28, FxBuildHasher);
+        Constants { entries: Vec::with_capacity(24), parts: Vec::new(), scalars, others: HashTable::new() }
+    }
 }
 
 impl Constants {
     /// The constant of this type and kind.
     pub fn intern(&mut self, ty: Type, kind: ConstKind) -> Const {
-        let hash = FxBuildHasher.hash_one((ty, kind));
-        if let Some(&(_, known)) =
-            self.interned.find(hash, |&(_, c)| self.ty(c) == ty && self.kind(c) == kind)
-        {
-            return known;
+        match kind {
+            ConstKind::Literal(number) => return Const::literal(number),
+            ConstKind::Scalar(bits) => return self.intern_scalar(ty, bits),
+            _ => {}
         }
+        let hash = FxBuildHasher.hash_one((ty, kind));
+        let is_same = |&(other, known): &_| other == hash && self.ty(known) == ty && self.kind(known) == kind;
+        self.others.find(hash, is_same).map(|&(_, known)| known).unwrap_or_else(|| {
+            let constant = self.add(ty, kind);
+            self.others.insert_unique(hash, (hash, constant), |&(hash, _)| hash);
+            constant
+        })
+    }
+
+    fn intern_scalar(&mut self, ty: Type, bits: u64) -> Const {
+        self.scalars.get(&(ty, bits)).copied().unwrap_or_else(|| self.add(ty, ConstKind::Scalar(bits)))
+    }
+
+    fn add(&mut self, ty: Type, kind: ConstKind) -> Const {
+        let constant = Const(self.entries.len() as u32);
         let (kind, parts): (_, &[Const]) = match kind {
             ConstKind::Literal(number) => return Const::literal(number),
             ConstKind::Composite(parts) => (ConstKind::Composite(&[]), parts),
@@ -107,7 +129,10 @@ impl Constants {
             ConstKind::Specialization { id, name, default } => {
                 (ConstKind::Specialization { id, name, default }, &[])
             }
-            ConstKind::Scalar(bits) => (ConstKind::Scalar(bits), &[]),
+            ConstKind::Scalar(bits) => {
+                self.scalars.insert((ty, bits), constant);
+                (ConstKind::Scalar(bits), &[])
+            }
             ConstKind::String(text) => (ConstKind::String(text), &[]),
             ConstKind::Null => (ConstKind::Null, &[]),
             ConstKind::Undefined => (ConstKind::Undefined, &[]),
@@ -121,10 +146,8 @@ impl Constants {
                 || parts.iter().any(|&part| self.depends_on_matrix_length(part)));
         let start = self.parts.len() as u32;
         self.parts.extend_from_slice(parts);
-        let constant = Const(self.entries.len() as u32);
         let parts = (start, self.parts.len() as u32);
         self.entries.push(Entry { ty, kind, parts, is_specializable, depends_on_matrix_length });
-        self.interned.insert_unique(hash, (hash, constant), |&(hash, _)| hash);
         constant
     }
 
@@ -168,6 +191,7 @@ impl Constants {
     }
 
     /// The constants that it is made of or computed from.
+    #[inline]
     pub fn parts(&self, constant: Const) -> &[Const] {
         match self.kind(constant) {
             ConstKind::Composite(parts) | ConstKind::Operation { operands: parts, .. } => parts,
@@ -176,8 +200,9 @@ impl Constants {
     }
 
     /// A scalar with these bits, cut to its width.
+    #[inline]
     pub fn scalar(&mut self, scalar: Scalar, bits: u64) -> Const {
-        self.intern(Type::of(scalar), ConstKind::Scalar(scalar.truncate(bits)))
+        self.intern_scalar(Type::of(scalar), scalar.truncate(bits))
     }
 
     /// A `bool`.
@@ -237,11 +262,12 @@ impl Constants {
     /// The bits of a scalar that cannot be specialised.
     #[inline]
     pub fn bits(&self, constant: Const) -> Option<u64> {
-        let ConstKind::Scalar(bits) = self.kind(constant) else { return None };
+        let ConstKind::Scalar(bits) = self.entries.get(constant.index())?.kind else { return None };
         Some(bits)
     }
 
     /// The value of an integer that cannot be specialised.
+    #[inline]
     pub fn integer(&self, constant: Const) -> Option<i64> {
         let scalar = self.ty(constant).scalar().filter(|scalar| scalar.is_integer())?;
         self.bits(constant)
@@ -289,6 +315,7 @@ impl Context {
     }
 
     /// The length of a vector whose type is parametric.
+    #[inline]
     pub fn long_vector_length(&self, ty: Type) -> Option<Const> {
         let TypeKind::Parametric { op: Op::TypeVectorIdEXT, parameters, .. } = self.types.kind(ty) else {
             return None;

@@ -68,6 +68,7 @@ impl<T> Pool<T> {
     }
 
     /// Makes a list.
+    #[inline]
     pub fn add(&mut self, items: impl IntoIterator<Item = T>) -> List<T> {
         let start = self.0.len();
         self.0.extend(items);
@@ -150,7 +151,11 @@ pub(crate) fn preorder<N: Copy>(root: N, push_children: impl Fn(N, &mut Vec<N>))
         let node = pending.pop()?;
         let siblings = pending.len();
         push_children(node, &mut pending);
-        pending[siblings..].reverse();
+        match &mut pending[siblings..] {
+            [] | [_] => {}
+            [first, last] | [first, _, last] => std::mem::swap(first, last),
+            children => children.reverse(),
+        }
         Some(node)
     })
 }

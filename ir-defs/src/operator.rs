@@ -88,31 +88,37 @@ static OPERATORS: [Row; 19] = operators! {
 
 impl BinaryOp {
     /// How it is written.
+    #[inline]
     pub fn spelling(self) -> &'static str {
         OPERATORS[self as usize].spelling
     }
 
     /// How tightly it binds, from 1 for `||`. All binary operators associate to the left.
+    #[inline]
     pub fn precedence(self) -> u8 {
         OPERATORS[self as usize].precedence
     }
 
     /// The op that applies it to each component of operands of this kind, if it is defined on them.
+    #[inline]
     pub fn op(self, kind: ScalarKind) -> Option<Op> {
         OPERATORS[self as usize].ops[kind as usize]
     }
 
     /// Whether it compares its operands.
+    #[inline]
     pub fn is_comparison(self) -> bool {
         (BinaryOp::Less as u8..=BinaryOp::NotEqual as u8).contains(&(self as u8))
     }
 
     /// Whether it is `<<` or `>>`.
+    #[inline]
     pub fn is_shift(self) -> bool {
         matches!(self, BinaryOp::ShiftLeft | BinaryOp::ShiftRight)
     }
 
     /// Whether it is `&&`, `^^` or `||`.
+    #[inline]
     pub fn is_logical(self) -> bool {
         matches!(self, BinaryOp::And | BinaryOp::Xor | BinaryOp::Or)
     }

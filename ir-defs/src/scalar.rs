@@ -31,11 +31,13 @@ macro_rules! scalars {
             }
 
             /// Its family.
+            #[inline]
             pub const fn kind(self) -> ScalarKind {
                 match self { $(Scalar::$name => ScalarKind::$kind,)* }
             }
 
             /// Its width. A `bool` takes 32 bits wherever it has a size.
+            #[inline]
             pub const fn bits(self) -> u32 {
                 match self { $(Scalar::$name => $bits,)* }
             }
@@ -103,33 +105,43 @@ impl Scalar {
     }
 
     /// Whether it is a floating-point type.
+    #[inline]
     pub const fn is_float(self) -> bool {
         matches!(self.kind(), ScalarKind::Float)
     }
 
     /// Whether it is an integer type.
+    #[inline]
     pub const fn is_integer(self) -> bool {
         matches!(self.kind(), ScalarKind::Signed | ScalarKind::Unsigned)
     }
 
     /// Whether it is a signed integer type.
+    #[inline]
     pub const fn is_signed(self) -> bool {
         matches!(self.kind(), ScalarKind::Signed)
     }
 
     /// `bits` cut to this type's width.
+    #[inline]
     pub const fn truncate(self, bits: u64) -> u64 {
         bits & (u64::MAX >> (64 - self.bits()))
     }
 
     /// `bits` read as a two's complement integer of this type's width.
+    #[inline]
     pub const fn sign_extend(self, bits: u64) -> i64 {
         let spare = 64 - self.bits();
         (bits << spare) as i64 >> spare
     }
 
     /// The number that `bits` stands for, rounded to an `f64` if it is a large integer.
+    #[inline]
     pub fn to_f64(self, bits: u64) -> f64 {
+        if self == Scalar::F32 { f32::from_bits(bits as u32).into() } else { self.other_to_f64(bits) }
+    }
+
+    fn other_to_f64(self, bits: u64) -> f64 {
         match (self.kind(), self.small_float()) {
             (_, Some(format)) => format.decode(bits),
             _ if self == Scalar::UE8M0 => {
@@ -140,7 +152,6 @@ impl Scalar {
                 }
             }
             _ if self == Scalar::MI8 => self.sign_extend(bits) as f64 / 64.0,
-            (ScalarKind::Float, _) if self == Scalar::F32 => f32::from_bits(bits as u32).into(),
             (ScalarKind::Float, _) => f64::from_bits(bits),
             (ScalarKind::Signed, _) => self.sign_extend(bits) as f64,
             _ => bits as f64,
@@ -148,7 +159,12 @@ impl Scalar {
     }
 
     /// The bits for `value`: rounded to the nearest float, or towards zero to an integer.
+    #[inline]
     pub fn encode(self, value: f64) -> u64 {
+        if self == Scalar::F32 { (value as f32).to_bits().into() } else { self.encode_other(value) }
+    }
+
+    fn encode_other(self, value: f64) -> u64 {
         match (self.kind(), self.small_float()) {
             (_, Some(format)) => format.encode(value),
             _ if self == Scalar::UE8M0 => {
@@ -159,7 +175,6 @@ impl Scalar {
                 }
             }
             _ if self == Scalar::MI8 => self.truncate((value * 64.0).round_ties_even() as i8 as u64),
-            (ScalarKind::Float, _) if self == Scalar::F32 => (value as f32).to_bits().into(),
             (ScalarKind::Float, _) => value.to_bits(),
             (ScalarKind::Bool, _) => (value != 0.0).into(),
             _ => self.truncate(value as i128 as u64),

@@ -90,19 +90,24 @@ impl Symbols {
     pub fn new(predefined: &'static Predefined) -> Symbols {
         let mut bounds = Vec::with_capacity(128);
         bounds.push(0);
-        Symbols { predefined, text: String::with_capacity(1000), bounds, table: HashTable::with_capacity(112) }
+        Symbols {
+            predefined,
+            text: String::with_capacity(1000),
+            bounds,
+            table: HashTable::with_capacity(112),
+        }
     }
 
     /// Makes room for the new names that so many bytes of source are likely to have.
     pub fn reserve_for(&mut self, source_bytes: usize) {
-        self.table.reserve((source_bytes / 100).min(1 << 12), |(key, _)| key.hash());
+        self.table.reserve((source_bytes / 60).min(1 << 12), |(key, _)| key.hash());
     }
 
     /// The symbol for `name`.
     pub fn intern(&mut self, name: &str) -> Symbol {
         let key = Key::of(name.as_bytes());
         let is_same = |&(known, symbol): &(Key, Symbol)| {
-            known == key && (name.len() <= Key::WHOLE || self[symbol] == *name)
+            known == key && (name.len() <= Key::WHOLE || self.bytes(symbol) == name.as_bytes())
         };
         match self.table.find(key.hash(), is_same) {
             Some(&(_, symbol)) => symbol,
@@ -135,6 +140,21 @@ impl Symbols {
         symbol
     }
 
+    /// Its text, which is quicker to get as bytes.
+    #[inline]
+    pub fn bytes(&self, symbol: Symbol) -> &[u8] {
+        let (text, extent) = self.locate(symbol);
+        &text.as_bytes()[extent]
+    }
+
+    #[inline]
+    fn locate(&self, symbol: Symbol) -> (&str, Range<usize>) {
+        match symbol.index().checked_sub(self.predefined.len()) {
+            Some(position) => (&self.text, extent(&self.bounds, position)),
+            None => (self.predefined.text, extent(self.predefined.bounds, symbol.index())),
+        }
+    }
+
     /// One more than the highest [`Symbol::index`] so far.
     pub fn count(&self) -> usize {
         self.predefined.len() + self.bounds.len() - 1
@@ -146,11 +166,8 @@ impl Index<Symbol> for Symbols {
 
     #[inline]
     fn index(&self, symbol: Symbol) -> &str {
-        let (text, bounds, position) = match symbol.index().checked_sub(self.predefined.len()) {
-            Some(position) => (self.text.as_str(), self.bounds.as_slice(), position),
-            None => (self.predefined.text, self.predefined.bounds, symbol.index()),
-        };
-        &text[extent(bounds, position)]
+        let (text, extent) = self.locate(symbol);
+        &text[extent]
     }
 }
 

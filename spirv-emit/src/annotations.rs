@@ -17,32 +17,37 @@ impl Emitter<'_> {
     }
 
     /// Decorates `target`, which is as for [`Emitter::name`].
+    #[inline]
     pub fn decorate(&mut self, target: &[u32], decorations: &Decorations) {
-        for Annotation { kind, operands } in decorations.iter().filter(|each| !each.kind.is_internal()) {
-            let mut words = Words::from_slice(target);
-            words.push(kind.0);
-            self.push_operands(&mut words, operands);
-            let op = match (target, &operands[..]) {
-                ([_], [Operand::Id(_), ..]) => Op::DecorateId,
-                ([_], [Operand::Text(_)]) => Op::DecorateString,
-                ([_], _) => Op::Decorate,
-                (_, [Operand::Id(_), ..]) => Op::MemberDecorateIdEXT,
-                (_, [Operand::Text(_)]) => Op::MemberDecorateString,
-                _ => Op::MemberDecorate,
-            };
-            if op != Op::DecorateId || self.cx.options.spirv < Version::new(1, 2) {
-                self.requirements.add(op.requirement());
-            }
-            // The extension for counter buffers brings the instruction with it.
-            if op == Op::DecorateId && *kind != Decoration::CounterBuffer {
-                self.refuse(Span::NONE, target::refuses_ids(&self.cx.options, kind));
-            }
-            match (*kind, &operands[..]) {
-                (Decoration::BuiltIn, &[Operand::Number(builtin)]) => self.declare_builtin(BuiltIn(builtin)),
-                _ => self.requirements.add(kind.requirement()),
-            }
-            self.decorations.write(op, &words);
+        for annotation in decorations.iter().filter(|each| !each.kind.is_internal()) {
+            self.write_decoration(target, annotation);
         }
+    }
+
+    fn write_decoration(&mut self, target: &[u32], Annotation { kind, operands }: &Annotation<Decoration>) {
+        let mut words = Words::from_slice(target);
+        words.push(kind.0);
+        self.push_operands(&mut words, operands);
+        let op = match (target, &operands[..]) {
+            ([_], [Operand::Id(_), ..]) => Op::DecorateId,
+            ([_], [Operand::Text(_)]) => Op::DecorateString,
+            ([_], _) => Op::Decorate,
+            (_, [Operand::Id(_), ..]) => Op::MemberDecorateIdEXT,
+            (_, [Operand::Text(_)]) => Op::MemberDecorateString,
+            _ => Op::MemberDecorate,
+        };
+        if op != Op::DecorateId || self.cx.options.spirv < Version::new(1, 2) {
+            self.requirements.add(op.requirement());
+        }
+        // The extension for counter buffers brings the instruction with it.
+        if op == Op::DecorateId && *kind != Decoration::CounterBuffer {
+            self.refuse(Span::NONE, target::refuses_ids(&self.cx.options, kind));
+        }
+        match (*kind, &operands[..]) {
+            (Decoration::BuiltIn, &[Operand::Number(builtin)]) => self.declare_builtin(BuiltIn(builtin)),
+            _ => self.requirements.add(kind.requirement()),
+        }
+        self.decorations.write(op, &words);
     }
 
     /// Declares what `decorations` refer to, which must come before what they decorate.

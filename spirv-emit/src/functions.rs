@@ -93,6 +93,10 @@ impl Emitter<'_> {
     /// The word that stands for `value` as an operand. Definitions are written before their uses.
     #[inline]
     pub fn value(&mut self, value: Value) -> u32 {
+        if let Some(inst) = value.as_inst() { self.body.values[inst] } else { self.mention(value) }
+    }
+
+    fn mention(&mut self, value: Value) -> u32 {
         match value.kind() {
             ValueKind::Inst(inst) => self.body.values[inst],
             ValueKind::Const(constant) => self.constant(constant),

@@ -62,8 +62,10 @@ impl Emitter<'_> {
     /// Notes that values with these scalars are computed with.
     #[inline]
     pub fn compute_with(&mut self, scalars: Scalars) {
-        for (small, capability) in ARITHMETIC {
-            self.require_if(scalars.intersects(small), capability);
+        if scalars.intersects(BITS_8) || scalars.intersects(BITS_16) {
+            for (small, capability) in ARITHMETIC {
+                self.require_if(scalars.intersects(small), capability);
+            }
         }
     }
 
@@ -190,8 +192,7 @@ impl Emitter<'_> {
     }
 
     #[inline]
-    pub fn infer_for_instruction(&mut self, function: &Function, inst: &Inst) {
-        let operands = &function[inst.operands];
+    pub fn infer_for_instruction(&mut self, function: &Function, inst: &Inst, operands: &[Value]) {
         let seen = self.types.scalars;
         if seen.intersects(BITS_8) || seen.intersects(BITS_16) {
             self.infer_small_arithmetic(function, inst, operands);

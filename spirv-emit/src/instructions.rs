@@ -10,7 +10,7 @@ impl<'a> Emitter<'a> {
     #[inline]
     pub fn instruction(&mut self, function: &Function, id: InstId) {
         let inst = &function[id];
-        let (op, mut operands) = (inst.op, &function[inst.operands]);
+        let (op, operands) = (inst.op, &function[inst.operands]);
         if op == Op::DebugValue {
             return self.describe_local(function, id);
         }
@@ -35,12 +35,11 @@ impl<'a> Emitter<'a> {
             let set = self.instruction_set(set);
             self.code.extend(&[set, number]);
         }
-        if let Some(position) = op.memory_mask_position() {
-            operands = self.memory_access(function, position, operands);
-        }
-        self.operands(operands);
+        let rest =
+            op.memory_mask_position().map_or(operands, |at| self.memory_access(function, at, operands));
+        self.operands(rest);
         self.code.end(start, op);
-        self.infer_for_instruction(function, inst);
+        self.infer_for_instruction(function, inst, operands);
         self.attribute_to(inst.span);
     }
 

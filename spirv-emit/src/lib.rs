@@ -142,7 +142,9 @@ impl<'a> Emitter<'a> {
             names: Section::with_capacity(240),
             decorations: Section::with_capacity(240),
             declarations: Section::with_capacity(240),
-            code: Section::with_capacity(1024),
+            code: Section::with_capacity(
+                256 + 6 * module.functions.values().map(|it| it.insts.len()).sum::<usize>(),
+            ),
         }
     }
 
@@ -154,10 +156,19 @@ impl<'a> Emitter<'a> {
     /// Notes that what has been written since the last call comes from `span`, which is to blame for any fault.
     #[inline]
     fn attribute_to(&mut self, span: Span) {
+        let has_overflowed =
+            self.declarations.has_overflowed() | self.code.has_overflowed() | self.names.has_overflowed();
+        if has_overflowed || self.origins.is_some() || self.requirements.has_unchecked() {
+            self.settle_origin(span, has_overflowed);
+        }
+    }
+
+    #[cold]
+    fn settle_origin(&mut self, span: Span, has_overflowed: bool) {
         if let Some(origins) = &mut self.origins {
             origins.push((self.code.len(), span));
         }
-        if self.declarations.has_overflowed() || self.code.has_overflowed() || self.names.has_overflowed() {
+        if has_overflowed {
             self.refuse(span, Some(TOO_LARGE.into()));
         }
         while let Some(capability) = self.requirements.next_unchecked() {

@@ -64,6 +64,12 @@ impl Requirements {
     /// Notes what the grammar asks for.
     #[inline]
     pub fn add(&mut self, requirement: Requirement) {
+        if !(requirement.capabilities.is_empty() && requirement.extensions.is_empty()) {
+            self.add_choice(requirement);
+        }
+    }
+
+    fn add_choice(&mut self, requirement: Requirement) {
         match *requirement.capabilities {
             [] | [Capability::Shader | Capability::Matrix, ..] => self.extension(requirement.extensions),
             // A capability brings its own extension.
@@ -74,6 +80,11 @@ impl Requirements {
 
     pub fn capability(&mut self, capability: Capability) {
         push_new(&mut self.capabilities, capability);
+    }
+
+    #[inline]
+    pub fn has_unchecked(&self) -> bool {
+        self.checked < self.capabilities.len()
     }
 
     /// A capability that has been added since this last gave none.

@@ -21,11 +21,11 @@ impl Section {
     }
 
     /// Writes a whole instruction.
-    #[inline]
     pub fn write(&mut self, op: Op, operands: &[u32]) {
-        let start = self.begin();
+        let count = 1 + operands.len();
+        self.has_overflowed |= count > u16::MAX.into();
+        self.words.push((count as u32) << 16 | opcode(op));
         self.extend(operands);
-        self.end(start, op);
     }
 
     /// Writes an instruction whose last operand is a string.
@@ -69,7 +69,9 @@ impl Section {
 
     /// Moves the instructions of `other` to `position`.
     pub fn insert(&mut self, position: usize, other: &mut Section) {
-        self.words.splice(position..position, other.words.drain(..));
+        if !other.is_empty() {
+            self.words.splice(position..position, other.words.drain(..));
+        }
     }
 
     /// Whether an instruction has had more words than its first can count.
@@ -107,8 +109,8 @@ pub(crate) fn opcode(op: Op) -> u32 {
 
 /// A literal string: its bytes, then zeros to the end of a word. As in C, it ends at any zero that it holds.
 pub(crate) fn string(text: &str) -> impl Iterator<Item = u32> {
-    let text = &text.as_bytes()[..text.bytes().take_while(|&byte| byte != 0).count()];
-    let (whole, rest) = text.as_chunks();
+    let (whole, rest) =
+        text.as_bytes()[..memchr::memchr(0, text.as_bytes()).unwrap_or(text.len())].as_chunks();
     let last = rest.iter().rfold(0, |word, &byte| word << 8 | u32::from(byte));
     whole.iter().map(|&bytes| u32::from_le_bytes(bytes)).chain([last])
 }

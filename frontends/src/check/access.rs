@@ -10,7 +10,7 @@ impl<L: Language> Checker<'_, L> {
     pub fn member(&mut self, base: ExprId, name: Symbol, alphabets: &[&[u8; 4]]) -> ExprId {
         let ty = self.b.ty(base);
         if let Some(shape @ (Shape::Scalar | Shape::Vector { .. })) = ty.shape() {
-            return match parse_swizzle(self.text(name), alphabets) {
+            return match parse_swizzle(self.b.cx.symbols.bytes(name), alphabets) {
                 Some(components) if components.iter().all(|&index| index < shape.count()) => {
                     self.b.swizzle(base, components)
                 }
@@ -86,11 +86,12 @@ impl<L: Language> Checker<'_, L> {
     }
 }
 
-fn parse_swizzle(text: &str, alphabets: &[&[u8; 4]]) -> Option<Swizzle> {
-    let is_in =
-        |alphabet: &&&[u8; 4]| text.len() <= 4 && text.bytes().all(|letter| alphabet.contains(&letter));
-    let alphabet = alphabets.iter().find(is_in)?;
-    Some(Swizzle::new(
-        text.bytes().filter_map(|letter| Some(alphabet.iter().position(|&each| each == letter)? as u8)),
-    ))
+fn parse_swizzle(letters: &[u8], alphabets: &[&[u8; 4]]) -> Option<Swizzle> {
+    alphabets.iter().filter(|_| letters.len() <= 4).find_map(|alphabet| {
+        let mut components = [0; 4];
+        for (component, letter) in components.iter_mut().zip(letters) {
+            *component = alphabet.iter().position(|each| each == letter)? as u8;
+        }
+        Some(Swizzle::new(components.into_iter().take(letters.len())))
+    })
 }

@@ -56,10 +56,10 @@ pub struct Checker<'a, L: Language> {
 impl<'a, L: Language> Checker<'a, L> {
     pub fn new(b: Builder<'a>, hir: &'a hir::Module, dialect: Dialect, lang: L) -> Self {
         // The typed tree is about as large as the untyped one.
-        b.module.exprs = la_arena::Arena::with_capacity(hir.exprs.len() + 16);
+        b.module.exprs = la_arena::Arena::with_capacity(hir.exprs.len() * 5 / 4 + 16);
         b.module.places = la_arena::Arena::with_capacity(hir.exprs.len() / 2);
         b.module.stmts = la_arena::Arena::with_capacity(hir.stmts.len());
-        b.module.variables = la_arena::Arena::with_capacity(16);
+        b.module.variables = la_arena::Arena::with_capacity(hir.stmts.len() / 2 + 8);
         b.module.expr_lists = nanoshade_ir::Pool::with_capacity(hir.exprs.len());
         Checker {
             scopes: Scopes::new(b.cx.symbols.count()),

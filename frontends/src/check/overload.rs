@@ -35,10 +35,6 @@ pub(super) struct Candidate {
 }
 
 impl Candidate {
-    pub fn is_exact(&self) -> bool {
-        self.ranks.iter().all(|&rank| rank == Rank::EXACT)
-    }
-
     /// A function of the shader's wins a tie with a builtin one, and a builtin row with those after it.
     fn is_better_than<L: Language>(&self, other: &Candidate) -> bool {
         let wins_tie = match (self.callee, other.callee) {
@@ -93,13 +89,20 @@ impl<L: Language> Checker<'_, L> {
         table: Option<&'static Functions>,
         arguments: &[ExprId],
     ) -> Option<Callee> {
-        let types: ParameterTypes = arguments.iter().map(|&argument| self.b.ty(argument)).collect();
-        if let Some(function) = set.and_then(|set| self.overloads.exact(set, types.clone())) {
-            return Some(Callee::Function(function));
-        }
-        let functions: SmallVec<[FunctionId; 4]> =
-            set.map_or(&[][..], |set| self.overloads.members(set)).into();
-        self.resolve_among(name, &functions, table, &types)
+        let types = self.types_of(arguments);
+        let Some(set) = set else { return self.resolve_among(name, &[], table, &types) };
+        self.overloads.exact(set, ParameterTypes::from_slice(&types)).map(Callee::Function).or_else(|| {
+            let functions = SmallVec::<[FunctionId; 4]>::from_slice(self.overloads.members(set));
+            self.resolve_among(name, &functions, table, &types)
+        })
+    }
+
+    /// The type of each of these.
+    #[inline]
+    pub fn types_of(&self, exprs: &[ExprId]) -> ParameterTypes {
+        let mut types = ParameterTypes::new();
+        exprs.iter().for_each(|&expr| types.push(self.b.ty(expr)));
+        types
     }
 
     /// Like [`Checker::resolve`], for any `functions`, and arguments of these `types`.

@@ -43,6 +43,7 @@ impl<L: Language> Checker<'_, L> {
     }
 
     /// Reports an error unless a `rule` holds, and returns whether it does.
+    #[inline]
     pub fn check(&mut self, rule: bool, message: &str) -> bool {
         if !rule {
             self.error(message);
@@ -63,12 +64,13 @@ impl<L: Language> Checker<'_, L> {
     /// Reports that `name` is unknown, and suggests the nearest of the `known` names.
     #[cold]
     pub fn unknown(&mut self, name: Symbol, predicate: &str, known: &[Symbol]) {
-        let distance = |other: &Symbol| {
-            strsim::osa_distance(&self.text(name).to_lowercase(), &self.text(*other).to_lowercase())
-        };
-        let nearest = known.iter().filter(|&&other| other != name).min_by_key(|other| distance(other));
-        let is_near = |other: &&Symbol| distance(other) <= self.text(name).len() / 3;
-        let help = nearest.filter(is_near).map(|&other| format!("did you mean `{}`?", self.text(other)));
+        let text = self.text(name).to_lowercase();
+        let (most, others) = (text.len() / 3, known.iter().filter(|&&other| other != name));
+        let near = others.map(|&other| self.text(other)).filter(|it| it.len().abs_diff(text.len()) <= most);
+        let distances = near.map(|other| (strsim::osa_distance(&text, &other.to_lowercase()), other));
+        let nearest =
+            distances.min_by_key(|&(distance, _)| distance).filter(|&(distance, _)| distance <= most);
+        let help = nearest.map(|(_, other)| format!("did you mean `{other}`?"));
         let help = L::advice(name).map(String::from).or(help);
         self.error_about(name, predicate).help.extend(help);
     }
@@ -99,6 +101,7 @@ impl<L: Language> Checker<'_, L> {
     }
 
     /// Reports an error unless the dialect has `feature`, and returns whether it does.
+    #[inline]
     pub fn require(&mut self, condition: &Condition, feature: &str) -> bool {
         self.dialect.allows(condition) || {
             self.report_unmet(condition, feature);
@@ -138,9 +141,13 @@ impl<L: Language> Checker<'_, L> {
             return Some(row);
         }
         let (gate, row) = rows().min_by_key(|(gate, _)| !self.dialect.is_concerned(gate))?;
-        self.report_unmet(gate, &format!("`{}`", self.text(name)))
-            .help
-            .extend(L::advice(name).map(String::from));
+        self.report_gated(gate, name);
         Some(row)
+    }
+
+    #[cold]
+    fn report_gated(&mut self, condition: &Condition, name: Symbol) {
+        let subject = format!("`{}`", self.text(name));
+        self.report_unmet(condition, &subject).help.extend(L::advice(name).map(String::from));
     }
 }

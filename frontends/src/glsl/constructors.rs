@@ -8,8 +8,7 @@ use crate::check::Arguments;
 
 impl Checker<'_> {
     pub(super) fn construct(&mut self, ty: Type, arguments: &[ExprId]) -> ExprId {
-        let types: smallvec::SmallVec<[Type; 4]> =
-            arguments.iter().map(|&argument| self.b.ty(argument)).collect();
+        let types = self.types_of(arguments);
         let kinds = &self.b.cx.types;
         let is_address = |ty: Type| ty == Type::of(Scalar::U64) || ty == Type::vector(Scalar::U32, 2);
         let is_reference = |ty| self.is_reference(ty);
@@ -53,36 +52,35 @@ impl Checker<'_> {
         };
         match result {
             Some(value) => self.b.as_value(value),
-            None => {
-                let names: Vec<_> = types.iter().map(|&ty| self.type_name(ty)).collect();
-                let given = types.iter().map(|ty| Some(u32::from(ty.shape()?.count()))).sum::<Option<u32>>();
-                // An argument that is wholly unused is the mistake.
-                let mut wanted = ty.shape().map_or(i32::MAX, |shape| shape.count().into());
-                let is_surplus = |(_, ty): &(&ExprId, &Type)| {
-                    let is_full = wanted <= 0;
-                    wanted -= ty.shape().map_or(0, |shape| i32::from(shape.count()));
-                    is_full
-                };
-                if let Some((&surplus, _)) = arguments.iter().zip(&types).find(is_surplus) {
-                    self.b.span = self.b.module[surplus].span;
-                }
-                let help = match (ty.shape().zip(given), self.b.cx.types.kind(ty)) {
-                    (Some((shape, given)), _) => {
-                        Some(format!("it has {} components, and these have {given}", shape.count()))
-                    }
-                    (_, TypeKind::Image { .. }) => Some("to sample, call `texture`".to_owned()),
-                    _ => None,
-                };
-                self.error(format!(
-                    "`{}` cannot be constructed from ({})",
-                    self.type_name(ty),
-                    names.join(", ")
-                ))
-                .help
-                .extend(help);
-                self.b.error()
-            }
+            None => self.report_arguments(ty, arguments, &types),
         }
+    }
+
+    #[cold]
+    fn report_arguments(&mut self, ty: Type, arguments: &[ExprId], types: &[Type]) -> ExprId {
+        let names: Vec<_> = types.iter().map(|&ty| self.type_name(ty)).collect();
+        let given = types.iter().map(|ty| Some(u32::from(ty.shape()?.count()))).sum::<Option<u32>>();
+        // An argument that is wholly unused is the mistake.
+        let mut wanted = ty.shape().map_or(i32::MAX, |shape| shape.count().into());
+        let is_surplus = |(_, ty): &(&ExprId, &Type)| {
+            let is_full = wanted <= 0;
+            wanted -= ty.shape().map_or(0, |shape| i32::from(shape.count()));
+            is_full
+        };
+        if let Some((&surplus, _)) = arguments.iter().zip(types).find(is_surplus) {
+            self.b.span = self.b.module[surplus].span;
+        }
+        let help = match (ty.shape().zip(given), self.b.cx.types.kind(ty)) {
+            (Some((shape, given)), _) => {
+                Some(format!("it has {} components, and these have {given}", shape.count()))
+            }
+            (_, TypeKind::Image { .. }) => Some("to sample, call `texture`".to_owned()),
+            _ => None,
+        };
+        self.error(format!("`{}` cannot be constructed from ({})", self.type_name(ty), names.join(", ")))
+            .help
+            .extend(help);
+        self.b.error()
     }
 
     fn aggregate(&mut self, ty: Type, arguments: &[ExprId]) -> Option<ExprId> {
@@ -129,12 +127,11 @@ impl Checker<'_> {
                 Some(self.b.sequence(steps, matrix))
             }
             _ => {
-                let sizes: Vec<_> =
-                    others.iter().map(|&argument| count(self, argument)).chain([wanted_of_last]).collect();
-                let part = |(&argument, size): (_, usize)| {
-                    self.convert(argument, ty.with_shape(Shape::of_size(size as u8)))
-                };
-                let parts: Arguments = arguments.iter().zip(sizes).map(part).collect();
+                let mut parts = Arguments::new();
+                for (index, &argument) in arguments.iter().enumerate() {
+                    let size = if index < others.len() { count(self, argument) } else { wanted_of_last };
+                    parts.push(self.convert(argument, ty.with_shape(Shape::of_size(size as u8))));
+                }
                 Some(self.b.construct(ty, &parts))
             }
         }

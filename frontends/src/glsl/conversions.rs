@@ -34,17 +34,20 @@ impl Checker<'_> {
 
     /// `value` as a `ty`. A constant may have more precision than its type (4.7.1), so a literal that becomes a
     /// `double` keeps the digits that a `float` would lose.
-    pub(super) fn convert(&mut self, mut value: ExprId, ty: Type) -> ExprId {
-        if ty.scalar() == Some(Scalar::F64)
-            && let Some(unrounded) = self.unrounded(value)
-        {
-            value = self.b.number(Type::of(Scalar::F64), unrounded);
-        }
+    #[inline]
+    pub(super) fn convert(&mut self, value: ExprId, ty: Type) -> ExprId {
+        let value = if ty.scalar() == Some(Scalar::F64) { self.with_all_digits(value) } else { value };
         self.b.convert(value, ty)
+    }
+
+    #[cold]
+    fn with_all_digits(&mut self, value: ExprId) -> ExprId {
+        self.unrounded(value).map_or(value, |unrounded| self.b.number(Type::of(Scalar::F64), unrounded))
     }
 
     /// What was written, if `value` is a `float` literal that had to be rounded, or the negation of one.
     pub(super) fn unrounded(&self, value: ExprId) -> Option<f64> {
+        self.b.module.as_const(value)?;
         let index = self.lang.unrounded.binary_search_by_key(&value, |&(literal, _)| literal).ok()?;
         Some(self.lang.unrounded[index].1)
     }
@@ -60,8 +63,11 @@ impl Checker<'_> {
 
     /// Whether two types are scalars, vectors or matrices that differ at most in their scalar.
     fn are_alike(&self, left: Type, right: Type) -> bool {
-        let arrangement = |ty: Type| (ty.shape(), self.b.cx.long_vector_length(ty));
-        arrangement(left) == arrangement(right) && arrangement(left) != (None, None)
+        let length = |ty| self.b.cx.long_vector_length(ty);
+        match left.scalar() {
+            Some(scalar) => left == right.with_scalar(scalar),
+            None => length(left).is_some() && length(left) == length(right),
+        }
     }
 
     /// A promotion is better than any other conversion, and then the narrower result is the better.

@@ -102,7 +102,7 @@ pub fn check(cx: &mut Context, hir: &hir::Module) -> typed::Module {
     }
     checker.finish_stage(stage);
     if checker.lang.has_resized {
-        module.refresh_types(cx);
+        module.refresh_array_types(cx);
     }
     module
 }

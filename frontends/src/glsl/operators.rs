@@ -2,7 +2,7 @@
 
 use nanoshade_ir::hir::UnaryOp;
 use nanoshade_ir::typed::{ExprId, ExprKind, Steps};
-use nanoshade_ir::{BinaryOp, Contents, Op, ScalarKind, Shape, Type, TypeKind};
+use nanoshade_ir::{BinaryOp, Contents, Op, ScalarKind, Shape, Type};
 
 use super::{Checker, Glsl, features};
 use crate::check::{Language, Operation};
@@ -50,16 +50,15 @@ impl Checker<'_> {
                 self.typing(operator, left_ty, right_ty).map(|typing| self.apply_typing(typing, left, right))
             }
         };
-        result.unwrap_or_else(|| {
-            let message = format!(
-                "`{}` cannot take `{}` and `{}`",
-                operator.spelling(),
-                self.type_name(left_ty),
-                self.type_name(right_ty)
-            );
-            self.error(message).help.extend(advice(operator, left_ty, right_ty).map(String::from));
-            self.b.error()
-        })
+        result.unwrap_or_else(|| self.report_operands(operator, left_ty, right_ty))
+    }
+
+    #[cold]
+    fn report_operands(&mut self, operator: BinaryOp, left: Type, right: Type) -> ExprId {
+        let [left_name, right_name] = [left, right].map(|ty| self.type_name(ty));
+        let message = format!("`{}` cannot take `{left_name}` and `{right_name}`", operator.spelling());
+        self.error(message).help.extend(advice(operator, left, right).map(String::from));
+        self.b.error()
     }
 
     fn apply_typing(&mut self, typing: Typing, left: ExprId, right: ExprId) -> ExprId {
@@ -89,15 +88,16 @@ impl Checker<'_> {
         Some(Operation { op: typing.op, domain: target, right: self.convert(right, typing.right) })
     }
 
+    #[inline]
     fn typing(&mut self, operator: BinaryOp, left: Type, right: Type) -> Option<Typing> {
-        let is_parametric = |&ty: &Type| matches!(self.b.cx.types.kind(ty), TypeKind::Parametric { .. });
-        match [left, right].into_iter().find(is_parametric) {
+        match [left, right].into_iter().find(|&ty| self.b.cx.types.is_parametric(ty)) {
             Some(parametric) => self.parametric_typing(operator, left, right, parametric),
             None => self.numeric_typing(operator, left, right),
         }
     }
 
     /// A cooperative matrix or a long vector follows the rules of an ordinary vector, which stands in for it.
+    #[cold]
     fn parametric_typing(
         &mut self,
         operator: BinaryOp,
@@ -144,8 +144,9 @@ impl Checker<'_> {
     fn numeric_typing(&mut self, operator: BinaryOp, left: Type, right: Type) -> Option<Typing> {
         let ((left_scalar, left_shape), (right_scalar, right_shape)) =
             (left.as_numeric()?, right.as_numeric()?);
-        if matches!(operator, BinaryOp::Remainder | BinaryOp::BitAnd | BinaryOp::BitXor | BinaryOp::BitOr)
-            || operator.is_shift()
+        let is_bitwise = matches!(operator, BinaryOp::BitAnd | BinaryOp::BitXor | BinaryOp::BitOr);
+        if (is_bitwise || operator == BinaryOp::Remainder || operator.is_shift())
+            && !self.dialect.allows(&features::INTEGER_OPERATORS)
         {
             self.require(&features::INTEGER_OPERATORS, &format!("`{}`", operator.spelling()));
         }

@@ -220,20 +220,29 @@ impl Checker<'_> {
         matches!(self.look_up(&WORDS, name), Some((Effect::Precision(true), _)))
     }
 
+    #[inline]
     pub(super) fn qualifiers(&mut self, list: List<hir::Qualifier>, site: Sites) -> Qualifiers {
-        let (span, mut qualifiers) = (self.b.span, Qualifiers::default());
+        let mut qualifiers = Qualifiers::default();
+        if !list.is_empty() {
+            self.read_qualifiers(list, site, &mut qualifiers);
+        }
+        qualifiers
+    }
+
+    fn read_qualifiers(&mut self, list: List<hir::Qualifier>, site: Sites, qualifiers: &mut Qualifiers) {
+        let span = self.b.span;
         for qualifier in &self.hir[list] {
             self.b.span = qualifier.span;
             match qualifier.kind {
-                QualifierKind::Word { name } => self.apply(&WORDS, name, None, site, &mut qualifiers),
+                QualifierKind::Word { name } => self.apply(&WORDS, name, None, site, qualifiers),
                 QualifierKind::Layout { mut name, value } => {
                     if LAYOUTS.get(name).is_empty() {
                         name = self.b.cx.symbols.intern(&self.text(name).to_ascii_lowercase());
                     }
-                    self.apply(&LAYOUTS, name, value, site, &mut qualifiers);
+                    self.apply(&LAYOUTS, name, value, site, qualifiers);
                 }
                 QualifierKind::Applied { name, arguments } => {
-                    self.spirv_qualifier(name, arguments, &mut qualifiers)
+                    self.spirv_qualifier(name, arguments, qualifiers)
                 }
                 QualifierKind::Attribute { .. } if site == Sites::RESULT => {}
                 _ => _ = self.error(format!("this qualifier cannot stand on {}", site.description())),
@@ -243,7 +252,6 @@ impl Checker<'_> {
         if list.len() > 1 && !self.dialect.allows(&features::ANY_QUALIFIER_ORDER) {
             self.check_order(list);
         }
-        qualifiers
     }
 
     /// Older versions want `precise`, `invariant`, interpolation, `centroid`, storage and precision in that order.

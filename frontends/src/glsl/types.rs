@@ -95,7 +95,22 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn resolve_type(&mut self, mut expr: hir::ExprId) -> Type {
+    #[inline]
+    pub(super) fn resolve_type(&mut self, expr: hir::ExprId) -> Type {
+        self.plain_type(expr).unwrap_or_else(|| self.resolve_any_type(expr))
+    }
+
+    /// The usual specifier: the keyword of a numeric type, or the name of a struct.
+    fn plain_type(&self, expr: hir::ExprId) -> Option<Type> {
+        let Hir::Name { name } = self.hir[expr].kind else { return None };
+        match (self.scopes.get(name), KEYWORDS.get(name)) {
+            (Some(Entity::Type(ty)), _) => Some(ty),
+            (None, [(gate, Keyword::Plain(ty)), ..]) if self.dialect.allows(gate) => Some(*ty),
+            _ => None,
+        }
+    }
+
+    fn resolve_any_type(&mut self, mut expr: hir::ExprId) -> Type {
         let (span, mut dimensions) = (self.b.span, Vec::new());
         while let Hir::Index { base, index } = self.hir[expr].kind {
             dimensions.insert(0, index);
@@ -177,10 +192,12 @@ impl Checker<'_> {
     }
 
     /// `element` with these array dimensions, the outermost first.
+    #[inline]
     pub(super) fn with_dimensions(&mut self, element: Type, dimensions: &[hir::ExprId]) -> Type {
-        if dimensions.is_empty() {
-            return element;
-        }
+        if dimensions.is_empty() { element } else { self.array_of(element, dimensions) }
+    }
+
+    fn array_of(&mut self, element: Type, dimensions: &[hir::ExprId]) -> Type {
         let span = self.b.span;
         if dimensions.len() > 1 || self.b.cx.types.as_array(element).is_some() {
             self.require(&features::ARRAYS_OF_ARRAYS, "an array of arrays");

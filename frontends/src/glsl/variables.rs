@@ -21,8 +21,8 @@ impl Checker<'_> {
     }
 
     pub(super) fn check_not_reserved(&mut self, name: Symbol, span: Span) {
-        let problem = match self.text(name) {
-            text if text.starts_with("gl_") && !self.dialect.allows(&features::SPIRV_INTRINSICS) => {
+        let problem = match self.b.cx.symbols.bytes(name) {
+            [b'g', b'l', b'_', ..] if !self.dialect.allows(&features::SPIRV_INTRINSICS) => {
                 "starts with `gl_`, which is reserved"
             }
             _ if self.is_type_keyword(name) || self.is_qualifier(name) => "is a keyword",

@@ -1,10 +1,12 @@
 //! Expressions, by precedence climbing.
 
+use std::collections::hash_map::Entry;
+
 use nanoshade_ir::hir::{ExprId, ExprKind, UnaryOp};
-use nanoshade_ir::token::TokenKind;
+use nanoshade_ir::token::{Token, TokenKind};
 use nanoshade_ir::{BinaryOp, List, Symbol};
 
-use super::{GREATER, Grammar, LESS, Parsed, Parser, literal};
+use super::{GREATER, Grammar, LESS, Parsed, Parser, is_keyword, literal};
 use crate::sym;
 
 impl<G: Grammar> Parser<'_, G> {
@@ -73,7 +75,58 @@ impl<G: Grammar> Parser<'_, G> {
         Ok(left)
     }
 
+    #[inline]
     fn unary(&mut self) -> Parsed<ExprId> {
+        let Some(operand) = self.lone_operand() else { return self.compound_unary() };
+        let has_suffix = matches!(
+            self.token.kind,
+            TokenKind::OpenParen
+                | TokenKind::OpenBracket
+                | TokenKind::Dot
+                | TokenKind::Increment
+                | TokenKind::Decrement
+        );
+        if has_suffix { self.postfix(Some(operand)) } else { Ok(operand) }
+    }
+
+    /// Takes a number, or a name that neither language could make more of. Most operands start with one.
+    #[inline(never)]
+    fn lone_operand(&mut self) -> Option<ExprId> {
+        let Token { kind, text, span, .. } = self.token;
+        let kind = if kind == TokenKind::Name {
+            let is_lone = !is_keyword(text)
+                && !G::starts_operand(text)
+                && !matches!(self.peek(1).kind, LESS | TokenKind::Scope);
+            is_lone.then_some(ExprKind::Name { name: text })?
+        } else if kind == TokenKind::Number {
+            match literal::small_decimal(self.cx.symbols.bytes(text)) {
+                Some(value) => ExprKind::Int { value, scalar: None },
+                None => return Some(self.number()),
+            }
+        } else {
+            return None;
+        };
+        self.bump();
+        Some(self.expr(kind, span))
+    }
+
+    /// Takes a number. A shader repeats most of its floats, and they are slow to convert.
+    #[inline(never)]
+    fn number(&mut self) -> ExprId {
+        let Token { text, span, .. } = self.token;
+        let kind = match self.numbers.entry(text) {
+            Entry::Occupied(known) => Ok(*known.get()),
+            Entry::Vacant(new) => {
+                literal::number(&self.cx.symbols[text], G::IS_HLSL).map(|kind| *new.insert(kind))
+            }
+        };
+        let kind = kind.map_err(|message| self.error(span, message)).unwrap_or(ExprKind::Error);
+        self.bump();
+        self.expr(kind, span)
+    }
+
+    #[inline(never)]
+    fn compound_unary(&mut self) -> Parsed<ExprId> {
         let op = match self.token.kind {
             TokenKind::Operator(BinaryOp::Add) => UnaryOp::Plus,
             TokenKind::Operator(BinaryOp::Subtract) => UnaryOp::Negate,
@@ -82,12 +135,7 @@ impl<G: Grammar> Parser<'_, G> {
             TokenKind::Increment => UnaryOp::PreIncrement,
             TokenKind::Decrement => UnaryOp::PreDecrement,
             TokenKind::OpenParen if G::starts_cast(self) => return self.nested(Self::cast),
-            _ => {
-                let outer = std::mem::replace(&mut self.deepest, self.depth);
-                let operand = self.postfix();
-                self.deepest = self.deepest.max(outer);
-                return operand;
-            }
+            _ => return self.postfix(None),
         };
         let span = self.bump().span;
         let operand = self.nested(Self::unary)?;
@@ -102,9 +150,17 @@ impl<G: Grammar> Parser<'_, G> {
         Ok(self.expr(ExprKind::Cast { ty, value }, span))
     }
 
+    /// An operand, unless its `first` part has been parsed, and all that follows it.
+    #[inline(never)]
+    fn postfix(&mut self, first: Option<ExprId>) -> Parsed<ExprId> {
+        let outer = std::mem::replace(&mut self.deepest, self.depth);
+        let operand = first.map_or_else(|| self.primary(), Ok).and_then(|base| self.suffixes(base));
+        self.deepest = self.deepest.max(outer);
+        operand
+    }
+
     #[inline]
-    fn postfix(&mut self) -> Parsed<ExprId> {
-        let mut base = self.primary()?;
+    fn suffixes(&mut self, mut base: ExprId) -> Parsed<ExprId> {
         loop {
             base = match self.token.kind {
                 TokenKind::OpenParen => self.call(base)?,
@@ -256,12 +312,6 @@ impl<G: Grammar> Parser<'_, G> {
             TokenKind::Name if self.is_name() => ExprKind::Name { name: token.text },
             TokenKind::Name if matches!(token.text, sym::r#true | sym::r#false) => {
                 ExprKind::Bool { value: token.text == sym::r#true }
-            }
-            TokenKind::Number => {
-                literal::number(&self.cx.symbols[token.text], G::IS_HLSL).unwrap_or_else(|message| {
-                    self.error(token.span, message);
-                    ExprKind::Error
-                })
             }
             TokenKind::Quoted => return self.quoted(),
             TokenKind::OpenParen => {

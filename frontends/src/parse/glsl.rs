@@ -154,6 +154,11 @@ impl Grammar for Glsl {
     }
 
     #[inline]
+    fn starts_operand(word: Symbol) -> bool {
+        matches!(word, sym::spirv_type | sym::spirv_id)
+    }
+
+    #[inline]
     fn operand(p: &mut Parser<Self>) -> Parsed<Option<ExprId>> {
         if (p.peek(1).kind == LESS && p.after_type_arguments().is_some()) || p.token.text == sym::spirv_type {
             Self::ty(p).map(Some)

@@ -3,6 +3,13 @@
 use nanoshade_ir::Scalar;
 use nanoshade_ir::hir::ExprKind;
 
+/// The usual integer, which fits an `int` and has neither a prefix nor a suffix.
+#[inline]
+pub fn small_decimal(digits: &[u8]) -> Option<u64> {
+    let add = |value, digit: &u8| digit.is_ascii_digit().then(|| 10 * value + u64::from(digit - b'0'));
+    if digits.len() > 9 || matches!(digits, [b'0', _, ..]) { None } else { digits.iter().try_fold(0, add) }
+}
+
 /// The literal that a number token spells.
 pub fn number(text: &str, is_hlsl: bool) -> Result<ExprKind, String> {
     let is_float = match text.bytes().find(|byte| !byte.is_ascii_digit()) {
@@ -29,10 +36,14 @@ pub fn integer(text: &str, is_hlsl: bool) -> Result<(u64, Option<Scalar>), Strin
         [b'0', ..] => (8, text),
         _ => (10, text),
     };
-    let (digits, suffix) =
-        rest.split_at(rest.bytes().take_while(|&it| char::from(it).is_digit(radix)).count());
+    let (mut value, mut length) = (Some(0u64), 0);
+    for digit in rest.bytes().map_while(|byte| char::from(byte).to_digit(radix)) {
+        value = value.and_then(|value| value.checked_mul(radix.into())?.checked_add(digit.into()));
+        length += 1;
+    }
+    let suffix = &rest[length..];
     let scalar = match (suffix.as_bytes(), is_hlsl) {
-        _ if digits.is_empty() => return Err(invalid()),
+        _ if length == 0 => return Err(invalid()),
         ([], _) => None,
         ([b'u' | b'U'], _) => Some(Scalar::U32),
         ([b'l' | b'L'], _) | (b"ll" | b"LL", true) => Some(Scalar::I64),
@@ -44,9 +55,7 @@ pub fn integer(text: &str, is_hlsl: bool) -> Result<(u64, Option<Scalar>), Strin
         }
         _ => return Err(invalid()),
     };
-    let value =
-        u64::from_str_radix(digits, radix).map_err(|_| format!("`{text}` does not fit in 64 bits"))?;
-    Ok((value, scalar))
+    Ok((value.ok_or_else(|| format!("`{text}` does not fit in 64 bits"))?, scalar))
 }
 
 fn float(text: &str, is_hlsl: bool) -> Option<ExprKind> {
@@ -54,8 +63,10 @@ fn float(text: &str, is_hlsl: bool) -> Option<ExprKind> {
         return Some(ExprKind::Float { value: f64::INFINITY, scalar: None });
     }
     // These suffixes, such as `fe2m1`, have digits of their own.
-    if let Some((digits, name)) = text.split_once(['f', 'F']).filter(|(_, name)| !is_hlsl && !name.is_empty())
+    if let Some(at) =
+        text.bytes().position(|it| it | 0x20 == b'f').filter(|at| !is_hlsl && at + 1 < text.len())
     {
+        let (digits, name) = (&text[..at], &text[at + 1..]);
         let scalars = [
             ("e2m1", Scalar::E2M1),
             ("e2m3", Scalar::E2M3),

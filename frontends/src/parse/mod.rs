@@ -21,6 +21,7 @@ use nanoshade_ir::hir::{Stmt, StmtId, StmtKind};
 use nanoshade_ir::options::Language;
 use nanoshade_ir::token::{Spacing, Token, TokenKind, Tokens};
 use nanoshade_ir::{BinaryOp, Context, Forms, List, Pass, Pool, Run, Span, Symbol, limits};
+use rustc_hash::FxHashMap;
 
 use crate::preprocess::report;
 use crate::sym;
@@ -64,6 +65,9 @@ trait Grammar: Default {
 
     /// Parses a type.
     fn ty(p: &mut Parser<Self>) -> Parsed<ExprId>;
+
+    /// Whether `word` starts an operand of the language's own even with no `<` or `::` after it.
+    fn starts_operand(word: Symbol) -> bool;
 
     /// Parses an operand that starts in a way of the language's own, if one is next.
     fn operand(p: &mut Parser<Self>) -> Parsed<Option<ExprId>>;
@@ -110,6 +114,8 @@ struct Parser<'a, G> {
     qualifiers: Vec<Qualifier>,
     declarators: Vec<Declarator>,
     parameters: Vec<Parameter>,
+    /// The literal that each number so far spells.
+    numbers: FxHashMap<Symbol, ExprKind>,
     /// How many constructs enclose the next token.
     depth: u32,
     /// The greatest depth in the operand being parsed, which each postfix operator adds to.
@@ -121,6 +127,7 @@ struct Parser<'a, G> {
 }
 
 /// The words that are never a name in either language.
+#[inline]
 fn is_keyword(name: Symbol) -> bool {
     use sym::*;
     matches!(name, r#if | r#else | r#for | r#while | r#do | switch | case | default | r#break | r#continue)
@@ -158,6 +165,7 @@ impl<'a, G: Grammar> Parser<'a, G> {
             qualifiers: Vec::with_capacity(8),
             declarators: Vec::new(),
             parameters: Vec::new(),
+            numbers: FxHashMap::default(),
             depth: 0,
             deepest: 0,
             is_in_angles: false,
@@ -173,7 +181,7 @@ impl<'a, G: Grammar> Parser<'a, G> {
     /// The token at this index, or the end.
     #[inline]
     fn token_at(&self, index: usize) -> Token {
-        self.tokens[index.min(self.tokens.len() - 1)]
+        *self.tokens.get(index).unwrap_or_else(|| &self.tokens[self.tokens.len() - 1])
     }
 
     /// The token this far after the next one.
@@ -221,6 +229,7 @@ impl<'a, G: Grammar> Parser<'a, G> {
         self.is(TokenKind::Name) && !is_keyword(self.token.text)
     }
 
+    #[inline]
     fn name(&mut self) -> Parsed<Token> {
         if self.is_name() { Ok(self.bump()) } else { Err(self.expected("a name")) }
     }

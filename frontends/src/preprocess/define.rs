@@ -177,23 +177,33 @@ impl Preprocessor<'_> {
                 self.expected("a parameter after `#`", token);
                 return None;
             }
-            body.end = token.span.end;
             // An operand of `#` or `##` is taken as written, but glslang expands the one, and FXC the others too.
             let pastes_verbatim = is_pasted && !self.follows_fxc();
             let is_verbatim = if is_stringized { self.cx.options.follows_dxc() } else { pastes_verbatim };
             let Macros { pieces, tokens, .. } = &mut self.macros;
-            tokens.push(Token { spacing, ..token });
-            match pieces[first..].last_mut() {
-                Some(run) if run.parameter.or(parameter).is_none() && !is_pasted => run.tokens.end += 1,
-                previous => {
-                    if let Some(previous) = previous.filter(|it| pastes_verbatim && !it.is_stringized) {
-                        previous.is_verbatim = true;
-                    }
-                    let tokens = tokens.len() - 1..tokens.len();
-                    pieces.push(Piece { tokens, parameter, is_stringized, is_pasted, is_verbatim });
-                }
+            if let Some(previous) =
+                pieces[first..].last_mut().filter(|it| pastes_verbatim && !it.is_stringized)
+            {
+                previous.is_verbatim = true;
             }
-            token = self.next_in_line();
+            let start = tokens.len();
+            tokens.push(Token { spacing, ..token });
+            let is_plain = |token: Token| match token.kind {
+                TokenKind::Name => !parameters.contains(&token.text),
+                kind => !matches!(kind, TokenKind::Hash | TokenKind::Paste | TokenKind::End),
+            };
+            token = match parameter {
+                Some(_) => self.file.lexer.next_in_line(self.cx),
+                None => self.file.lexer.read_while::<false>(self.cx, tokens, is_plain),
+            };
+            body.end = tokens[tokens.len() - 1].span.end;
+            pieces.push(Piece {
+                tokens: start..tokens.len(),
+                parameter,
+                is_stringized,
+                is_pasted,
+                is_verbatim,
+            });
         }
         Some(Macro {
             name,

@@ -47,9 +47,10 @@ impl Expander {
 
 /// Takes the next `pending` tokens for as long as they expand to themselves, which is far quicker than one by one.
 #[inline]
-pub fn take_plain<'a>(pending: &'a mut Vec<Token>, macros: &Macros) -> impl Iterator<Item = Token> + use<'a> {
+pub fn take_plain(pending: &mut Vec<Token>, macros: &Macros, output: &mut Vec<Token>) {
     let start = pending.iter().rposition(|&token| !macros.leave_alone(token)).map_or(0, |at| at + 1);
-    pending.drain(start..).rev()
+    output.extend(pending[start..].iter().rev());
+    pending.truncate(start);
 }
 
 /// Ranges of [`Expander::work`].
@@ -152,7 +153,7 @@ impl Preprocessor<'_> {
         pending.extend(work[tokens].iter().rev());
         loop {
             if !self.expander.is_in_directive {
-                self.expander.work.extend(take_plain(&mut self.expander.pending, &self.macros));
+                take_plain(&mut self.expander.pending, &self.macros, &mut self.expander.work);
             }
             match self.next_expanded() {
                 Token { kind: TokenKind::End, .. } => return start..self.expander.work.len(),
@@ -219,21 +220,55 @@ impl Preprocessor<'_> {
     /// Replaces a use of a macro. Returns false if `name` is not one, for want of a `(`.
     fn replace(&mut self, index: usize, name: Token) -> bool {
         let definition = self.macros.all[index].clone();
-        if definition.arity.is_some() && self.eat(TokenKind::OpenParen).is_none() {
+        if definition.arity.is_none() && definition.pieces.len() == 1 {
+            self.replace_by_run(index, &definition, name);
+            return true;
+        } else if definition.arity.is_some() && self.eat(TokenKind::OpenParen).is_none() {
             return false;
         }
         let (start, first) = (self.expander.work.len(), self.expander.arguments.len());
         if definition.arity.is_none_or(|arity| self.prepare_arguments(&definition, arity, name).is_some())
             && let Some(replacement) = self.substitute(&definition, name, first)
         {
-            let Expander { pending, work, active, .. } = &mut self.expander;
-            active.push((index, pending.len()));
-            pending.extend(work[replacement..].iter().rev());
-            self.macros.all[index].is_active = true;
+            self.activate(index);
+            self.expander.pending.extend(self.expander.work[replacement..].iter().rev());
         }
         self.expander.work.truncate(start);
         self.expander.arguments.truncate(first);
         true
+    }
+
+    /// The usual macro has neither parameters nor `##`, and its tokens need no building.
+    #[inline]
+    fn replace_by_run(&mut self, index: usize, definition: &Macro, name: Token) {
+        let Some(moved) = self.place_expansion(definition, name) else { return };
+        self.activate(index);
+        let run = &self.macros.tokens[self.macros.pieces[definition.pieces.start].tokens.clone()];
+        self.expander.pending.extend(run.iter().rev().map(moved));
+        self.expander.pending.last_mut().into_iter().for_each(|first| first.spacing = name.spacing);
+    }
+
+    #[inline]
+    fn activate(&mut self, index: usize) {
+        self.expander.active.push((index, self.expander.pending.len()));
+        self.macros.all[index].is_active = true;
+    }
+
+    /// Gives an expansion its addresses, and returns what moves a token of the macro there.
+    #[inline]
+    fn place_expansion(
+        &mut self,
+        definition: &Macro,
+        name: Token,
+    ) -> Option<impl Fn(&Token) -> Token + Copy + use<>> {
+        let expansion = Expansion { name: name.text, body: definition.body, call: name.span };
+        let base = self.cx.sources.add_expansion(expansion);
+        self.spend(if base.is_some() { definition.length + 1 } else { usize::MAX }, name)?;
+        let shift = base? - definition.body.start;
+        Some(move |token: &Token| Token {
+            span: Span { start: token.span.start + shift, end: token.span.end + shift },
+            ..*token
+        })
     }
 
     /// Reads the arguments of a call, and expands those that need it.
@@ -256,7 +291,9 @@ impl Preprocessor<'_> {
             return None;
         }
         for at in definition.pieces.clone() {
-            let Piece { parameter: Some(parameter), is_verbatim, .. } = self.macros.pieces[at] else { continue };
+            let Piece { parameter: Some(parameter), is_verbatim, .. } = self.macros.pieces[at] else {
+                continue;
+            };
             let index = first + usize::from(parameter);
             self.expander.arguments[index].is_used = true;
             if !is_verbatim && self.expander.arguments[index].expanded.is_none() {
@@ -315,22 +352,19 @@ impl Preprocessor<'_> {
     }
 
     /// Builds a macro's replacement on top of the work stack, from the arguments at `first`, and returns where it starts.
+    #[inline(never)]
     fn substitute(&mut self, definition: &Macro, name: Token, first: usize) -> Option<usize> {
-        let expansion = Expansion { name: name.text, body: definition.body, call: name.span };
-        let base = self.cx.sources.add_expansion(expansion);
-        self.spend(if base.is_some() { definition.length + 1 } else { usize::MAX }, name)?;
-        let shift = base? - definition.body.start;
-        let moved = |token: &Token| {
-            Token { span: Span { start: token.span.start + shift, end: token.span.end + shift }, ..*token }
-        };
+        let moved = self.place_expansion(definition, name)?;
         let start = self.expander.work.len();
         // Where the left operand of a `##` would start.
         let mut left = start;
         for at in definition.pieces.clone() {
-            let Piece { ref tokens, parameter, is_stringized, is_pasted, is_verbatim } = self.macros.pieces[at];
+            let Piece { ref tokens, parameter, is_stringized, is_pasted, is_verbatim } =
+                self.macros.pieces[at];
             let (tokens, right) = (&self.macros.tokens[tokens.clone()], self.expander.work.len());
             if let Some(parameter) = parameter {
-                let Argument { written, expanded, .. } = &self.expander.arguments[first + usize::from(parameter)];
+                let Argument { written, expanded, .. } =
+                    &self.expander.arguments[first + usize::from(parameter)];
                 let argument = expanded.as_ref().filter(|_| !is_verbatim).unwrap_or(written).clone();
                 if is_stringized {
                     self.stringize(argument, moved(&tokens[0]))?;

@@ -130,8 +130,8 @@ impl Preprocessor<'_> {
             self.seen_files.entry(file.name).or_insert(Reinclusion::UnlessDefined(guard));
         }
         if file.included_from != Span::NONE {
- self.keep_file_change(file.included_from, 1, Span::NONE);
-}
+            self.keep_file_change(file.included_from, 1, Span::NONE);
+        }
         true
     }
 

@@ -127,11 +127,11 @@ impl Preprocessor<'_> {
             // Most tokens come straight from a file, and mean nothing to the preprocessor.
             let token = if self.expander.is_idle() {
                 let is_plain = |token| self.macros.leave_alone(token);
-                let token = self.file.lexer.read_while(self.cx, &mut self.output.tokens, is_plain);
+                let token = self.file.lexer.read_while::<true>(self.cx, &mut self.output.tokens, is_plain);
                 let token = self.obey_directives(token);
                 self.expand_from(token)
             } else {
-                self.output.tokens.extend(take_plain(&mut self.expander.pending, &self.macros));
+                take_plain(&mut self.expander.pending, &self.macros, &mut self.output.tokens);
                 self.next_expanded()
             };
             self.output.tokens.push(token);

@@ -65,7 +65,12 @@ fn construct(cx: &mut Context, ty: Type, operands: &[Const]) -> Option<Const> {
     let is_scalar = |cx: &Context, part: Const| cx.constants.ty(part).is_scalar();
     let mut flat = Parts::new();
     let parts = match cx.types.kind(ty) {
-        TypeKind::Numeric { shape: Shape::Vector { .. }, .. } => {
+        TypeKind::Numeric { scalar, shape: Shape::Vector { size } } => {
+            if operands.len() == size.into()
+                && operands.iter().all(|&it| cx.constants.ty(it) == Type::of(scalar))
+            {
+                return Some(cx.constants.composite(ty, operands));
+            }
             for &operand in operands {
                 if is_scalar(cx, operand) { flat.push(operand) } else { flat.extend(parts(cx, operand)?) }
             }

@@ -23,7 +23,9 @@ type Parts = SmallVec<[Const; 4]>;
 ///
 /// If an operand is specialisable, so is the result. Operands that do not fit the op give `None`.
 pub fn evaluate(cx: &mut Context, op: Op, ty: Type, operands: &[Const]) -> Option<Const> {
-    let result = if let Some(rearranged) = composite::evaluate(cx, op, ty, operands) {
+    let result = if let Some(scalar) = evaluate_scalars(cx, op, ty, operands) {
+        scalar
+    } else if let Some(rearranged) = composite::evaluate(cx, op, ty, operands) {
         rearranged
     } else if operands.iter().any(|&operand| cx.constants.is_specializable(operand)) {
         specialize::defer(cx, op, ty, operands)?
@@ -31,6 +33,21 @@ pub fn evaluate(cx: &mut Context, op: Op, ty: Type, operands: &[Const]) -> Optio
         evaluate_known(cx, op, ty, operands)?
     };
     (cx.constants.ty(result) == ty).then_some(result)
+}
+
+/// The usual case, of an operator or a conversion on known scalars.
+fn evaluate_scalars(cx: &mut Context, op: Op, ty: Type, operands: &[Const]) -> Option<Const> {
+    let result = ty.scalar().filter(|_| ty.is_scalar() && op.is(Properties::COMPONENTWISE))?;
+    let lane = |operand| {
+        Some(Lane { bits: cx.constants.bits(operand)?, scalar: cx.constants.ty(operand).scalar()? })
+    };
+    let bits = match *operands {
+        [only] if op == Op::Bitcast => lane(only).filter(|it| it.scalar.bits() == result.bits())?.bits,
+        [only] => lane::evaluate(op, result, &[lane(only)?])?,
+        [left, right] => lane::evaluate(op, result, &[lane(left)?, lane(right)?])?,
+        _ => return None,
+    };
+    Some(cx.constants.scalar(result, bits))
 }
 
 /// Arithmetic on scalars, vectors and matrices whose values are known.

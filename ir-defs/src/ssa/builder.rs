@@ -93,12 +93,13 @@ impl Builder<'_> {
 
     /// Adds an instruction as it is.
     pub fn inst(&mut self, op: Op, ty: Type, operands: &[Value]) -> InstId {
+        self.module.forms |= self.module.op_forms(self.cx, &self.function, op, ty, operands);
         let id = self.unplaced(op, ty, operands);
-        self.note_forms(id);
         self.function[self.block].insts.push(id);
         id
     }
 
+    #[inline]
     fn unplaced(&mut self, op: Op, ty: Type, operands: &[Value]) -> InstId {
         let operands = self.list(operands);
         self.function.insts.push(Inst {
@@ -117,19 +118,30 @@ impl Builder<'_> {
     }
 
     /// The constant that `op` gives, if its operands are constants and that can be known.
+    #[inline]
     pub fn fold(&mut self, op: Op, ty: Type, operands: &[Value]) -> Option<Value> {
-        if !operands.iter().all(|operand| operand.as_const().is_some()) || !op.is_pure() || op == Op::Variable
-        {
-            return None;
-        }
+        let may_fold = operands.iter().all(|operand| operand.as_const().is_some()) && op.is_pure();
+        if may_fold && op != Op::Variable { self.evaluate(op, ty, operands) } else { None }
+    }
+
+    fn evaluate(&mut self, op: Op, ty: Type, operands: &[Value]) -> Option<Value> {
         let constants: SmallVec<[Const; 8]> =
             operands.iter().filter_map(|operand| operand.as_const()).collect();
         fold::evaluate(self.cx, op, ty, &constants).map(Value::from)
     }
 
     /// `op` applied to `operands`, or the constant that it gives.
+    #[inline]
     pub fn op(&mut self, op: Op, ty: Type, operands: &[Value]) -> Value {
         self.fold(op, ty, operands).unwrap_or_else(|| self.inst(op, ty, operands).into())
+    }
+
+    /// Names the instruction that gives `value` after a variable that holds it, unless it has a name.
+    #[inline]
+    pub fn name_after(&mut self, value: Value, variable: Symbol) {
+        if let Some(id) = value.as_inst().filter(|&id| self.function[id].name == Symbol::EMPTY) {
+            self.function[id].name = variable;
+        }
     }
 
     /// Runs `build` so that its instructions get `flags`.

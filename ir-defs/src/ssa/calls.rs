@@ -5,14 +5,15 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Function, FunctionId, GlobalId, Module};
-use crate::Forms;
+use super::{Function, FunctionId, GlobalId, InstId, Module};
 use crate::spv::Decoration;
+use crate::{Forms, Properties};
 
 impl Function {
     /// The functions that its instructions name, in order and with repeats.
     pub fn callees(&self) -> impl Iterator<Item = FunctionId> {
-        self.walk_insts().flat_map(|id| self.operands(id)).filter_map(|operand| operand.as_function())
+        let may_call = |&id: &InstId| self[id].op.is(Properties::WRITES);
+        self.walk_insts().filter(may_call).flat_map(|id| self.operands(id)).filter_map(|it| it.as_function())
     }
 }
 
@@ -36,7 +37,7 @@ impl Module {
         reached.extend(self.roots().filter(|&id| seen.insert(id)));
         let mut searched = 0;
         while let Some(&caller) = reached.get(searched) {
-            reached.extend(self[caller].callees().filter(|&id| seen.insert(id)));
+            self[caller].callees().filter(|&id| seen.insert(id)).for_each(|id| reached.push(id));
             searched += 1;
         }
         reached

@@ -1,9 +1,9 @@
 //! Which parts of SSA are of which [`Forms`]. The builder notes these, and the verifier recomputes them.
 
-use super::{BlockId, Function, GlobalId, Inst, InstId, Module, Terminator, Value, ValueKind};
+use super::{BlockId, Function, GlobalId, Inst, InstId, Module, Terminator, Value};
 use crate::options::Version;
 use crate::spv::{Decoration, ImageOperands, StorageClass};
-use crate::{ConstKind, Contents, Context, Forms, Op, Properties, Scalar, Shape, Type, TypeKind};
+use crate::{ConstKind, Contents, Context, Forms, Op, Properties, Scalar, Type, TypeKind};
 
 fn only_if(condition: bool, forms: Forms) -> Forms {
     if condition { forms } else { Forms::empty() }
@@ -12,13 +12,12 @@ fn only_if(condition: bool, forms: Forms) -> Forms {
 #[inline]
 fn is_degenerate(cx: &Context, ty: Type) -> bool {
     let held = cx.types.as_pointer(ty).map_or(ty, |(_, pointee)| pointee);
-    let is_usual =
-        held == Type::VOID || matches!(held.shape(), Some(Shape::Scalar | Shape::Vector { size: 2.. }));
-    !is_usual && cx.types.contents(held).contains(Contents::DEGENERATE)
+    held != Type::VOID && cx.types.contents(held).contains(Contents::DEGENERATE)
 }
 
+#[inline]
 fn has_handle(cx: &Context, ty: Type) -> bool {
-    ty.shape().is_none() && cx.types.contents(ty).contains(Contents::HANDLE)
+    ty.scalar().is_none() && ty != Type::VOID && cx.types.contents(ty).contains(Contents::HANDLE)
 }
 
 fn is_aggregate(cx: &Context, ty: Type) -> bool {
@@ -104,16 +103,29 @@ impl Module {
 
     /// The forms of one instruction of `function`.
     pub fn inst_forms(&self, cx: &Context, function: &Function, inst: &Inst) -> Forms {
-        let operand_types = || function[inst.operands].iter().map(|&each| self.type_of(cx, function, each));
-        let of_op = match inst.op {
+        self.op_forms(cx, function, inst.op, inst.ty, &function[inst.operands])
+    }
+
+    /// Likewise, from its parts.
+    pub(super) fn op_forms(
+        &self,
+        cx: &Context,
+        function: &Function,
+        op: Op,
+        ty: Type,
+        operands: &[Value],
+    ) -> Forms {
+        let operand_types = || operands.iter().map(|&each| self.type_of(cx, function, each));
+        let of_op = match op {
+            Op::Load | Op::Store | Op::AccessChain => Forms::empty(),
             Op::Variable => {
-                let held = cx.types.as_pointer(inst.ty).map_or(inst.ty, |(_, pointee)| pointee);
+                let held = cx.types.as_pointer(ty).map_or(ty, |(_, pointee)| pointee);
                 Forms::LocalVariable
                     | only_if(is_aggregate(cx, held), Forms::LocalAggregate)
                     | only_if(has_handle(cx, held), Forms::LooseHandle)
             }
             Op::FunctionCall => only_if(
-                function[inst.operands].iter().any(|&each| self.is_unpassable_address(cx, function, each)),
+                operands.iter().any(|&each| self.is_unpassable_address(cx, function, each)),
                 Forms::AddressArgument,
             ),
             Op::NonUniform => Forms::NonUniformMark,
@@ -124,7 +136,7 @@ impl Module {
             }
             Op::SampledImage => Forms::CombinedImage,
             Op::CompositeConstruct | Op::CompositeInsert | Op::CompositeExtract | Op::Select => {
-                only_if(has_handle(cx, inst.ty), Forms::LooseHandle)
+                only_if(has_handle(cx, ty), Forms::LooseHandle)
             }
             Op::ImageTexelPointer => {
                 only_if(operand_types().any(|ty| cx.types.as_image(ty).is_some()), Forms::TexelOfValue)
@@ -137,33 +149,31 @@ impl Module {
                 only_if(operand_types().any(|ty| is_degenerate(cx, ty)), Forms::DegenerateShape)
             }
             op if op.is(Properties::SAMPLES) => {
-                let mask =
-                    function[inst.operands].iter().find_map(|operand| operand.as_const()?.as_literal());
+                let mask = operands.iter().find_map(|operand| operand.as_const()?.as_literal());
                 only_if(
                     mask.unwrap_or(0) & (ImageOperands::Offset.0 | ImageOperands::ConstOffsets.0) != 0,
                     Forms::VariableOffset,
                 )
             }
-            op => only_if(op.is_irregular_product(cx, inst.ty, operand_types()), Forms::IrregularProduct),
+            op => only_if(op.is_irregular_product(cx, ty, operand_types()), Forms::IrregularProduct),
         };
-        let of_operand = |operand: &Value| match operand.kind() {
-            ValueKind::Function(_) => Forms::Call,
+        let of_operand = |operand: &Value| match operand.as_const() {
             // What is left of a resource that was never set.
-            ValueKind::Const(constant) => only_if(
+            Some(constant) => only_if(
                 has_handle(cx, cx.constants.ty(constant)) && cx.constants.kind(constant) != ConstKind::Type,
                 Forms::LooseHandle,
             ),
-            _ => Forms::empty(),
+            None => only_if(operand.as_function().is_some(), Forms::Call),
         };
-        let is_wide_select = inst.op == Op::Select
-            && !inst.ty.is_scalar()
+        let is_wide_select = op == Op::Select
+            && !ty.is_scalar()
             && cx.options.spirv < Version::new(1, 4)
             && operand_types().next() == Some(Type::BOOL);
         of_op
-            | function[inst.operands].iter().map(of_operand).collect()
+            | operands.iter().map(of_operand).collect()
             | only_if(is_wide_select, Forms::WideSelect)
-            | only_if(is_degenerate(cx, inst.ty), Forms::DegenerateShape)
-            | only_if(inst.ty.is_matrix() && inst.op.is(Properties::COMPONENTWISE), Forms::MatrixOp)
+            | only_if(is_degenerate(cx, ty), Forms::DegenerateShape)
+            | only_if(ty.is_matrix() && op.is(Properties::COMPONENTWISE), Forms::MatrixOp)
     }
 
     /// Whether `argument` points into a heap, or is a pointer that SPIR-V lets no call pass.

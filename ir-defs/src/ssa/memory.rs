@@ -63,7 +63,8 @@ impl Builder<'_> {
             Some((Op::AccessChain, outer)) if class == StorageClass::Input => outer,
             _ => std::slice::from_ref(&base),
         };
-        let operands: Operands = start.iter().chain(indices).copied().collect();
+        let mut operands = Operands::new();
+        start.iter().chain(indices).for_each(|&operand| operands.push(operand));
         self.inst(Op::AccessChain, pointer, &operands).into()
     }
 

@@ -8,7 +8,7 @@ use std::mem;
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
 
-use super::{BlockId, Builder, InstId, Module, Value, Walk};
+use super::{BlockId, Builder, Function, InstId, Module, Value, Walk};
 use crate::{Context, Flags};
 
 /// What becomes of an instruction.
@@ -103,6 +103,16 @@ impl Builder<'_> {
         (self.span, self.flags) = (span, Flags::empty());
         let last = &mut self.function[self.block];
         (last.terminator, last.span) = (terminator, span);
+    }
+
+    /// Brings the uses in `block` up to date, as a rewrite that kept everything would.
+    pub fn update_uses(&mut self, block: BlockId) {
+        let Function { blocks, insts, lists, .. } = &mut self.function;
+        let update = |value: &mut Value| *value = resolve(&self.replacements, *value);
+        for &id in &blocks[block].insts {
+            insts[id].operands.as_mut_slice(lists).iter_mut().for_each(update);
+        }
+        blocks[block].terminator.change_uses(lists, update);
     }
 
     /// Makes `value` stand for an instruction or a parameter in the uses that a rewrite has yet to reach.

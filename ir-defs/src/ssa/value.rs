@@ -61,8 +61,7 @@ macro_rules! value_kinds {
             #[doc = concat!("Its [`", stringify!($id), "`], if it is a [`ValueKind::", stringify!($variant), "`].")]
             #[inline]
             pub fn $accessor(self) -> Option<$id> {
-                let ValueKind::$variant(id) = self.kind() else { return None };
-                Some(id)
+                (self.0 & 3 == $tag).then_some($id(self.0 >> 2))
             }
         }
     )*};

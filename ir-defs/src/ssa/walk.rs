@@ -31,19 +31,16 @@ pub struct Walk {
 impl Walk {
     /// A walk from `start` to the end of its region.
     pub fn new(start: BlockId) -> Walk {
-        Walk { pending: [Event::Block(start)].into_iter().collect(), last_block: None }
+        Walk { pending: SmallVec::from_slice(&[Event::Block(start)]), last_block: None }
     }
 
     /// The next step.
+    #[inline]
     pub fn next(&mut self, function: &Function) -> Option<Event> {
         if let Some(owner) = self.last_block.take()
             && let Some(merge) = function[owner].terminator.merge()
         {
-            self.pending.extend([Event::Block(merge), Event::Leave(owner)]);
-            for (index, block) in function[owner].terminator.inner_blocks().rev().enumerate() {
-                self.pending.extend((index > 0).then_some(Event::NextRegion(owner)));
-                self.pending.push(Event::Block(block));
-            }
+            self.enter(&function[owner].terminator, owner, merge);
             return Some(Event::Enter(owner));
         }
         let event = self.pending.pop()?;
@@ -51,6 +48,17 @@ impl Walk {
             self.last_block = Some(block);
         }
         Some(event)
+    }
+
+    fn enter(&mut self, terminator: &Terminator, owner: BlockId, merge: BlockId) {
+        self.pending.push(Event::Block(merge));
+        self.pending.push(Event::Leave(owner));
+        for (index, block) in terminator.inner_blocks().rev().enumerate() {
+            if index > 0 {
+                self.pending.push(Event::NextRegion(owner));
+            }
+            self.pending.push(Event::Block(block));
+        }
     }
 
     /// The next block.
@@ -83,12 +91,12 @@ impl Function {
 
     /// The blocks from `start` to the end of its region, in owner order.
     pub fn walk_from(&self, start: BlockId) -> impl Iterator<Item = BlockId> {
-        let mut pending: SmallVec<[BlockId; 16]> = [start].into_iter().collect();
+        let mut pending: SmallVec<[BlockId; 16]> = SmallVec::from_slice(&[start]);
         std::iter::from_fn(move || {
             let block = pending.pop()?;
             if let Some(merge) = self[block].terminator.merge() {
                 pending.push(merge);
-                pending.extend(self[block].terminator.inner_blocks().rev());
+                self[block].terminator.inner_blocks().rev().for_each(|inner| pending.push(inner));
             }
             Some(block)
         })

@@ -37,6 +37,7 @@ macro_rules! ir_enum {
         where
             $($($($ty: $crate::children::Children<M, N>,)*)?)*
         {
+            #[inline]
             fn children(&self, module: &M, visit: &mut impl FnMut(N)) {
                 match self {
                     $($name::$variant $({ $($field),* })? => { $($($field.children(module, visit);)*)? })*
@@ -75,6 +76,7 @@ macro_rules! ir_struct {
         where
             $($ty: $crate::children::Children<M, N>,)*
         {
+            #[inline]
             fn children(&self, module: &M, visit: &mut impl FnMut(N)) {
                 $(self.$field.children(module, visit);)*
             }

@@ -31,8 +31,31 @@ impl<'a> Builder<'a> {
     }
 
     /// Replaces each expression of the module for which `rewrite` gives another, innermost first.
-    pub fn rewrite_exprs(&mut self, mut rewrite: impl FnMut(&mut Self, Expr) -> Option<ExprId>) {
-        for id in self.module.expr_ids() {
+    pub fn rewrite_exprs(&mut self, rewrite: impl FnMut(&mut Self, Expr) -> Option<ExprId>) {
+        self.rewrite_each(self.module.expr_ids(), rewrite);
+    }
+
+    /// Likewise, but passes quickly over the kinds that are not `wanted`.
+    pub fn rewrite_exprs_where(
+        &mut self,
+        wanted: impl Fn(&Module, &ExprKind) -> bool,
+        rewrite: impl FnMut(&mut Self, Expr) -> Option<ExprId>,
+    ) {
+        let mut ids = Vec::new();
+        self.module
+            .exprs
+            .iter()
+            .filter(|(_, expr)| wanted(self.module, &expr.kind))
+            .for_each(|(id, _)| ids.push(id));
+        self.rewrite_each(ids, rewrite);
+    }
+
+    fn rewrite_each(
+        &mut self,
+        ids: impl IntoIterator<Item = ExprId>,
+        mut rewrite: impl FnMut(&mut Self, Expr) -> Option<ExprId>,
+    ) {
+        for id in ids {
             let expr = self.module[id];
             self.span = expr.span;
             if let Some(replacement) = rewrite(self, expr) {
@@ -90,7 +113,7 @@ impl<'a> Builder<'a> {
     }
 
     /// Adds an expression as it is.
-    #[inline]
+    #[inline(always)]
     pub fn expr(&mut self, kind: ExprKind, ty: Type) -> ExprId {
         self.module.forms |= forms::of_expr(kind);
         self.module.exprs.alloc(Expr { kind, ty, flags: Flags::empty(), span: self.span })
@@ -107,6 +130,7 @@ impl<'a> Builder<'a> {
     }
 
     /// A constant.
+    #[inline]
     pub fn constant(&mut self, value: Const) -> ExprId {
         self.expr(ExprKind::Const { value }, self.cx.constants.ty(value))
     }
@@ -128,15 +152,23 @@ impl<'a> Builder<'a> {
 
     /// `op` applied to `operands`, or the constant that it gives.
     pub fn op(&mut self, op: Op, ty: Type, operands: &[ExprId]) -> ExprId {
-        if op.is_pure() && operands.iter().all(|&operand| self.module.as_const(operand).is_some()) {
-            let constants: SmallVec<[Const; 4]> =
-                operands.iter().filter_map(|&each| self.module.as_const(each)).collect();
-            if let Some(value) = fold::evaluate(self.cx, op, ty, &constants) {
-                return self.constant(value);
-            }
+        if operands.iter().all(|&operand| self.module.as_const(operand).is_some())
+            && op.is_pure()
+            && let Some(value) = self.fold(op, ty, operands)
+        {
+            return self.expr(ExprKind::Const { value }, ty);
         }
         let operands = self.module.expr_lists.add(operands.iter().copied());
         self.expr(ExprKind::Op { op, operands }, ty)
+    }
+
+    #[inline(never)]
+    fn fold(&mut self, op: Op, ty: Type, operands: &[ExprId]) -> Option<Const> {
+        let mut constants = SmallVec::<[Const; 4]>::new();
+        for &operand in operands {
+            constants.push(self.module.as_const(operand)?);
+        }
+        fold::evaluate(self.cx, op, ty, &constants)
     }
 
     /// A composite of these parts. A vector may also be made of smaller vectors.
@@ -186,6 +218,7 @@ impl<'a> Builder<'a> {
     }
 
     /// What `place` holds.
+    #[inline]
     pub fn load(&mut self, place: PlaceId) -> ExprId {
         self.expr(ExprKind::Load { place }, self.module[place].ty)
     }
@@ -206,16 +239,18 @@ impl<'a> Builder<'a> {
         let arguments = self.module.expr_lists.add(arguments.iter().copied());
         if self.module[function].body.is_none() {
             self.module.forms |= Forms::ForwardCall;
+            self.module.called_ahead.push(function);
         }
         self.expr(ExprKind::Call { function, arguments }, self.module[function].result)
     }
 
     /// Evaluates `steps`, and then `result`.
-    pub fn sequence(&mut self, steps: Steps, result: ExprId) -> ExprId {
+    pub fn sequence(&mut self, mut steps: Steps, result: ExprId) -> ExprId {
         if steps.is_empty() {
             return result;
         }
-        let steps = self.module.expr_lists.add(steps.into_iter().chain([result]));
+        steps.push(result);
+        let steps = self.module.expr_lists.add(steps.iter().copied());
         self.expr(ExprKind::Sequence { steps }, self.ty(result))
     }
 
@@ -283,13 +318,14 @@ impl<'a> Builder<'a> {
     }
 
     /// Adds a place as it is.
-    #[inline]
+    #[inline(always)]
     pub fn place_of_type(&mut self, kind: PlaceKind, ty: Type) -> PlaceId {
         self.module.forms |= forms::of_place(self.cx, Place { kind, ty });
         self.module.places.alloc(Place { kind, ty })
     }
 
     /// The whole of a variable.
+    #[inline]
     pub fn whole(&mut self, variable: VariableId) -> PlaceId {
         self.place_of_type(PlaceKind::Variable { variable }, self.module[variable].ty)
     }
@@ -306,14 +342,15 @@ impl<'a> Builder<'a> {
             }
             _ => {}
         }
-        let kind = match self.cx.types.as_struct(self.module[base].ty) {
+        let whole = self.module[base].ty;
+        let kind = match self.cx.types.as_struct(whole) {
             Some(owner) => PlaceKind::Member { base, field: Field { owner, index } },
             None => {
                 let index = self.cx.constants.scalar(Scalar::I32, index.into());
                 PlaceKind::Index { base, index: self.constant(index) }
             }
         };
-        self.place(kind)
+        self.place_of_type(kind, self.cx.types.part(whole, index).unwrap_or(Type::ERROR))
     }
 
     /// The memory that `expr` reads, if it is a load or a swizzle of a loaded vector.

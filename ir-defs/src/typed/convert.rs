@@ -6,10 +6,16 @@ use crate::{BinaryOp, Op, Scalar, ScalarKind, Shape, Type};
 impl Builder<'_> {
     /// `value` as a `ty`: converted, truncated, splatted or reshaped if both are numeric, and otherwise
     /// reinterpreted, as between a pointer and an integer.
+    #[inline]
     pub fn convert(&mut self, value: ExprId, ty: Type) -> ExprId {
+        if self.ty(value) == ty { value } else { self.change_type(value, ty) }
+    }
+
+    fn change_type(&mut self, value: ExprId, ty: Type) -> ExprId {
         let from = self.ty(value);
         match (from.shape(), ty.as_numeric()) {
-            _ if from == ty || from == Type::ERROR || ty == Type::ERROR => value,
+            _ if from == Type::ERROR || ty == Type::ERROR => value,
+            (Some(old), Some((scalar, shape))) if old == shape => self.convert_scalars(value, scalar),
             (None, numeric) if let Some(address) = self.constant_address(value) => match numeric {
                 Some(_) if self.ty(address) != ty => self.op(Op::Bitcast, ty, &[address]),
                 _ => self.convert(address, ty),

@@ -74,6 +74,8 @@ pub struct Module {
     pub temp_count: u32,
     /// The forms that the nodes may have. The [`Builder`] keeps this up to date.
     pub forms: Forms,
+    /// Likewise, the functions that may have been called before they had a body. Any recursion involves one.
+    pub called_ahead: Vec<FunctionId>,
 }
 
 /// A function.

@@ -37,6 +37,7 @@ impl Module {
     }
 
     /// The whole that `place` is part of.
+    #[inline]
     pub fn root(&self, place: PlaceId) -> PlaceKind {
         self[self.enclosing(place).last().unwrap_or(place)].kind
     }
@@ -57,6 +58,7 @@ impl Module {
     }
 
     /// The variable that `place` is, or is part of.
+    #[inline]
     pub fn root_variable(&self, place: PlaceId) -> Option<VariableId> {
         let PlaceKind::Variable { variable } = self.root(place) else { return None };
         Some(variable)

@@ -47,6 +47,7 @@ pub(crate) fn finish(mut module: Module, cx: &Context) -> Module {
     module.reorder();
     // Text does not say in which order the bodies were made.
     module.forms = module.node_forms(cx) | Forms::ForwardCall;
+    module.called_ahead = module.functions.iter().map(|(id, _)| id).collect();
     module
 }
 

@@ -64,12 +64,14 @@ impl Module {
         Some(ty.unwrap_or(Type::ERROR))
     }
 
-    /// Brings the types of places and loads up to date, after the type of a variable or a member has changed.
-    pub fn refresh_types(&mut self, cx: &Context) {
-        for place in self.place_ids() {
-            // Those that come earlier in the arena are up to date.
-            let stale = self.enclosing(place).take_while(|&part| part >= place);
-            for part in stale.collect::<SmallVec<[_; 4]>>().into_iter().rev() {
+    /// Brings the types of places and loads up to date, after an array in a variable has been given its size.
+    pub fn refresh_array_types(&mut self, cx: &Context) {
+        let is_array = |ty| cx.types.as_array(ty).is_some();
+        let arrays: Vec<_> =
+            self.places.iter().filter(|(_, place)| is_array(place.ty)).map(|(id, _)| id).collect();
+        for place in arrays {
+            let outwards: SmallVec<[_; 4]> = self.enclosing(place).collect();
+            for part in outwards.into_iter().rev() {
                 self[part].ty = self.place_type(cx, self[part].kind).unwrap_or(self[part].ty);
             }
         }

@@ -17,6 +17,7 @@ pub enum Node {
 
 impl Module {
     /// Visits the children of `node`, in the order of its fields.
+    #[inline(always)]
     pub fn children(&self, node: Node, mut visit: impl FnMut(Node)) {
         use crate::children::Children;
         match node {
@@ -29,6 +30,16 @@ impl Module {
     /// `root` and everything below it, each node before its children.
     pub fn walk(&self, root: Node) -> impl Iterator<Item = Node> {
         crate::list::preorder(root, |node, pending| self.children(node, |child| pending.push(child)))
+    }
+
+    /// Calls `visit` on the `roots` and everything below them, in no particular order. It is quicker than a walk.
+    pub fn visit(&self, roots: impl IntoIterator<Item = Node>, mut visit: impl FnMut(Node)) {
+        let mut pending = Vec::with_capacity(64);
+        pending.extend(roots);
+        while let Some(node) = pending.pop() {
+            visit(node);
+            self.children(node, |child| pending.push(child));
+        }
     }
 
     /// `root` and everything below it, each node after its children, which is the order of evaluation.

@@ -26,9 +26,9 @@ pub struct Type(u32);
 
 impl Type {
     /// The type of what failed to check. It converts to everything, so that one error does not cause more.
-    pub const ERROR: Type = Type(0o77);
+    pub const ERROR: Type = Type(Type::NUMERIC_COUNT);
     /// No value.
-    pub const VOID: Type = Type(0o76);
+    pub const VOID: Type = Type(Type::NUMERIC_COUNT + 1);
     /// `bool`.
     pub const BOOL: Type = Type::of(Scalar::Bool);
     /// `int`.
@@ -38,7 +38,8 @@ impl Type {
     /// `float`.
     pub const F32: Type = Type::of(Scalar::F32);
 
-    const FIRST_INTERNED: u32 = (Scalar::ALL.len() as u32) << 6;
+    const NUMERIC_COUNT: u32 = (Scalar::ALL.len() as u32) << 6;
+    const FIRST_INTERNED: u32 = Type::NUMERIC_COUNT + 2;
 
     /// A small number that no other type has, for side tables.
     pub const fn index(self) -> usize {
@@ -106,6 +107,8 @@ bitflags::bitflags! {
 pub struct Types {
     kinds: Vec<TypeKind>,
     interned: FxHashMap<TypeKind, Type>,
+    /// Every address has one of these, so they have a table with a simpler key.
+    pointers: FxHashMap<(StorageClass, Type), Type>,
     structs: PrimaryMap<StructId, StructEntry>,
     has_spread_members: bool,
 }
@@ -125,22 +128,25 @@ impl Types {
             TypeKind::Error => Type::ERROR,
             TypeKind::Void => Type::VOID,
             TypeKind::Numeric { scalar, shape } => Type::numeric(scalar, shape),
-            _ => *self.interned.entry(kind).or_insert_with(|| {
-                self.kinds.push(kind);
-                Type(Type::FIRST_INTERNED + self.kinds.len() as u32 - 1)
-            }),
+            TypeKind::Pointer { class, pointee } => self.pointer(class, pointee),
+            _ => *self.interned.entry(kind).or_insert_with(|| add(&mut self.kinds, kind)),
         }
     }
 
     /// What `ty` is.
     #[inline]
     pub fn kind(&self, ty: Type) -> TypeKind {
-        match (ty.0.checked_sub(Type::FIRST_INTERNED), ty.as_numeric()) {
-            (Some(index), _) => self.kinds[index as usize],
-            (_, Some((scalar, shape))) => TypeKind::Numeric { scalar, shape },
+        match (ty.as_numeric(), self.interned_kind(ty)) {
+            (Some((scalar, shape)), _) => TypeKind::Numeric { scalar, shape },
+            (_, Some(&kind)) => kind,
             _ if ty == Type::VOID => TypeKind::Void,
             _ => TypeKind::Error,
         }
+    }
+
+    #[inline]
+    fn interned_kind(&self, ty: Type) -> Option<&TypeKind> {
+        self.kinds.get(ty.0.wrapping_sub(Type::FIRST_INTERNED) as usize)
     }
 
     /// The kinds of all the types so far that are not numeric.
@@ -155,7 +161,14 @@ impl Types {
 
     /// A pointer type.
     pub fn pointer(&mut self, class: StorageClass, pointee: Type) -> Type {
-        self.intern(TypeKind::Pointer { class, pointee })
+        self.pointers.get(&(class, pointee)).copied().unwrap_or_else(|| self.add_pointer(class, pointee))
+    }
+
+    #[inline(never)]
+    fn add_pointer(&mut self, class: StorageClass, pointee: Type) -> Type {
+        let ty = add(&mut self.kinds, TypeKind::Pointer { class, pointee });
+        self.pointers.insert((class, pointee), ty);
+        ty
     }
 
     /// A new struct type, distinct from all others.
@@ -190,26 +203,30 @@ impl Types {
     }
 
     /// The struct that `ty` is.
+    #[inline]
     pub fn as_struct(&self, ty: Type) -> Option<StructId> {
-        let TypeKind::Struct { id } = self.kind(ty) else { return None };
+        let TypeKind::Struct { id } = *self.interned_kind(ty)? else { return None };
         Some(id)
     }
 
     /// The element and the length of an array type.
+    #[inline]
     pub fn as_array(&self, ty: Type) -> Option<(Type, Option<Const>)> {
-        let TypeKind::Array { element, length, .. } = self.kind(ty) else { return None };
+        let TypeKind::Array { element, length, .. } = *self.interned_kind(ty)? else { return None };
         Some((element, length))
     }
 
     /// The storage class and the pointee of a pointer type.
+    #[inline]
     pub fn as_pointer(&self, ty: Type) -> Option<(StorageClass, Type)> {
-        let TypeKind::Pointer { class, pointee } = self.kind(ty) else { return None };
+        let TypeKind::Pointer { class, pointee } = *self.interned_kind(ty)? else { return None };
         Some((class, pointee))
     }
 
     /// The image of an image or sampled-image type.
+    #[inline]
     pub fn as_image(&self, ty: Type) -> Option<Image> {
-        let (TypeKind::Image { image } | TypeKind::SampledImage { image }) = self.kind(ty) else {
+        let (TypeKind::Image { image } | TypeKind::SampledImage { image }) = *self.interned_kind(ty)? else {
             return None;
         };
         Some(image)
@@ -218,22 +235,27 @@ impl Types {
     /// The scalar of a numeric or a parametric type.
     #[inline]
     pub fn scalar_of(&self, ty: Type) -> Option<Scalar> {
-        let (TypeKind::Numeric { scalar, .. } | TypeKind::Parametric { scalar, .. }) = self.kind(ty) else {
-            return None;
-        };
+        let Some(&TypeKind::Parametric { scalar, .. }) = self.interned_kind(ty) else { return ty.scalar() };
         Some(scalar)
+    }
+
+    /// Whether `ty` is a cooperative matrix or a long vector.
+    #[inline]
+    pub fn is_parametric(&self, ty: Type) -> bool {
+        matches!(self.interned_kind(ty), Some(TypeKind::Parametric { .. }))
     }
 
     /// Like [`Type::with_scalar`], for a parametric type too.
     #[inline]
     pub fn with_scalar(&mut self, ty: Type, scalar: Scalar) -> Type {
-        let TypeKind::Parametric { op, parameters, .. } = self.kind(ty) else {
+        let Some(&TypeKind::Parametric { op, parameters, .. }) = self.interned_kind(ty) else {
             return ty.with_scalar(scalar);
         };
         self.intern(TypeKind::Parametric { op, scalar, parameters })
     }
 
     /// `ty` without any array dimensions.
+    #[inline]
     pub fn innermost(&self, mut ty: Type) -> Type {
         while let Some((element, _)) = self.as_array(ty) {
             ty = element;
@@ -249,6 +271,7 @@ impl Types {
     }
 
     /// The type of component, column, element or member `index`. Only a struct looks at the index.
+    #[inline]
     pub fn part(&self, ty: Type, index: u32) -> Option<Type> {
         match self.kind(ty) {
             TypeKind::Numeric { scalar, shape: Shape::Vector { .. } } => Some(Type::of(scalar)),
@@ -263,18 +286,13 @@ impl Types {
     }
 
     /// What can be found in `ty`.
+    #[inline]
     pub fn contents(&self, ty: Type) -> Contents {
+        ty.numeric_contents().unwrap_or_else(|| self.contents_of_other(ty))
+    }
+
+    fn contents_of_other(&self, ty: Type) -> Contents {
         match self.kind(ty) {
-            TypeKind::Numeric { scalar, shape } => {
-                let is_degenerate = match shape {
-                    Shape::Matrix { columns, rows } => columns == 1 || rows == 1 || !scalar.is_float(),
-                    _ => shape == Shape::Vector { size: 1 },
-                };
-                only_if(scalar == Scalar::Bool, Contents::BOOL)
-                    | only_if(scalar.is_integer() || scalar == Scalar::F64, Contents::DISCRETE)
-                    | only_if(ty.is_matrix(), Contents::MATRIX)
-                    | only_if(is_degenerate, Contents::DEGENERATE)
-            }
             TypeKind::Array { element, length, .. } => {
                 self.contents(element) | only_if(length.is_none(), Contents::UNSIZED)
             }
@@ -299,7 +317,12 @@ impl Types {
     }
 }
 
-fn only_if(condition: bool, contents: Contents) -> Contents {
+fn add(kinds: &mut Vec<TypeKind>, kind: TypeKind) -> Type {
+    kinds.push(kind);
+    Type(Type::FIRST_INTERNED + kinds.len() as u32 - 1)
+}
+
+const fn only_if(condition: bool, contents: Contents) -> Contents {
     if condition { contents } else { Contents::empty() }
 }
 

@@ -1,6 +1,6 @@
 //! Scalars, vectors and matrices, whose types are encoded in a [`Type`] itself.
 
-use super::Type;
+use super::{Contents, Type, only_if};
 use crate::Scalar;
 
 ir_enum! {
@@ -25,6 +25,7 @@ impl Shape {
     }
 
     /// How many scalars it holds.
+    #[inline]
     pub const fn count(self) -> u8 {
         match self {
             Shape::Scalar => 1,
@@ -34,8 +35,13 @@ impl Shape {
     }
 }
 
+/// The bits of a numeric type that hold its shape. Those above hold its scalar.
+const SHAPE: u32 = 0o77;
+const COLUMNS: u32 = 0o70;
+
 impl Type {
     /// A scalar, vector or matrix type.
+    #[inline]
     pub const fn numeric(scalar: Scalar, shape: Shape) -> Type {
         let (columns, rows) = match shape {
             Shape::Scalar => (0, 0),
@@ -47,6 +53,7 @@ impl Type {
     }
 
     /// A scalar type.
+    #[inline]
     pub const fn of(scalar: Scalar) -> Type {
         Type::numeric(scalar, Shape::Scalar)
     }
@@ -56,17 +63,29 @@ impl Type {
         Type::numeric(scalar, Shape::of_size(size))
     }
 
+    #[inline]
+    const fn is_numeric(self) -> bool {
+        self.0 < Type::NUMERIC_COUNT
+    }
+
     /// Its scalar and shape, if it is a scalar, vector or matrix type.
     #[inline]
     pub const fn as_numeric(self) -> Option<(Scalar, Shape)> {
-        let shape = match (self.0 as u8 >> 3 & 7, self.0 as u8 & 7) {
-            _ if self.0 >= Type::FIRST_INTERNED => return None,
-            (7, _) => return None,
-            (0, 0) => Shape::Scalar,
-            (0, size) => Shape::Vector { size },
-            (columns, rows) => Shape::Matrix { columns, rows },
+        const SHAPES: &[Shape; 64] = &{
+            let (mut shapes, mut bits) = ([Shape::Scalar; 64], 1);
+            while bits < 64 {
+                shapes[bits as usize] = match (bits >> 3, bits & 7) {
+                    (0, size) => Shape::Vector { size },
+                    (columns, rows) => Shape::Matrix { columns, rows },
+                };
+                bits += 1;
+            }
+            shapes
         };
-        Some((Scalar::ALL[self.0 as usize >> 6], shape))
+        match self.is_numeric() {
+            true => Some((Scalar::ALL[self.0 as usize >> 6], SHAPES[(self.0 & SHAPE) as usize])),
+            false => None,
+        }
     }
 
     /// The scalar of a numeric type.
@@ -84,22 +103,45 @@ impl Type {
     /// Whether it is a scalar type.
     #[inline]
     pub fn is_scalar(self) -> bool {
-        self.shape() == Some(Shape::Scalar)
+        self.is_numeric() && self.0 & SHAPE == 0
     }
 
     /// Whether it is a matrix type.
     #[inline]
     pub fn is_matrix(self) -> bool {
-        matches!(self.shape(), Some(Shape::Matrix { .. }))
+        self.is_numeric() && self.0 & COLUMNS != 0
     }
 
     /// The same shape of another scalar. Any other type stays as it is.
+    #[inline]
     pub fn with_scalar(self, scalar: Scalar) -> Type {
-        self.shape().map_or(self, |shape| Type::numeric(scalar, shape))
+        if self.is_numeric() { Type(Type::of(scalar).0 | self.0 & SHAPE) } else { self }
     }
 
     /// The same scalar in another shape. Any other type stays as it is.
+    #[inline]
     pub fn with_shape(self, shape: Shape) -> Type {
         self.scalar().map_or(self, |scalar| Type::numeric(scalar, shape))
+    }
+
+    /// What can be found in it, if it is numeric.
+    #[inline]
+    pub(super) fn numeric_contents(self) -> Option<Contents> {
+        static CONTENTS: [Contents; Type::NUMERIC_COUNT as usize] = {
+            let (mut contents, mut ty) = ([Contents::empty(); _], Type(0));
+            while let Some((scalar, shape)) = ty.as_numeric() {
+                let is_degenerate = match shape {
+                    Shape::Matrix { columns, rows } => columns == 1 || rows == 1 || !scalar.is_float(),
+                    _ => matches!(shape, Shape::Vector { size: 1 }),
+                };
+                contents[ty.index()] = only_if(matches!(scalar, Scalar::Bool), Contents::BOOL)
+                    .union(only_if(scalar.is_integer() || matches!(scalar, Scalar::F64), Contents::DISCRETE))
+                    .union(only_if(matches!(shape, Shape::Matrix { .. }), Contents::MATRIX))
+                    .union(only_if(is_degenerate, Contents::DEGENERATE));
+                ty.0 += 1;
+            }
+            contents
+        };
+        CONTENTS.get(self.index()).copied()
     }
 }

@@ -49,8 +49,8 @@ fn run(cx: &mut Context, module: &mut Module) {
     {
         return;
     }
-    for node in module.roots().flat_map(|root| module.walk(root)) {
-        let Node::Expr(expr) = node else { continue };
+    module.visit(module.roots(), |node| {
+        let Node::Expr(expr) = node else { return };
         let complaint = match module[expr].kind {
             ExprKind::Assign { place, .. } if is_query(cx, module[place].ty) => {
                 Some("a ray query or a hit object cannot be assigned".to_owned())
@@ -62,7 +62,8 @@ fn run(cx: &mut Context, module: &mut Module) {
             }
             ExprKind::Call { function, arguments } => call(cx, module, function, &module[arguments]),
             ExprKind::Op { op, operands }
-                if op.name().starts_with("Atomic")
+                if !op.is_pure()
+                    && op.name().starts_with("Atomic")
                     && let ExprKind::Address { place } = module[module[operands][0]].kind =>
             {
                 write(cx, module, place)
@@ -70,7 +71,7 @@ fn run(cx: &mut Context, module: &mut Module) {
             _ => None,
         };
         complaint.into_iter().for_each(|complaint| _ = cx.error(module[expr].span, complaint));
-    }
+    });
     if stage == Some(Stage::TessControl) {
         check_barriers(cx, module);
     }
@@ -81,9 +82,9 @@ fn is_query(cx: &Context, ty: Type) -> bool {
 }
 
 fn read(cx: &Context, module: &Module, place: PlaceId) -> Option<String> {
-    let is_handle = cx.types.contents(module[place].ty).contains(Contents::HANDLE);
+    let is_handle = || cx.types.contents(module[place].ty).contains(Contents::HANDLE);
     let is_write_only = module.decorations_of(cx, place).any(|each| each.has(Decoration::NonReadable));
-    (is_write_only && !is_handle).then(|| "this is `writeonly`, and so cannot be read".to_owned())
+    (is_write_only && !is_handle()).then(|| "this is `writeonly`, and so cannot be read".to_owned())
 }
 
 fn write(cx: &Context, module: &Module, place: PlaceId) -> Option<String> {

@@ -45,10 +45,10 @@ fn node(function: FunctionId) -> NodeIndex {
 fn calls(cx: &Context, module: &Module) -> Vec<(FunctionId, FunctionId, Span)> {
     let mut callers: Vec<_> = match cx.options.is_hlsl() {
         true => module.entry_points.iter().map(|entry_point| entry_point.function).collect(),
-        false => module.functions.iter().map(|(id, _)| id).collect(),
+        false => module.called_ahead.clone(),
     };
-    let (mut listed, mut calls, mut next) =
-        (callers.iter().copied().collect::<FxHashSet<_>>(), Vec::new(), 0);
+    let (mut listed, mut calls, mut next) = (FxHashSet::default(), Vec::new(), 0);
+    callers.retain(|&caller| listed.insert(caller));
     while let Some(&caller) = callers.get(next) {
         for node in module[caller].body.into_iter().flat_map(|body| module.walk(Node::Stmt(body))) {
             if let Node::Expr(id) = node
@@ -60,5 +60,6 @@ fn calls(cx: &Context, module: &Module) -> Vec<(FunctionId, FunctionId, Span)> {
         }
         next += 1;
     }
+    calls.sort_by_cached_key(|&(caller, ..)| node(caller).index());
     calls
 }

@@ -17,7 +17,7 @@ pub const PASS: Pass = Pass::new(
 .removes(Forms::CompoundAssign);
 
 fn run(cx: &mut Context, module: &mut Module) {
-    Builder::new(cx, module).rewrite_exprs(expand);
+    Builder::new(cx, module).rewrite_exprs_where(|_, kind| matches!(kind, ExprKind::Update { .. }), expand);
 }
 
 pub(crate) fn expand(b: &mut Builder, expr: Expr) -> Option<ExprId> {

@@ -8,7 +8,9 @@
 //! read. It tracks whole variables, so it may mark more than it must, which costs speed but never accuracy.
 
 use nanoshade_ir::spv::Decoration;
-use nanoshade_ir::typed::{ExprId, ExprKind, Module, Node, PlaceKind, StmtKind, Temp, VariableId};
+use nanoshade_ir::typed::{
+    ExprId, ExprKind, Function, Module, Node, PlaceKind, Steps, StmtKind, Temp, VariableId,
+};
 use nanoshade_ir::{Contents, Context, Flags, Forms, Op, Pass, Run};
 use rustc_hash::FxHashMap;
 
@@ -65,36 +67,38 @@ fn run(cx: &mut Context, module: &mut Module) {
 }
 
 /// The values that go straight into something precise, and all the others by what they go into.
-fn assignments(cx: &Context, module: &Module) -> (Vec<ExprId>, FxHashMap<Holder, Vec<ExprId>>) {
-    let (mut precise, mut sources) = (Vec::new(), FxHashMap::<_, Vec<_>>::default());
-    for function in module.functions.values() {
-        for node in function.body.into_iter().flat_map(|body| module.walk(Node::Stmt(body))) {
-            let (value, is_precise, holder) = match node {
-                Node::Stmt(stmt) if let StmtKind::Return { value: Some(value) } = module[stmt].kind => {
-                    (value, function.decorations.has(Decoration::Precise), None)
-                }
-                Node::Expr(expr) => match module[expr].kind {
-                    ExprKind::Let { temp, value } => (value, false, Some(Holder::Temp(temp))),
-                    ExprKind::Declare { variable, value: Some(value) } => (
-                        value,
-                        module[variable].decorations.has(Decoration::Precise),
-                        Some(Holder::Variable(variable)),
-                    ),
-                    ExprKind::Assign { place, value } => {
-                        let is_precise =
-                            module.decorations_of(cx, place).any(|each| each.has(Decoration::Precise));
-                        (value, is_precise, module.root_variable(place).map(Holder::Variable))
-                    }
-                    _ => continue,
-                },
-                _ => continue,
-            };
-            if is_precise || cx.types.contents(module[value].ty).contains(Contents::PRECISE) {
-                precise.push(value);
-            } else if let Some(holder) = holder {
-                sources.entry(holder).or_default().push(value);
+fn assignments(cx: &Context, module: &Module) -> (Vec<ExprId>, FxHashMap<Holder, Steps>) {
+    let (mut precise, mut sources) = (Vec::new(), FxHashMap::<_, Steps>::default());
+    let has_precise_part = |ty| cx.types.contents(ty).contains(Contents::PRECISE);
+    for expr in module.exprs.values() {
+        let (value, is_precise, holder) = match expr.kind {
+            ExprKind::Let { temp, value } => (value, false, Some(Holder::Temp(temp))),
+            ExprKind::Declare { variable, value: Some(value) } => (
+                value,
+                module[variable].decorations.has(Decoration::Precise),
+                Some(Holder::Variable(variable)),
+            ),
+            ExprKind::Assign { place, value } => {
+                let is_precise = module.decorations_of(cx, place).any(|each| each.has(Decoration::Precise));
+                (value, is_precise, module.root_variable(place).map(Holder::Variable))
             }
+            _ => continue,
+        };
+        if is_precise || has_precise_part(module[value].ty) {
+            precise.push(value);
+        } else if let Some(holder) = holder {
+            sources.entry(holder).or_default().push(value);
         }
     }
+    let returns_precise =
+        |it: &&Function| it.decorations.has(Decoration::Precise) || has_precise_part(it.result);
+    let bodies = module.functions.values().filter(returns_precise).filter_map(|function| function.body);
+    module.visit(bodies.map(Node::Stmt), |node| {
+        if let Node::Stmt(stmt) = node
+            && let StmtKind::Return { value } = module[stmt].kind
+        {
+            precise.extend(value);
+        }
+    });
     (precise, sources)
 }

@@ -18,7 +18,12 @@ pub const PASS: Pass =
         .removes(Forms::SwizzledPlace);
 
 fn run(cx: &mut Context, module: &mut Module) {
-    Builder::new(cx, module).rewrite_exprs(split);
+    let may_split = |module: &Module, kind: &ExprKind| match *kind {
+        ExprKind::Assign { place, .. } | ExprKind::Load { place } => as_components(module, place).is_some(),
+        ExprKind::Op { op, .. } => !op.is_pure(),
+        _ => false,
+    };
+    Builder::new(cx, module).rewrite_exprs_where(may_split, split);
 }
 
 fn as_components(module: &Module, place: PlaceId) -> Option<(PlaceId, Swizzle)> {

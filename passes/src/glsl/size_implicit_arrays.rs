@@ -51,7 +51,7 @@ fn run(cx: &mut Context, module: &mut Module) {
             cx.types.define_struct(block, definition);
         }
     }
-    module.refresh_types(cx);
+    module.refresh_array_types(cx);
 }
 
 fn indices_used(cx: &mut Context, module: &Module) -> FxHashMap<Array, Size> {
@@ -60,7 +60,8 @@ fn indices_used(cx: &mut Context, module: &Module) -> FxHashMap<Array, Size> {
         match expr.kind {
             // Where a cooperative matrix starts in an array is an argument in the source, and not an index.
             ExprKind::Op { op, operands }
-                if let Some(&first) = module[operands].first()
+                if !op.is_pure()
+                    && let Some(&first) = module[operands].first()
                     && let ExprKind::Address { place } = module[first].kind
                     && op.name().starts_with("CooperativeMatrix") =>
             {

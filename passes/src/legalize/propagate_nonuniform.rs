@@ -22,6 +22,9 @@ pub const PASS: Pass =
 
 fn run(cx: &mut Context, module: &mut Module) {
     module.edit_all(cx, |b| {
+        if b.function.insts.values().all(|inst| inst.op != Op::NonUniform) {
+            return;
+        }
         let mut varying = EntitySet::new();
         let mut walk = Walk::new(b.function.entry);
         while let Some(block) = walk.next_block(&b.function) {

@@ -19,15 +19,14 @@ fn run(cx: &mut Context, module: &mut Module) {
         entry_point.stage == Stage::Fragment || groups.iter().any(|&mode| entry_point.modes.has(mode))
     });
     if !has_derivatives {
-        Builder::new(cx, module).rewrite_exprs(make_explicit);
+        let is_implicit = |_: &Module, kind: &ExprKind| matches!(kind, ExprKind::Op { op, .. } if op.is(Properties::IMPLICIT_LOD));
+        Builder::new(cx, module).rewrite_exprs_where(is_implicit, make_explicit);
     }
 }
 
 fn make_explicit(b: &mut Builder, expr: Expr) -> Option<ExprId> {
     let ExprKind::Op { op, operands } = expr.kind else { return None };
-    let explicit = op
-        .is(Properties::IMPLICIT_LOD)
-        .then(|| Op::from_name(&op.name().replace("Implicit", "Explicit")))??;
+    let explicit = Op::from_name(&op.name().replace("Implicit", "Explicit"))?;
     let mut operands = b.module[operands].to_vec();
     let mask_of = |(at, &operand): (usize, &ExprId)| Some((at, b.module.as_const(operand)?.as_literal()?));
     let (at, mask) = operands.iter().enumerate().find_map(mask_of).unwrap_or((operands.len(), 0));

@@ -39,7 +39,7 @@ fn run(cx: &mut Context, module: &mut Module, stages: &[CheckedStage]) {
         }
         cx.types.define_struct(id, block);
     }
-    module.refresh_types(cx);
+    module.refresh_array_types(cx);
 }
 
 /// `ty`, which is that of `variable` or of a `member` of it, with any size that the stages settle.

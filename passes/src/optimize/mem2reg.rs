@@ -22,7 +22,7 @@ use nanoshade_ir::{Contents, Context, Flags, Forms, Op, Pass, Run, Symbol, Type}
 use smallvec::SmallVec;
 
 use super::locals::{Local, Locals, has_at_most};
-use super::remove_dead_code;
+use super::parameters;
 
 /// The pass.
 pub const PASS: Pass = Pass::new("mem2reg", "Turns local variables into SSA values.", Run::Ssa(run))
@@ -44,6 +44,9 @@ fn run(cx: &mut Context, module: &mut Module) {
 
 /// Promotes the variables of one function, and returns whether any are left.
 pub(crate) fn promote(b: &mut Builder) -> bool {
+    if b.function.insts.values().all(|inst| inst.op != Op::Variable) {
+        return false;
+    }
     let mut promoter = Promoter::default();
     promoter.survey(b);
     let first_value = |local| is_promotable(b.cx, local).then_some(Value::literal(0));
@@ -52,7 +55,7 @@ pub(crate) fn promote(b: &mut Builder) -> bool {
         promoter.rewrite(b);
     }
     if promoter.has_added_parameters {
-        remove_dead_code::prune_parameters(b);
+        parameters::prune(b);
     }
     promoter.values.contains(&None)
 }
@@ -181,9 +184,7 @@ impl Promoter {
             Op::Store => {
                 b.flags = b.function[local.id].flags;
                 *value = b.insert_path(*value, &path_of(b, pointer), b.function.operands(id)[1]);
-                if let Some(held) = value.as_inst().filter(|&held| b.function[held].name == Symbol::EMPTY) {
-                    b.function[held].name = b.function[local.id].name;
-                }
+                b.name_after(*value, b.function[local.id].name);
             }
             _ => {}
         }
@@ -208,6 +209,7 @@ fn tell_debugger(b: &mut Builder, local: &Local, value: Value) {
 }
 
 /// The indices that lead from a variable to `pointer`.
+#[inline]
 fn path_of(b: &Builder, mut pointer: Value) -> SmallVec<[u32; 4]> {
     let mut path = SmallVec::new();
     while let Some((Op::AccessChain, &[base, ref indices @ ..])) = b.function.definition(pointer) {

@@ -11,6 +11,7 @@ mod locals;
 pub mod mem2reg;
 pub mod nest_exits;
 pub mod number_values;
+mod parameters;
 pub mod propagate_constants;
 pub mod remove_dead_code;
 pub mod simplify;

@@ -19,6 +19,7 @@ use nanoshade_ir::{Context, Op, Pass, Properties, Run};
 use smallvec::SmallVec;
 
 use super::arrivals::Arrivals;
+use super::parameters;
 
 /// The pass.
 pub const PASS: Pass =
@@ -31,22 +32,13 @@ fn run(cx: &mut Context, module: &mut Module) {
 
 /// Removes the dead code of one function.
 pub(crate) fn remove(b: &mut Builder) {
-    collect(b, false);
-}
-
-/// Removes only dead and redundant block parameters.
-pub(super) fn prune_parameters(b: &mut Builder) {
-    collect(b, true);
-}
-
-fn collect(b: &mut Builder, keeps_code: bool) {
     let arrivals = Arrivals::of(&b.function);
     arrivals.forward_all_parameters(b);
     let mut marker = Marker::new(b, &arrivals);
-    marker.find_roots(keeps_code);
+    marker.find_roots();
     marker.spread();
     let Marker { live, live_constructs, .. } = marker;
-    sweep(b, &live, |owner| keeps_code || live_constructs.contains(owner));
+    sweep(b, &live, &live_constructs);
 }
 
 #[derive(Clone, Copy, Default)]
@@ -89,7 +81,7 @@ impl<'a, 'b> Marker<'a, 'b> {
         }
     }
 
-    fn find_roots(&mut self, keeps_code: bool) {
+    fn find_roots(&mut self) {
         let (function, mut owners) = (&self.b.function, SmallVec::<[BlockId; 8]>::new());
         function.parameters().iter().for_each(|&id| _ = self.live.insert(id));
         for event in function.events() {
@@ -111,7 +103,7 @@ impl<'a, 'b> Marker<'a, 'b> {
             }
             for &id in &function[block].insts {
                 self.sites[id].block = block.into();
-                if keeps_code || self.is_root(id) {
+                if self.is_root(id) {
                     self.need(id.into());
                 }
             }
@@ -121,7 +113,6 @@ impl<'a, 'b> Marker<'a, 'b> {
                 Terminator::Loop { merge, .. } if self.arrivals.at(merge).next().is_none() => {
                     self.need_construct(block)
                 }
-                ref other if keeps_code && other.merge().is_some() => self.need_construct(block),
                 _ => {}
             }
         }
@@ -205,12 +196,14 @@ impl<'a, 'b> Marker<'a, 'b> {
     }
 }
 
-fn sweep(b: &mut Builder, live: &EntitySet<InstId>, is_live_construct: impl Fn(BlockId) -> bool) {
-    let mut walk = Walk::new(b.function.entry);
-    let mut joins = Vec::new();
+fn sweep(b: &mut Builder, live: &EntitySet<InstId>, live_constructs: &EntitySet<BlockId>) {
+    let (mut walk, mut blocks) = (Walk::new(b.function.entry), Vec::new());
     while let Some(block) = walk.next_block(&b.function) {
+        blocks.push(block);
         let mut owner = block;
-        while let Some(merge) = b.function[block].terminator.merge().filter(|_| !is_live_construct(owner)) {
+        while let Some(merge) =
+            b.function[block].terminator.merge().filter(|_| !live_constructs.contains(owner))
+        {
             b.absorb(block, merge);
             owner = merge;
         }
@@ -224,21 +217,6 @@ fn sweep(b: &mut Builder, live: &EntitySet<InstId>, is_live_construct: impl Fn(B
             }
             _ => Edit::Delete,
         });
-        if b.function[block].parameters.iter().any(|&id| !live.contains(id)) {
-            joins.push(block);
-        }
-        let mut terminator = mem::take(&mut b.function[block].terminator);
-        for edge in terminator.edges_mut() {
-            let (parameters, mut kept) = (&b.function.blocks[edge.target].parameters, 0);
-            let arguments = edge.arguments.as_mut_slice(&mut b.function.lists);
-            for index in (0..parameters.len()).filter(|&index| live.contains(parameters[index])) {
-                arguments[kept] = arguments[index];
-                kept += 1;
-            }
-            edge.arguments.truncate(kept, &mut b.function.lists);
-        }
-        b.function[block].terminator = terminator;
     }
-    // Only now, since a back edge is matched against the parameters that its loop had.
-    joins.into_iter().for_each(|block| b.function[block].parameters.retain(|&id| live.contains(id)));
+    parameters::retain(&mut b.function, &blocks, live);
 }

@@ -9,7 +9,7 @@ use nanoshade_ir::{Image, Op, Scalar, Shape, Symbol, Type, TypeKind};
 
 use super::{Element, Form, Functions, Numeric, Pattern, Scalars, Signature, Size};
 use crate::check::function::ParameterTypes;
-use crate::check::overload::{Callee, Candidate};
+use crate::check::overload::{Callee, Candidate, Rank, Ranks};
 use crate::check::{Checker, Language};
 
 /// A row with a value for each of its variables.
@@ -170,28 +170,30 @@ impl<L: Language> Checker<'_, L> {
         Some((bindings, [narrow(0), narrow(1)]))
     }
 
-    /// Each way to instantiate a row for these arguments.
-    fn instances(
-        &self,
+    /// Offers `accept` each way to instantiate a row for these arguments, and returns the first that it takes.
+    #[inline]
+    fn find_instance(
+        &mut self,
         table: &'static Functions,
         signature: &'static Signature,
         arguments: &[Type],
-    ) -> smallvec::SmallVec<[Instance; 2]> {
-        let mut instances = smallvec::SmallVec::new();
-        let Some((mut bindings, [firsts, seconds])) = self.bind(table, signature, arguments) else {
-            return instances;
-        };
-        let sizes = bindings.sizes;
-        for size in if sizes.contains(&UNDECIDED) { 2..5 } else { 0..1 } {
-            bindings.sizes = sizes.map(|bound| if bound == UNDECIDED { size } else { bound });
+        mut accept: impl FnMut(&mut Self, &Instance) -> bool,
+    ) -> Option<Instance> {
+        let (bindings, [firsts, seconds]) = self.bind(table, signature, arguments)?;
+        let mut instance = Instance { table, signature, bindings };
+        for size in if bindings.sizes.into_iter().max() == Some(UNDECIDED) { 2..5 } else { 0..1 } {
+            instance.bindings.sizes =
+                bindings.sizes.map(|bound| if bound == UNDECIDED { size } else { bound });
             for first in firsts.iter() {
                 for second in seconds.iter() {
-                    bindings.scalars = [first, second];
-                    instances.push(Instance { table, signature, bindings });
+                    instance.bindings.scalars = [first, second];
+                    if accept(self, &instance) {
+                        return Some(instance);
+                    }
                 }
             }
         }
-        instances
+        None
     }
 
     /// The instance of a row that takes exactly these arguments. Those that need conversions join `inexact`.
@@ -202,23 +204,26 @@ impl<L: Language> Checker<'_, L> {
         arguments: &[Type],
         inexact: &mut Vec<Candidate>,
     ) -> Option<Instance> {
-        for instance in self.instances(table, signature, arguments) {
-            let rank = |(&(passing, pattern), &argument): (&(super::Passing, _), _)| {
-                let parameter = self.parameter_type(pattern, &instance.bindings, argument, arguments)?;
-                // A long vector is never converted to fit, as in glslang: the specification has no rule for it.
-                self.argument_rank(passing.mode(), argument, parameter)
-                    .filter(|_| argument == parameter || self.b.cx.long_vector_length(argument).is_none())
-            };
-            let Some(ranks) = table.parameters_of(signature).iter().zip(arguments).map(rank).collect() else {
-                continue;
-            };
-            let candidate = Candidate { callee: Callee::Builtin(instance), ranks };
-            if candidate.is_exact() {
-                return Some(instance);
+        self.find_instance(table, signature, arguments, |c, instance| {
+            let mut ranks = Ranks::new();
+            for (&(passing, pattern), &argument) in table.parameters_of(signature).iter().zip(arguments) {
+                let rank = c.parameter_type(pattern, &instance.bindings, argument, arguments).and_then(
+                    |parameter| {
+                        // A long vector is never converted to fit, as in glslang: the specification has no rule for it.
+                        c.argument_rank(passing.mode(), argument, parameter).filter(|_| {
+                            argument == parameter || c.b.cx.long_vector_length(argument).is_none()
+                        })
+                    },
+                );
+                let Some(rank) = rank else { return false };
+                ranks.push(rank);
             }
-            inexact.push(candidate);
-        }
-        None
+            let is_exact = ranks.iter().all(|&rank| rank == Rank::EXACT);
+            if !is_exact {
+                inexact.push(Candidate { callee: Callee::Builtin(*instance), ranks });
+            }
+            is_exact
+        })
     }
 
     /// The type that a parameter has when it is given `argument`, one of `arguments`.
@@ -244,6 +249,13 @@ impl<L: Language> Checker<'_, L> {
         bindings: &Bindings,
         arguments: &[Type],
     ) -> Option<Type> {
+        match pattern {
+            Pattern::Numeric(numeric) if bindings.long.is_none() => bindings.numeric(numeric),
+            _ => self.interned_type(pattern, bindings, arguments),
+        }
+    }
+
+    fn interned_type(&mut self, pattern: Pattern, bindings: &Bindings, arguments: &[Type]) -> Option<Type> {
         let cx = &mut *self.b.cx;
         Some(match pattern {
             Pattern::Numeric(Numeric {
@@ -282,7 +294,7 @@ impl<L: Language> Checker<'_, L> {
         let mut nearest = Vec::new();
         for (gate, signature) in table.signatures.get(name) {
             if let Some(instance) =
-                self.instances(table, signature, arguments).first().filter(|_| self.dialect.allows(gate))
+                self.find_instance(table, signature, arguments, |c, _| c.dialect.allows(gate))
             {
                 let given = arguments.iter().copied().chain(std::iter::repeat(Type::ERROR));
                 let parameters = table.parameters_of(signature).iter().zip(given);

@@ -98,8 +98,12 @@ impl Scalars {
         self.0 >> scalar as u32 & 1 != 0
     }
 
-    fn iter(self) -> impl Iterator<Item = Scalar> + Clone {
-        Scalar::ALL.iter().copied().filter(move |&scalar| self.contains(scalar))
+    fn iter(mut self) -> impl Iterator<Item = Scalar> {
+        std::iter::from_fn(move || {
+            let first = *Scalar::ALL.get(self.0.trailing_zeros() as usize)?;
+            self.0 &= self.0 - 1;
+            Some(first)
+        })
     }
 }
 

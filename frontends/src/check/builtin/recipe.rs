@@ -36,7 +36,7 @@ impl<L: Language> Checker<'_, L> {
         arguments: &[ExprId],
     ) -> ExprId {
         let Instance { table, signature, bindings } = instance;
-        let given: ParameterTypes = arguments.iter().map(|&argument| self.b.ty(argument)).collect();
+        let given = self.types_of(arguments);
         let mut expansion = Expansion {
             result: self.pattern_type(signature.result, &bindings, &given).unwrap_or(Type::ERROR),
             c: self,

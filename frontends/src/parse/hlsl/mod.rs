@@ -134,6 +134,10 @@ impl Grammar for Hlsl {
     }
 
     #[inline]
+    fn starts_operand(word: Symbol) -> bool {
+        matches!(word, sym::unsigned | sym::signed | sym::typename | sym::sizeof | sym::operator)
+    }
+
     fn operand(p: &mut Parser<Self>) -> Parsed<Option<ExprId>> {
         p.path_operand()
     }

@@ -9,8 +9,8 @@ use wide::u8x16;
 pub enum Class {
     Blank,
     Break,
-    Letter,
-    Digit,
+    /// A letter or an underscore, which starts a name, or a digit, which starts a number.
+    Word(TokenKind),
     /// Punctuation that no byte can lengthen.
     Single(TokenKind),
     /// Punctuation that may go on, as `+` does in `+=`.
@@ -36,8 +36,8 @@ const fn classify(byte: u8) -> Class {
     match byte {
         b' ' | b'\t' | 0x0b | 0x0c => Blank,
         b'\n' | b'\r' => Break,
-        b'a'..=b'z' | b'A'..=b'Z' | b'_' => Letter,
-        b'0'..=b'9' => Digit,
+        b'a'..=b'z' | b'A'..=b'Z' | b'_' => Word(Name),
+        b'0'..=b'9' => Word(Number),
         b'(' => Single(OpenParen),
         b')' => Single(CloseParen),
         b'[' => Single(OpenBracket),
@@ -114,16 +114,16 @@ fn within(bytes: u8x16, first: u8, last: u8) -> u8x16 {
 fn end_of_run(text: &[u8], mut at: usize, accepts: impl Fn(u8x16) -> u8x16) -> usize {
     loop {
         let rest = &text[at..];
-        let bytes = rest.first_chunk().copied().unwrap_or_else(|| padded(rest));
-        let length = accepts(bytes.into()).to_bitmask().trailing_ones() as usize;
+        let bytes = rest.first_chunk().map_or_else(|| padded(rest), |&bytes| u8x16::from_array(bytes));
+        let length = accepts(bytes).to_bitmask().trailing_ones() as usize;
         at += length;
-        if length < bytes.len() {
+        if length < size_of::<u8x16>() {
             return at;
         }
     }
 }
 
 #[cold]
-fn padded(rest: &[u8]) -> [u8; 16] {
-    std::array::from_fn(|index| rest.get(index).copied().unwrap_or(0))
+fn padded(rest: &[u8]) -> u8x16 {
+    u8x16::from_array(std::array::from_fn(|index| rest.get(index).copied().unwrap_or(0)))
 }

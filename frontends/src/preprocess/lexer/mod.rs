@@ -35,63 +35,75 @@ impl Lexer {
 
     /// The next token, on whichever line.
     pub fn next(&mut self, cx: &mut Context) -> Token {
-        self.read::<true>(cx)
+        self.read_simple::<true>(cx).unwrap_or_else(|| self.read_any::<true>(cx))
     }
 
     /// The next token of a directive, which ends with its line.
     pub fn next_in_line(&mut self, cx: &mut Context) -> Token {
-        self.read::<false>(cx)
+        self.read_simple::<false>(cx).unwrap_or_else(|| self.read_any::<false>(cx))
     }
 
     /// Adds tokens to `output` for as long as they are `plain`, and returns the first that is not.
     #[inline(never)]
-    pub fn read_while(&mut self, cx: &mut Context, output: &mut Vec<Token>, plain: impl Fn(Token) -> bool) -> Token {
+    pub fn read_while<const PAST_LINES: bool>(
+        &mut self,
+        cx: &mut Context,
+        output: &mut Vec<Token>,
+        plain: impl Fn(Token) -> bool,
+    ) -> Token {
         loop {
-            match self.read::<true>(cx) {
+            // The usual tokens have a loop of their own, so that they stay in registers.
+            while let Some(token) = self.read_simple::<PAST_LINES>(cx) {
+                if !plain(token) {
+                    return token;
+                }
+                output.push(token);
+            }
+            match self.read_any::<PAST_LINES>(cx) {
                 token if plain(token) => output.push(token),
                 token => return token,
             }
         }
     }
 
-    /// Reads the next token. It takes a short cut for those whose first byte and whose end say all there is to know.
+    /// The next token, if its first byte and its end say all that there is to know. Otherwise only skips space.
     #[inline(always)]
-    fn read<const PAST_LINES: bool>(&mut self, cx: &mut Context) -> Token {
+    fn read_simple<const PAST_LINES: bool>(&mut self, cx: &mut Context) -> Option<Token> {
         let (text, mut start, mut spacing) = (&*self.text, self.at, self.spacing);
         let byte = |at: usize| text.as_bytes().get(at).copied().unwrap_or(0);
-        let (kind, end, symbol) = loop {
-            let is_number = match class(byte(start)) {
-                Class::Blank => {
-                    (start, spacing) = (start + 1, spacing.max(Spacing::Space));
-                    continue;
-                }
-                Class::Break if PAST_LINES => {
-                    (start, spacing) = (end_of_space(text.as_bytes(), start), Spacing::Line);
-                    continue;
-                }
-                Class::Single(kind) => break (kind, start + 1, Symbol::EMPTY),
-                Class::Prefix(kind) if let Class::Blank | Class::Letter | Class::Single(_) = class(byte(start + 1)) => {
-                    break (kind, start + 1, Symbol::EMPTY);
-                }
-                Class::Letter => false,
-                Class::Digit => true,
-                _ => return self.read_from::<PAST_LINES>(cx, start, spacing),
-            };
+        let mut first = class(byte(start));
+        while let Class::Blank = first {
+            (start, spacing) = (start + 1, spacing.max(Spacing::Space));
+            first = class(byte(start));
+        }
+        if let (Class::Break, true) = (first, PAST_LINES) {
+            (start, spacing) = (end_of_space(text.as_bytes(), start), Spacing::Line);
+            first = class(byte(start));
+        }
+        let found = if let Class::Word(kind) = first {
             let end = end_of_word(text.as_bytes(), start);
-            if byte(end) == b'\\' || is_number && matches!(byte(end), b'.' | b'+' | b'-' | b'#') {
-                return self.read_from::<PAST_LINES>(cx, start, spacing);
-            }
-            let kind = if is_number { TokenKind::Number } else { TokenKind::Name };
-            break (kind, end, cx.symbols.intern_part(text, start..end));
+            let may_go_on = byte(end) == b'\\'
+                || kind == TokenKind::Number && matches!(byte(end), b'.' | b'+' | b'-' | b'#');
+            if may_go_on { None } else { Some((kind, end, cx.symbols.intern_part(text, start..end))) }
+        } else if let Class::Single(kind) = first {
+            Some((kind, start + 1, Symbol::EMPTY))
+        } else if let Class::Prefix(kind) = first
+            && let Class::Blank | Class::Word(TokenKind::Name) | Class::Single(_) = class(byte(start + 1))
+        {
+            Some((kind, start + 1, Symbol::EMPTY))
+        } else {
+            None
+        };
+        let Some((kind, end, text)) = found else {
+            (self.at, self.spacing) = (start, spacing);
+            return None;
         };
         (self.at, self.spacing) = (end, Spacing::Joined);
-        Token { kind, spacing, is_inert: false, text: symbol, span: self.span_from(start) }
+        Some(Token { kind, spacing, is_inert: false, text, span: self.span_from(start) })
     }
 
-    /// Reads any token at all, from `at`.
     #[inline(never)]
-    fn read_from<const PAST_LINES: bool>(&mut self, cx: &mut Context, at: usize, spacing: Spacing) -> Token {
-        (self.at, self.spacing) = (at, spacing);
+    fn read_any<const PAST_LINES: bool>(&mut self, cx: &mut Context) -> Token {
         self.skip_space::<PAST_LINES>(cx);
         let start = self.at;
         if let Class::Break = class(self.byte(start)) {
@@ -100,10 +112,12 @@ impl Lexer {
         self.is_spliced = false;
         let kind = self.scan(cx);
         let text = match kind {
-            TokenKind::Name | TokenKind::Number | TokenKind::Quoted | TokenKind::Stray => match self.is_spliced {
-                true => intern_spliced(cx, &self.text[start..self.at]),
-                false => cx.symbols.intern_part(&self.text, start..self.at),
-            },
+            TokenKind::Name | TokenKind::Number | TokenKind::Quoted | TokenKind::Stray => {
+                match self.is_spliced {
+                    true => intern_spliced(cx, &self.text[start..self.at]),
+                    false => cx.symbols.intern_part(&self.text, start..self.at),
+                }
+            }
             _ => Symbol::EMPTY,
         };
         let spacing = mem::replace(&mut self.spacing, Spacing::Joined);
@@ -193,7 +207,7 @@ impl Lexer {
     }
 
     fn eat_word(&mut self) {
-        while let Class::Letter | Class::Digit = class(self.peek()) {
+        while let Class::Word(_) = class(self.peek()) {
             self.at = end_of_word(self.text.as_bytes(), self.at);
         }
     }
@@ -202,11 +216,11 @@ impl Lexer {
         let Some(&first) = self.text.as_bytes().get(self.at) else { return TokenKind::End };
         self.at += 1;
         match class(first) {
-            Class::Letter => {
+            Class::Word(TokenKind::Name) => {
                 self.eat_word();
                 TokenKind::Name
             }
-            Class::Digit => self.number(first, cx),
+            Class::Word(_) => self.number(first, cx),
             _ if first == b'.' && self.peek().is_ascii_digit() => self.number(first, cx),
             _ if first == b'.' && self.rest().starts_with(b"..") => {
                 self.at += 2;

@@ -1,6 +1,6 @@
 //! Steps over what makes no tokens: space, comments, and the groups that a conditional leaves out.
 
-use memchr::{memchr, memchr2, memchr3};
+use memchr::{memchr, memchr2, memchr2_iter, memchr3};
 use nanoshade_ir::Context;
 use nanoshade_ir::token::Spacing;
 
@@ -10,8 +10,10 @@ use super::bytes::{Class, class, end_of_space};
 impl Lexer {
     /// Moves past the next `#` that starts a line, without making tokens. Returns whether there is one.
     pub fn skip_to_directive(&mut self, cx: &mut Context) -> bool {
-        // The lines before the next `#` or `/` hold no directive, and open no comment.
-        while let Some(offset) = memchr2(b'#', b'/', self.rest()) {
+        // The lines before the next `#` or `/*` hold no directive, and open no comment that could hide one.
+        let matters = |rest: &[u8]| matches!(rest, [b'#', ..] | [_, b'*' | b'\\', ..]);
+        while let Some(offset) = memchr2_iter(b'#', b'/', self.rest()).find(|&at| matters(&self.rest()[at..]))
+        {
             let lines = &self.rest()[..offset];
             if let Some(last_break) = lines.iter().rposition(|byte| matches!(byte, b'\n' | b'\r')) {
                 let lines = &lines[..last_break];

@@ -1,11 +1,18 @@
 //! Packs the text and the values that `abortEXT` gives the host into one struct, by the scalar rules.
 
 use nanoshade_ir::layout::Rules;
-use nanoshade_ir::ssa::{Builder, Edit, Operands, Terminator, Value, Walk};
+use nanoshade_ir::ssa::{Builder, Edit, Function, Operands, Terminator, Value, Walk};
 use nanoshade_ir::{Const, ConstKind, Member, Op, Packing, Scalar, Struct, Symbol, Type, TypeKind};
 
 use super::copy;
 use super::fork::Forks;
+
+pub(super) fn aborts(function: &Function) -> bool {
+    function
+        .blocks
+        .values()
+        .any(|block| matches!(block.terminator, Terminator::Exit { op: Op::AbortKHR, .. }))
+}
 
 pub(super) fn pack_messages(b: &mut Builder, forks: &mut Forks) {
     let mut walk = Walk::new(b.function.entry);

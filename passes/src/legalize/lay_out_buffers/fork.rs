@@ -37,6 +37,7 @@ impl Forks {
     }
 
     /// Whether `ty` is a pointer to something that may have been forked. Most point to plain numbers.
+    #[inline]
     pub fn may_retype(&self, cx: &Context, ty: Type) -> bool {
         let may_spread = cx.types.has_spread_members();
         cx.types.as_pointer(ty).is_some_and(|(class, pointee)| {

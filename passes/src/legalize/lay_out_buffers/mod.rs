@@ -13,8 +13,7 @@ mod copy;
 mod fork;
 
 use nanoshade_ir::layout::Rules;
-
-use nanoshade_ir::ssa::{Builder, Edit, Inst, InstId, Module, Value};
+use nanoshade_ir::ssa::{Builder, Edit, Function, Inst, InstId, Module, Value};
 use nanoshade_ir::{Context, Forms, Op, Packing, Pass, Run};
 
 use self::fork::Forks;
@@ -35,21 +34,29 @@ fn run(cx: &mut Context, module: &mut Module) {
         }
     }
     forks.lay_out_referenced_blocks(cx);
-    let mut insts =
-        module.functions.values().flat_map(|function| function.insts.values().map(move |i| (function, i)));
-    let is_affected = insts.any(|(function, inst)| match (inst.op, &function[inst.operands]) {
-        (Op::Load | Op::Store, [pointer, ..]) => {
-            pointer.as_global().is_some_and(|global| forks.may_retype(cx, module[global].pointer))
-        }
-        _ => forks.may_retype(cx, inst.ty),
-    });
-    if is_affected && cx.diagnostics.error_count() == errors {
-        module.rewrite(cx, |b, id| retype(b, id, &mut forks));
-    }
-    if module.metadata.source_extensions.iter().any(|&name| &cx.symbols[name] == "GL_EXT_abort") {
-        module.edit_all(cx, |b| abort::pack_messages(b, &mut forks));
+    let has_work = |function: &Function| is_affected(cx, module, function, &forks) || abort::aborts(function);
+    if cx.diagnostics.error_count() == errors && module.functions.values().any(has_work) {
+        module.edit_all(cx, |b| {
+            if is_affected(b.cx, b.module, &b.function, &forks) {
+                b.rewrite(|b, id| retype(b, id, &mut forks));
+            }
+            if abort::aborts(&b.function) {
+                abort::pack_messages(b, &mut forks);
+            }
+        });
     }
     forks.strip_originals(cx);
+}
+
+/// Whether `function` has an address whose type may have changed.
+fn is_affected(cx: &Context, module: &Module, function: &Function, forks: &Forks) -> bool {
+    function.insts.values().any(|inst| match inst.op {
+        Op::Load | Op::Store => {
+            let global = function[inst.operands][0].as_global();
+            global.is_some_and(|global| forks.may_retype(cx, module[global].pointer))
+        }
+        _ => forks.may_retype(cx, inst.ty),
+    })
 }
 
 fn retype(b: &mut Builder, id: InstId, forks: &mut Forks) -> Edit {
