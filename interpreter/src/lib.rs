@@ -22,7 +22,7 @@ mod value;
 
 use std::fmt;
 
-use nanoshade_ir::{Context, Program, Span, Symbol, Variable};
+use nanoshade_ir::{Context, Program, Span, Variable};
 
 use self::machine::Machine;
 pub use self::memory::Pointer;
@@ -105,13 +105,6 @@ pub fn run(cx: &Context, program: &Program, setup: Setup) -> Result<Outcome, Sto
         Ok(()) => Ok(machine.finish()),
         Err(reason) => Err(Stop { reason, span: machine.span }),
     }
-}
-
-/// What the host knows a global by: its name or, for a block without one, the block's.
-pub fn host_name<'a>(cx: &'a Context, variable: &Variable) -> &'a str {
-    let block = cx.types.as_struct(cx.types.innermost(variable.ty));
-    &cx.symbols
-        [block.filter(|_| variable.name == Symbol::EMPTY).map_or(variable.name, |id| cx.types[id].name)]
 }
 
 impl Stop {

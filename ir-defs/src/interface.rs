@@ -1,7 +1,7 @@
 //! The parts of a module that the typed tree and SSA have in common: what the outside world sees.
 
 use crate::spv::{BuiltIn, Capability, Decoration, ExecutionMode, StorageClass};
-use crate::{Annotations, Const, Decorations, Span, Stage, Symbol, Type};
+use crate::{Annotations, Const, Context, Decorations, Span, Stage, Symbol, Type};
 
 /// A named piece of memory.
 #[derive(Clone, Debug)]
@@ -33,6 +33,12 @@ impl Variable {
         variable
     }
 
+    /// What the host knows a global by: its name or, for a block without one, the block's.
+    pub fn host_name<'a>(&self, cx: &'a Context) -> &'a str {
+        let block = cx.types.innermost_struct(self.ty).filter(|_| self.name == Symbol::EMPTY);
+        &cx.symbols[block.map_or(self.name, |id| cx.types[id].name)]
+    }
+
     /// The builtin that it is.
     pub fn builtin(&self) -> Option<BuiltIn> {
         self.decorations.number(Decoration::BuiltIn).map(BuiltIn)
@@ -50,6 +56,14 @@ pub struct EntryPoint<F> {
     pub function: F,
     /// Its execution modes. The workgroup size is `LocalSize`, with ids for any specialisable dimensions.
     pub modes: Annotations<ExecutionMode>,
+}
+
+impl<F> EntryPoint<F> {
+    /// Whether it groups its invocations so as to have derivatives, as a fragment shader does anyway.
+    pub fn has_derivative_groups(&self) -> bool {
+        self.modes.has(ExecutionMode::DerivativeGroupQuadsKHR)
+            || self.modes.has(ExecutionMode::DerivativeGroupLinearKHR)
+    }
 }
 
 ir_record! {

@@ -68,7 +68,9 @@ fn run(cx: &mut Context, module: Module) -> Vec<u32> {
     let mut emitter = Emitter::new(cx, &module, zero);
     emitter.contents(&workgroup_sizes);
     emitter.finish().unwrap_or_else(|(span, message)| {
-        cx.error(span, message);
+        // What the stage as a whole demands is reported at `main`.
+        let main = module.roots().next().map_or(Span::NONE, |function| module[function].span);
+        cx.error(if span == Span::NONE { main } else { span }, message);
         Vec::new()
     })
 }
@@ -171,11 +173,15 @@ impl<'a> Emitter<'a> {
         if has_overflowed {
             self.refuse(span, Some(TOO_LARGE.into()));
         }
+        if let Some((at @ Span::NONE, _)) = &mut self.refusal {
+            *at = span;
+        }
         while let Some(capability) = self.requirements.next_unchecked() {
             self.refuse(span, target::refuses_capability(&self.cx.options, capability));
         }
     }
 
+    /// Without a `span`, the blame goes to whatever is being written.
     fn refuse(&mut self, span: Span, reason: Option<String>) {
         self.refusal = self.refusal.take().or(reason.map(|reason| (span, reason)));
     }
@@ -195,6 +201,7 @@ impl<'a> Emitter<'a> {
         }
         for (entry_point, &workgroup_size) in module.entry_points.iter().zip(workgroup_sizes) {
             self.entry_point(entry_point, workgroup_size);
+            self.attribute_to(module[entry_point.function].span);
         }
         self.describe_interface();
         if self.sources.has_overflowed() || self.entry_points.has_overflowed() {

@@ -1,6 +1,6 @@
 //! `nanoshade run`: a compute shader on the CPU, with its buffers in JSON.
 
-use nanoshade_interpreter::{self as interpreter, Setup, Value, bytes, host_name};
+use nanoshade_interpreter::{self as interpreter, Setup, Value, bytes};
 use nanoshade_ir::spv::Decoration;
 use nanoshade_ir::{Context, Program, Scalar, Stage, Type, Variable};
 use serde_json::{Map, Value as Json, json};
@@ -46,14 +46,14 @@ pub fn run(Compilation { cx, program, .. }: &Compilation, dispatch: &Dispatch) -
     let mut buffers = Vec::new();
     for variable in module.globals.values().map(|global| &global.variable).filter(|it| it.class.is_laid_out())
     {
-        let (name, binding) = (host_name(cx, variable), variable.decorations.number(Decoration::Binding));
+        let (name, binding) = (variable.host_name(cx), variable.decorations.number(Decoration::Binding));
         let set = variable.decorations.number(Decoration::DescriptorSet).unwrap_or(0);
         let json =
             given.remove(name).or_else(|| given.remove(&format!("{set}.{}", binding?))).unwrap_or_default();
         buffers.push((variable, json.get(WORDS).is_some(), buffer(cx, variable.ty, &json, name)?));
     }
     if let Some(unknown) = given.keys().next() {
-        let names: Vec<_> = buffers.iter().map(|(variable, ..)| host_name(cx, variable)).collect();
+        let names: Vec<_> = buffers.iter().map(|(variable, ..)| variable.host_name(cx)).collect();
         return Err(format!("the shader has no buffer `{unknown}`; it has: {}", names.join(", ")));
     }
 
@@ -77,7 +77,7 @@ pub fn run(Compilation { cx, program, .. }: &Compilation, dispatch: &Dispatch) -
         } else {
             to_json(cx, variable.ty, value)
         };
-        format!("  {}: {json}", json!(host_name(cx, variable)))
+        format!("  {}: {json}", json!(variable.host_name(cx)))
     };
     Ok(format!("{{\n{}\n}}\n", buffers.iter().map(line).collect::<Vec<_>>().join(",\n")))
 }

@@ -157,7 +157,7 @@ fn difference(cx: &Context, before: &Outcome, after: &Result<Outcome, Stop>) -> 
 
 fn inputs(cx: &Context, outcome: &Outcome) -> Vec<String> {
     let show = |(variable, value): &(Variable, interpreter::Value)| {
-        let mut line = format!("{} = {value}", interpreter::host_name(cx, variable));
+        let mut line = format!("{} = {value}", variable.host_name(cx));
         if line.len() > LONGEST_INPUT {
             line.replace_range(line.floor_char_boundary(LONGEST_INPUT).., " ...");
         }

@@ -71,12 +71,7 @@ impl<'a> Reflector<'a> {
 
     fn struct_in(&self, variable: &Variable) -> Option<&'a ir::Struct> {
         let types = &self.cx.types;
-        types.as_struct(types.innermost(variable.ty)).map(|id| &types[id])
-    }
-
-    fn name_of(&self, variable: &Variable) -> String {
-        let block = self.struct_in(variable).filter(|_| variable.name == Symbol::EMPTY);
-        self.text(block.map_or(variable.name, |block| block.name))
+        types.innermost_struct(variable.ty).map(|id| &types[id])
     }
 
     fn count(&self, constant: Const) -> Count {
@@ -91,7 +86,8 @@ impl<'a> Reflector<'a> {
     fn stage_variable(&mut self, variable: &Variable, used_by: Vec<usize>) -> StageVariable {
         let [location, component, index] = [Decoration::Location, Decoration::Component, Decoration::Index]
             .map(|kind| variable.decorations.number(kind));
-        let (name, ty, builtin) = (self.name_of(variable), self.ty(variable.ty), variable.builtin());
+        let (name, ty, builtin) =
+            (variable.host_name(self.cx).into(), self.ty(variable.ty), variable.builtin());
         StageVariable { name, ty, location, component, index, builtin, used_by }
     }
 
@@ -106,7 +102,7 @@ impl<'a> Reflector<'a> {
         let can_write =
             matches!(kind, AtomicCounter | StorageBuffer | StorageImage | StorageTexelBuffer | Tensor);
         Some(Resource {
-            name: self.name_of(variable),
+            name: variable.host_name(self.cx).into(),
             kind,
             ty: self.ty(variable.ty),
             set: number(Decoration::DescriptorSet),

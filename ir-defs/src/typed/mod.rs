@@ -30,8 +30,8 @@ pub use self::swizzle::Swizzle;
 pub use self::walk::Node;
 use crate::spv::{FunctionControl, LoopControl, SelectionControl};
 use crate::{
-    Annotations, Const, Decorations, EntryPoint, Flags, Forms, List, Metadata, Op, Pool, Span, StructId,
-    Symbol, Type, Variable,
+    Annotations, Const, Context, Decorations, EntryPoint, Flags, Forms, List, Metadata, Op, Pool, Span,
+    StructId, Symbol, Type, Variable,
 };
 
 /// An expression in a [`Module`].
@@ -291,6 +291,11 @@ index_arenas!(Module { functions: Function, variables: Variable, stmts: Stmt, ex
 index_pools!(typed { expr_lists: ExprId, stmt_lists: StmtId });
 
 impl Module {
+    /// The value of `expr`, if it is an integer constant that cannot be specialised.
+    pub fn as_integer(&self, cx: &Context, expr: ExprId) -> Option<i64> {
+        cx.constants.integer(self.as_const(expr)?)
+    }
+
     /// The constant that `expr` is.
     #[inline]
     pub fn as_const(&self, expr: ExprId) -> Option<Const> {

@@ -44,6 +44,25 @@ impl Image {
         self.dimensions() - u8::from(self.dim == Dim::DimCube) + u8::from(self.arrayed)
     }
 
+    /// What GLSL calls the type, with a sampler or without.
+    pub fn glsl_name(self, is_combined: bool) -> String {
+        let texel = match self.texel {
+            Scalar::F32 => "",
+            Scalar::I32 => "i",
+            Scalar::U32 => "u",
+            other => other.name(),
+        };
+        let dim = self.dim.name().unwrap_or_default().trim_start_matches("Dim");
+        let (family, dim) = match self.dim {
+            Dim::DimSubpassData => ("subpass", "Input"),
+            _ if self.storage => ("image", dim),
+            _ => (if is_combined { "sampler" } else { "texture" }, dim),
+        };
+        let features = [(self.multisampled, "MS"), (self.arrayed, "Array"), (self.depth, "Shadow")];
+        let features: String = features.iter().filter(|it| it.0).map(|it| it.1).collect();
+        format!("{texel}{family}{}{features}", dim.replace("Rect", "2DRect"))
+    }
+
     /// Whether it can have more than one level of detail.
     pub fn has_levels(self) -> bool {
         !self.storage && !self.multisampled && !matches!(self.dim, Dim::DimRect | Dim::DimBuffer)

@@ -263,6 +263,16 @@ impl Types {
         ty
     }
 
+    /// The struct that `ty` is, or is an array of.
+    pub fn innermost_struct(&self, ty: Type) -> Option<StructId> {
+        self.as_struct(self.innermost(ty))
+    }
+
+    /// Likewise, if that is an interface block.
+    pub fn innermost_block(&self, ty: Type) -> Option<StructId> {
+        self.innermost_struct(ty).filter(|&id| self[id].decorations.has(Decoration::Block))
+    }
+
     /// `ty` with `innermost` inside its array dimensions.
     pub fn with_innermost(&mut self, ty: Type, innermost: Type) -> Type {
         let Some((element, length)) = self.as_array(ty) else { return innermost };

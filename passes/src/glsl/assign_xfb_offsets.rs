@@ -38,11 +38,7 @@ fn run(cx: &mut Context, module: &mut Module) {
         let buffer =
             buffers.entry(variable.decorations.number(Decoration::XfbBuffer).unwrap_or(0)).or_default();
         buffer.declare_stride(cx, &mut variable.decorations, variable.span);
-        match cx
-            .types
-            .as_struct(cx.types.innermost(variable.ty))
-            .filter(|&block| cx.types[block].decorations.has(Decoration::Block))
-        {
+        match cx.types.innermost_block(variable.ty) {
             Some(block) => {
                 let mut next = variable.decorations.number(Decoration::Offset);
                 variable.decorations.remove(Decoration::Offset);

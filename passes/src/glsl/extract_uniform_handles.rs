@@ -55,7 +55,7 @@ fn has_handle(cx: &Context, ty: Type) -> bool {
 
 /// Whether it is a struct with a handle in it, or an array of those.
 fn is_mixed(cx: &Context, ty: Type) -> bool {
-    cx.types.as_struct(cx.types.innermost(ty)).is_some() && has_handle(cx, ty)
+    cx.types.innermost_struct(ty).is_some() && has_handle(cx, ty)
 }
 
 /// The types of the elements or the members of `ty`.
@@ -234,7 +234,7 @@ impl Extractor<'_> {
     /// The handles in `place`, which a function is to be given.
     fn passed_handles(&mut self, place: PlaceId) -> Vec<PlaceId> {
         let (position, ty) = (self.position(place), self.b.module[place].ty);
-        let first = self.b.module.as_const(position).and_then(|first| self.b.cx.constants.integer(first));
+        let first = self.b.module.as_integer(self.b.cx, position);
         let is_array = self.b.cx.types.as_array(ty).is_some() && !is_mixed(self.b.cx, ty);
         let Some(first) = first.filter(|_| !is_array) else {
             let message = "a function can be given a sampler of a struct only by constant indices";
@@ -253,7 +253,7 @@ impl Extractor<'_> {
         }
         let (mut steps, position) = (Steps::new(), self.position(place));
         let position = self.b.share(position, &mut steps);
-        let known = self.b.module.as_const(position).and_then(|known| self.b.cx.constants.integer(known));
+        let known = self.b.module.as_integer(self.b.cx, position);
         let mut candidates: Vec<_> = (0..).zip(self.handles_of(place)).collect();
         candidates.retain(|&(at, id)| self.b.module[id].ty == ty && known.is_none_or(|known| known == at));
         let chosen = self.choose(position, &candidates);

@@ -40,7 +40,7 @@ fn run(cx: &mut Context, module: &mut Module) {
             sized(cx, variable.ty, &|ty| sizes.get(&(id, None, ty)).copied(), variable.class.is_resource());
         let is_buffer =
             matches!(variable.class, StorageClass::StorageBuffer | StorageClass::ShaderRecordBufferKHR);
-        if let Some(block) = cx.types.as_struct(cx.types.innermost(variable.ty)) {
+        if let Some(block) = cx.types.innermost_struct(variable.ty) {
             let mut definition = cx.types[block].clone();
             let sized_members = definition.members.len() - usize::from(is_buffer);
             for (member, index) in definition.members[..sized_members].iter_mut().zip(0..) {
@@ -86,7 +86,7 @@ fn indices_used(cx: &mut Context, module: &Module) -> FxHashMap<Array, Size> {
                 None
             };
             let size = sizes.entry((variable, member, module[base].ty)).or_insert(Size::AtLeast(1));
-            *size = match (*size, module.as_const(index).and_then(|index| cx.constants.integer(index))) {
+            *size = match (*size, module.as_integer(cx, index)) {
                 (Size::AtLeast(least), Some(index)) => {
                     Size::AtLeast(least.max(u32::try_from(index).unwrap_or(u32::MAX).saturating_add(1)))
                 }

@@ -26,7 +26,7 @@ fn run(cx: &mut Context, module: &mut Module) {
     for block in blocks {
         let mut members = Vec::new();
         if b.module[block].decorations.has(Decoration::PassthroughNV) {
-            let owner = b.cx.types.as_struct(b.cx.types.innermost(b.module[block].ty)).expect("a block");
+            let owner = b.cx.types.innermost_struct(b.module[block].ty).expect("a block");
             for index in 0..b.cx.types[owner].members.len() as u32 {
                 members.push((index, member_array(&mut b, block, owner, index)));
             }

@@ -4,9 +4,8 @@
 //! dFdx(f())   =>   (f(), 0.0)
 //! ```
 
-use nanoshade_ir::spv::ExecutionMode;
 use nanoshade_ir::typed::{Builder, ExprKind, Module, Steps};
-use nanoshade_ir::{Context, Pass, Run, Stage};
+use nanoshade_ir::{Context, EntryPoint, Pass, Run, Stage};
 
 /// The pass.
 pub const PASS: Pass =
@@ -15,8 +14,8 @@ pub const PASS: Pass =
         .only_if(|options| options.stage == Some(Stage::Compute) && !options.is_hlsl());
 
 fn run(cx: &mut Context, module: &mut Module) {
-    let groups = [ExecutionMode::DerivativeGroupQuadsKHR, ExecutionMode::DerivativeGroupLinearKHR];
-    let is_grouped = module.entry_points.iter().any(|entry| groups.iter().any(|&mode| entry.modes.has(mode)));
+    // A library's are for the entry point that it is linked to.
+    let is_grouped = module.entry_points.iter().all(EntryPoint::has_derivative_groups);
     if is_grouped || !crate::check::has_extension(cx, module, "GL_NV_compute_shader_derivatives") {
         return;
     }

@@ -52,8 +52,7 @@ fn run(cx: &mut Context, module: &mut Module) {
 
 fn is_descriptor(cx: &Context, module: &Module, variable: &Variable) -> bool {
     // glslang numbers OpenGL's uniform structs among the blocks, which moves the resources after them.
-    let is_numbered =
-        cx.options.auto_bindings && cx.types.as_struct(cx.types.innermost(variable.ty)).is_some();
+    let is_numbered = cx.options.auto_bindings && cx.types.innermost_struct(variable.ty).is_some();
     variable.class.is_resource()
         && variable.builtin().is_none()
         && !variable.decorations.has(Decoration::InHeap)

@@ -23,7 +23,7 @@ fn run(cx: &mut Context, module: &mut Module) {
     for side in stage_io::sides(cx, module) {
         for &id in &side.variables {
             if module.global_forms(cx, &module[id]).contains(Forms::LocatedTwice)
-                && let Some(block) = cx.types.as_struct(cx.types.innermost(module[id].ty))
+                && let Some(block) = cx.types.innermost_struct(module[id].ty)
             {
                 let mut definition = cx.types[block].clone();
                 for (member, run) in definition.members.iter_mut().zip(side.runs(cx, &module[id])) {

@@ -35,8 +35,7 @@ impl Side {
     /// The type of `variable` without any array that runs over vertices or primitives, which takes no locations.
     pub fn located_type(&self, cx: &Context, variable: &Variable) -> Type {
         let Some((element, _)) = cx.types.as_array(variable.ty) else { return variable.ty };
-        let first_member =
-            cx.types.as_struct(cx.types.innermost(element)).and_then(|id| cx.types[id].members.first());
+        let first_member = cx.types.innermost_struct(element).and_then(|id| cx.types[id].members.first());
         let has = |kind| {
             variable.decorations.has(kind) || first_member.is_some_and(|each| each.decorations.has(kind))
         };

@@ -65,9 +65,8 @@ fn address(b: &Builder, pointer: Value, addresses: &Addresses) -> Option<u32> {
 /// The bits that may be set in the distance from `base` to the part that `indices` pick.
 fn offset(b: &Builder, base: Value, indices: &[Value]) -> Option<u32> {
     let (types, mut ty, mut bits) = (&b.cx.types, b.pointee(base).1, 0);
-    for index in indices {
-        let index =
-            index.as_const().and_then(|index| b.cx.constants.integer(index)).map_or(1, |index| index as u32);
+    for &index in indices {
+        let index = b.cx.constant_index(index).unwrap_or(1);
         bits |= match types.kind(ty) {
             TypeKind::Struct { id } => {
                 types[id].members[index as usize].decorations.number(Decoration::Offset)?

@@ -13,7 +13,7 @@ use nanoshade_ir::spv::{
     Capability, Decoration, ImageOperands, MemoryAccess, MemorySemantics, Scope, StorageClass,
 };
 use nanoshade_ir::ssa::{Builder, Edit, InstId, Module, Value, ValueKind};
-use nanoshade_ir::{Context, Decorations, Op, Pass, Properties, Run, StructId, TypeKind};
+use nanoshade_ir::{Context, Decorations, Op, Pass, Properties, Run, StructId, Type, TypeKind};
 
 /// The pass.
 pub const PASS: Pass =
@@ -125,12 +125,7 @@ impl Tracker {
             ValueKind::Global(id) => {
                 let variable = &b.module[id].variable;
                 let mut qualifiers = Qualifiers::default();
-                if self.is_vulkan_model
-                    && matches!(
-                        variable.class,
-                        StorageClass::Workgroup | StorageClass::TaskPayloadWorkgroupEXT
-                    )
-                {
+                if self.is_vulkan_model && is_of_workgroup(variable.class) {
                     (qualifiers.coherent_within, qualifiers.is_non_private) = (Some(Scope::Workgroup), true);
                 }
                 qualifiers.add(&variable.decorations, self.is_vulkan_model)
@@ -144,62 +139,66 @@ impl Tracker {
     }
 
     fn visit(&mut self, b: &mut Builder, id: InstId) {
-        let (op, mut operands) = (b.function[id].op, b.operands(id));
-        let Some(&first) = operands.first() else { return };
-        let (mut qualifiers, pointer) = (self.of(b, first), b.cx.types.as_pointer(b.ty(first)));
+        let op = b.function[id].op;
+        let Some(&first) = b.function.operands(id).first() else { return };
+        let (qualifiers, pointer) = (self.of(b, first), b.cx.types.as_pointer(b.ty(first)));
         match (op, pointer) {
-            (Op::AccessChain, Some((_, mut ty))) => {
-                for index in &operands[1..] {
-                    let index = index.as_const().and_then(|index| b.cx.constants.integer(index)).unwrap_or(0);
-                    if let Some(owner) = b.cx.types.as_struct(ty) {
-                        qualifiers = qualifiers.add(
-                            &b.cx.types[owner].members[index as usize].decorations,
-                            self.is_vulkan_model,
-                        );
-                    }
-                    ty = b.cx.types.part(ty, index as u32).unwrap_or(ty);
-                }
-                self.known[id] = qualifiers;
-            }
+            (Op::AccessChain, Some((_, ty))) => self.known[id] = self.of_part(b, id, ty, qualifiers),
             (Op::Load, Some((StorageClass::UniformConstant | StorageClass::ResourceHeap, _)))
             | (Op::ImageTexelPointer | Op::CopyObject, _) => self.known[id] = qualifiers,
-            _ if qualifiers.is_volatile && op.name().starts_with("Atomic") => {
-                // An atomic that states its semantics says for itself whether it is volatile.
-                let semantics = &mut operands[if op == Op::AtomicCompareExchange { 2..4 } else { 2..3 }];
-                if semantics[0].as_const().and_then(|bits| b.cx.constants.bits(bits)) == Some(0) {
-                    semantics.fill(b.cx.constants.u32(MemorySemantics::Volatile.0).into());
-                }
-            }
             _ if qualifiers == Qualifiers::default() => {}
-            _ if let Some((at, bits)) = mask_of(op) => {
-                if pointer.is_some_and(|(class, _)| {
-                    !class.is_laid_out()
-                        && ![StorageClass::Workgroup, StorageClass::TaskPayloadWorkgroupEXT].contains(&class)
-                }) {
-                    (qualifiers.coherent_within, qualifiers.is_non_private) = (None, false);
-                }
-                let Qualifiers { coherent_within, is_non_private, is_volatile, is_nontemporal } = qualifiers;
-                // It is only a hint, which no texel can have before SPIR-V 1.6.
-                let is_nontemporal =
-                    is_nontemporal && (pointer.is_some() || b.cx.options.spirv >= Version::new(1, 6));
-                let wanted = [coherent_within.is_some(), is_non_private, is_volatile, is_nontemporal];
-                let old = operands.get(at).and_then(|mask| mask.as_literal()).unwrap_or(0);
-                let mask = bits
-                    .into_iter()
-                    .zip(wanted)
-                    .fold(old, |mask, (bit, is_wanted)| mask | (bit * u32::from(is_wanted)));
-                operands.resize(operands.len().max(at + 1), Value::literal(0));
-                operands[at] = Value::literal(mask);
-                // Every other operand of the mask belongs to a lower bit, and so comes first.
-                let end = if pointer.is_some() {
-                    at + 1 + usize::from(old & MemoryAccess::Aligned.0 != 0)
-                } else {
-                    operands.len()
-                };
-                operands.insert_many(end, coherent_within.map(|scope| b.cx.constants.u32(scope.0).into()));
-            }
-            _ => {}
+            _ if qualifiers.is_volatile && op.name().starts_with("Atomic") => make_atomic_volatile(b, id),
+            _ => add_to_mask(b, id, qualifiers, pointer.map(|(class, _)| class)),
         }
+    }
+
+    /// Adds those of the members that an access `chain` passes through, from a `ty`.
+    fn of_part(&self, b: &Builder, chain: InstId, mut ty: Type, mut qualifiers: Qualifiers) -> Qualifiers {
+        for &index in &b.function.operands(chain)[1..] {
+            let index = b.cx.constant_index(index).unwrap_or(0);
+            if let Some(owner) = b.cx.types.as_struct(ty) {
+                let member = &b.cx.types[owner].members[index as usize];
+                qualifiers = qualifiers.add(&member.decorations, self.is_vulkan_model);
+            }
+            ty = b.cx.types.part(ty, index).unwrap_or(ty);
+        }
+        qualifiers
+    }
+}
+
+fn is_of_workgroup(class: StorageClass) -> bool {
+    matches!(class, StorageClass::Workgroup | StorageClass::TaskPayloadWorkgroupEXT)
+}
+
+/// An atomic that states its semantics says for itself whether it is volatile.
+fn make_atomic_volatile(b: &mut Builder, id: InstId) {
+    let mut operands = b.operands(id);
+    let semantics = &mut operands[if b.function[id].op == Op::AtomicCompareExchange { 2..4 } else { 2..3 }];
+    if b.cx.constant_index(semantics[0]) == Some(0) {
+        semantics.fill(b.cx.constants.u32(MemorySemantics::Volatile.0).into());
         b.function[id].operands = b.list(&operands);
     }
+}
+
+/// States the `qualifiers` of an access through a pointer of this `class`, or else to a texel.
+fn add_to_mask(b: &mut Builder, id: InstId, mut qualifiers: Qualifiers, class: Option<StorageClass>) {
+    let Some((at, bits)) = mask_of(b.function[id].op) else { return };
+    if class.is_some_and(|class| !class.is_laid_out() && !is_of_workgroup(class)) {
+        (qualifiers.coherent_within, qualifiers.is_non_private) = (None, false);
+    }
+    // It is only a hint, which no texel can have before SPIR-V 1.6.
+    qualifiers.is_nontemporal &= class.is_some() || b.cx.options.spirv >= Version::new(1, 6);
+    let Qualifiers { coherent_within, is_non_private, is_volatile, is_nontemporal } = qualifiers;
+    let wanted = [coherent_within.is_some(), is_non_private, is_volatile, is_nontemporal];
+
+    let mut operands = b.operands(id);
+    let old = operands.get(at).and_then(|mask| mask.as_literal()).unwrap_or(0);
+    let mask =
+        bits.into_iter().zip(wanted).fold(old, |mask, (bit, is_wanted)| mask | (bit * u32::from(is_wanted)));
+    operands.resize(operands.len().max(at + 1), Value::literal(0));
+    operands[at] = Value::literal(mask);
+    // Every other operand of the mask belongs to a lower bit, and so comes first.
+    let end = class.map_or(operands.len(), |_| at + 1 + usize::from(old & MemoryAccess::Aligned.0 != 0));
+    operands.insert_many(end, coherent_within.map(|scope| b.cx.constants.u32(scope.0).into()));
+    b.function[id].operands = b.list(&operands);
 }

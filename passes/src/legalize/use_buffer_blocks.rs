@@ -33,7 +33,7 @@ fn run(cx: &mut Context, module: &mut Module) {
             global.variable.class = StorageClass::Uniform;
         }
         retype(cx, &mut global.pointer);
-        if let Some(block) = cx.types.as_struct(cx.types.innermost(global.variable.ty)) {
+        if let Some(block) = cx.types.innermost_struct(global.variable.ty) {
             cx.types[block].decorations.remove(Decoration::Block);
             cx.types[block].decorations.add(Decoration::BufferBlock);
         }

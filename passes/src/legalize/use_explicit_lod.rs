@@ -4,7 +4,7 @@
 //! ImageSampleImplicitLod s p   =>   ImageSampleExplicitLod s p Lod 0.0
 //! ```
 
-use nanoshade_ir::spv::{ExecutionMode, ImageOperands};
+use nanoshade_ir::spv::ImageOperands;
 use nanoshade_ir::typed::{Builder, Expr, ExprId, ExprKind, Module};
 use nanoshade_ir::{Context, Forms, Op, Pass, Properties, Run, Stage, Type};
 
@@ -14,14 +14,23 @@ pub const PASS: Pass =
         .triggered_by(Forms::ImplicitLod);
 
 fn run(cx: &mut Context, module: &mut Module) {
-    let has_derivatives = module.entry_points.iter().any(|entry_point| {
-        let groups = [ExecutionMode::DerivativeGroupQuadsKHR, ExecutionMode::DerivativeGroupLinearKHR];
-        entry_point.stage == Stage::Fragment || groups.iter().any(|&mode| entry_point.modes.has(mode))
-    });
-    if !has_derivatives {
-        let is_implicit = |_: &Module, kind: &ExprKind| matches!(kind, ExprKind::Op { op, .. } if op.is(Properties::IMPLICIT_LOD));
+    if !may_have_derivatives(cx, module) {
         Builder::new(cx, module).rewrite_exprs_where(is_implicit, make_explicit);
     }
+}
+
+fn may_have_derivatives(cx: &Context, module: &Module) -> bool {
+    if module.entry_points.is_empty() {
+        // The entry point that a library is linked to will say whether there are groups.
+        let mut extensions = module.metadata.source_extensions.iter().map(|&name| &cx.symbols[name]);
+        return cx.options.stage.is_none_or(|stage| stage == Stage::Fragment)
+            || extensions.any(|name| name.ends_with("_compute_shader_derivatives"));
+    }
+    module.entry_points.iter().any(|entry| entry.stage == Stage::Fragment || entry.has_derivative_groups())
+}
+
+fn is_implicit(_: &Module, kind: &ExprKind) -> bool {
+    matches!(kind, ExprKind::Op { op, .. } if op.is(Properties::IMPLICIT_LOD))
 }
 
 fn make_explicit(b: &mut Builder, expr: Expr) -> Option<ExprId> {

@@ -12,7 +12,7 @@ pub mod share_uniforms;
 use std::ops::Range;
 use std::sync::Arc;
 
-use nanoshade_ir::spv::{Decoration, StorageClass};
+use nanoshade_ir::spv::StorageClass;
 use nanoshade_ir::typed::{Module, PlaceKind, VariableId};
 use nanoshade_ir::{Context, Stage, Struct, Variable};
 
@@ -85,13 +85,13 @@ impl CheckedStage {
             let is_meant = match module[base].kind {
                 PlaceKind::Variable { variable } => variable == id && member.is_none(),
                 PlaceKind::Member { base, field } => {
-                    let block = cx.types.as_struct(cx.types.innermost(module[id].ty));
+                    let block = cx.types.innermost_struct(module[id].ty);
                     (Some(field.index), Some(field.owner)) == (member, block)
                         && module.root_variable(base) == Some(id)
                 }
                 _ => false,
             };
-            let index = module.as_const(index).and_then(|index| cx.constants.integer(index));
+            let index = module.as_integer(cx, index);
             is_meant.then(|| Some((index? as u32).saturating_add(1)))
         })
     }
@@ -103,8 +103,7 @@ fn neighbors(stages: &[CheckedStage]) -> impl Iterator<Item = (&CheckedStage, &C
 }
 
 fn block_of<'a>(cx: &'a Context, variable: &Variable) -> Option<&'a Struct> {
-    let definition = &cx.types[cx.types.as_struct(cx.types.innermost(variable.ty))?];
-    definition.decorations.has(Decoration::Block).then_some(definition)
+    cx.types.innermost_block(variable.ty).map(|id| &cx.types[id])
 }
 
 /// What other stages know a global by: a block's block name, or else its own.

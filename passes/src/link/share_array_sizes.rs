@@ -28,7 +28,7 @@ fn run(cx: &mut Context, module: &mut Module, stages: &[CheckedStage]) {
         }
         variable.ty = sized(cx, stages, variable, None, variable.ty);
         let block = block_of(cx, variable).cloned();
-        let Some((mut block, id)) = block.zip(cx.types.as_struct(cx.types.innermost(variable.ty))) else {
+        let Some((mut block, id)) = block.zip(cx.types.innermost_struct(variable.ty)) else {
             continue;
         };
         // The last member of a buffer takes its size at run time.

@@ -50,7 +50,10 @@ fn add_members(b: &mut Builder, stages: &[CheckedStage], block: Block, own: &FxH
         let name = stage.name_of(variable);
         let is_member = |&id: &VariableId| block_for(b.cx, b.module, &b.module[id]) == Some(block);
         let id = own.get(name).copied().filter(is_member).unwrap_or_else(|| {
-            let (name, ty) = (b.cx.symbols.intern(name), import(b.cx, &stage.cx, variable.ty, b.span));
+            let (name, ty) = (
+                b.cx.symbols.intern(name),
+                import(b.cx, &stage.cx, variable.ty, b.span, &mut FxHashMap::default()),
+            );
             let mut copy = Variable::new(name, ty, variable.class, b.span);
             let kept = [Decoration::RelaxedPrecision, Decoration::Binding, Decoration::Offset];
             copy.decorations.inherit(&variable.decorations, |kind| kept.contains(&kind));
@@ -60,25 +63,32 @@ fn add_members(b: &mut Builder, stages: &[CheckedStage], block: Block, own: &FxH
     }
 }
 
-/// A type of another compile, as far as its layout goes.
-fn import(cx: &mut Context, other: &Context, ty: Type, span: Span) -> Type {
+/// A type of another compile, as far as its layout goes. Each struct is copied once, and kept in `structs`.
+fn import(
+    cx: &mut Context,
+    other: &Context,
+    ty: Type,
+    span: Span,
+    structs: &mut FxHashMap<Type, Type>,
+) -> Type {
     match other.types.kind(ty) {
         TypeKind::Numeric { .. } => ty,
         TypeKind::Array { element, length, .. } => {
-            let element = import(cx, other, element, span);
+            let element = import(cx, other, element, span, structs);
             let length = length.and_then(|length| other.constants.default_integer(length));
             let length = length.map(|length| cx.constants.u32(length as u32));
             cx.types.array(element, length)
         }
+        TypeKind::Struct { .. } if let Some(&copy) = structs.get(&ty) => copy,
         TypeKind::Struct { id } => {
             let mut copy = other.types[id].clone();
             (copy.name, copy.span) = (cx.symbols.intern(&other.symbols[copy.name]), span);
             for member in &mut copy.members {
                 (member.name, member.span) = (cx.symbols.intern(&other.symbols[member.name]), span);
-                member.ty = import(cx, other, member.ty, span);
+                member.ty = import(cx, other, member.ty, span, structs);
                 member.decorations.retain(|kind| kind == Decoration::RelaxedPrecision);
             }
-            cx.types.add_struct(copy)
+            *structs.entry(ty).or_insert(cx.types.add_struct(copy))
         }
         // All else that a block can hold is a buffer reference.
         _ => Type::of(nanoshade_ir::Scalar::U64),

@@ -208,16 +208,9 @@ struct Lister<'a> {
 }
 
 impl Lister<'_> {
-    fn block_of(&self, variable: &Variable) -> Option<StructId> {
-        let types = &self.cx.types;
-        types
-            .as_struct(types.innermost(variable.ty))
-            .filter(|&id| types[id].decorations.has(Decoration::Block))
-    }
-
     /// The whole of a variable. The members of a block go by its block name, or by their own if it is anonymous.
     fn root(&self, variable: &Variable) -> Part {
-        let block = self.block_of(variable).map(|id| &self.cx.types[id]);
+        let block = self.cx.types.innermost_block(variable.ty).map(|id| &self.cx.types[id]);
         let name = block.filter(|_| variable.name != Symbol::EMPTY).map_or(variable.name, |block| block.name);
         Part {
             name: self.cx.symbols[name].to_owned(),
@@ -269,16 +262,14 @@ impl Lister<'_> {
         let step = |place: PlaceId| match module[place].kind {
             PlaceKind::Member { field, .. } => Some(Step::Member(field.index)),
             PlaceKind::Index { base, index } if cx.types.as_array(module[base].ty).is_some() => {
-                Some(Step::Element(
-                    module.as_const(index).and_then(|it| cx.constants.integer(it)).map(|it| it as u32),
-                ))
+                Some(Step::Element(module.as_integer(cx, index).map(|it| it as u32)))
             }
             _ => None,
         };
         let mut steps: Vec<_> = module.enclosing(place).filter_map(step).collect();
         steps.reverse();
         let mut template = Row { stages: self.stages, ..Row::default() };
-        let Some(block) = self.block_of(variable) else {
+        let Some(block) = self.cx.types.innermost_block(variable.ty) else {
             template.binding = variable.decorations.number(Decoration::Binding);
             if variable.class == StorageClass::AtomicCounter {
                 template.ty = gl_types::ATOMIC_COUNTER;

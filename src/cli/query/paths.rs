@@ -45,7 +45,7 @@ pub fn length(cx: &Context, ty: Type) -> u32 {
 
 /// How many members a type counts as in its block. Counting stops soon after [`MOST_PARTS`].
 pub fn count(cx: &Context, ty: Type) -> u64 {
-    match (cx.types.as_struct(cx.types.innermost(ty)), cx.types.as_array(ty)) {
+    match (cx.types.innermost_struct(ty), cx.types.as_array(ty)) {
         (None, _) => 1,
         (_, Some((element, _))) => count(cx, element).saturating_mul(length(cx, ty).max(1).into()),
         (Some(id), _) => cx.types[id].members.iter().fold(0, |sum, member| {

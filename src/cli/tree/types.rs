@@ -111,7 +111,7 @@ impl Printer<'_> {
             Some(Mode::InOut) => "inout",
             None => words::OWN_STORAGE.into_iter().find(|&own| own == name).unwrap_or(qualifiers.storage),
         };
-        let block = types.as_struct(types.innermost(variable.ty)).map(|id| &types[id]);
+        let block = types.innermost_struct(variable.ty).map(|id| &types[id]);
         let is_varying = !self.cx.options.is_hlsl()
             && matches!(
                 (stage, class),
@@ -152,7 +152,7 @@ impl Printer<'_> {
             if let Some(placements) = placements {
                 qualifiers.decorations.set_number(Decoration::Offset, placements[index as usize].offset);
             }
-        } else if types.as_struct(types.innermost(member.ty)).is_none()
+        } else if types.innermost_struct(member.ty).is_none()
             && !types.contents(member.ty).contains(Contents::MATRIX)
         {
             return qualifiers;
@@ -301,15 +301,7 @@ impl Printer<'_> {
     fn image_name(&self, image: Image, is_combined: bool) -> String {
         // From SPIR-V 1.6 on, a `samplerBuffer` has no sampler.
         let was_combined = image.dim == Dim::DimBuffer && self.cx.options.spirv >= Version::new(1, 6);
-        let dim = image.dim.name().unwrap_or_default().trim_start_matches("Dim");
-        let (family, dim) = match image.dim {
-            Dim::DimSubpassData => ("subpass", "Input"),
-            _ if image.storage => ("image", dim),
-            _ => (if is_combined || was_combined { "sampler" } else { "texture" }, dim),
-        };
-        let features = [(image.multisampled, "MS"), (image.arrayed, "Array"), (image.depth, "Shadow")];
-        let features: String = features.iter().filter(|it| it.0).map(|it| it.1).collect();
-        format!("{}{family}{}{features}", prefix(image.texel), dim.replace("Rect", "2DRect"))
+        image.glsl_name(is_combined || was_combined)
     }
 
     /// A function's mangled name and its result, as in `f(vf2;i1; ( global void)`.
