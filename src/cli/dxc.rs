@@ -10,7 +10,7 @@ use super::command::{Command, Product};
 use super::encoding::{self, Encoding};
 use super::flags::Flag::{Operands, Switch, Value};
 use super::flags::{self, Args, Flag, choose, set};
-use super::{Personality, Result, native};
+use super::{Personality, Result};
 use crate::{Compilation, Message, Options, Stage};
 
 pub static PERSONALITY: Personality = Personality {
@@ -71,8 +71,8 @@ static FLAGS: &[Flag] = &[
     Switch("-Zi", |c| flags::debug_info(c, DebugInfo::Lines, true)),
     Switch("-Qstrip_debug", |c| c.dxc.lack_debug_info = true),
     Value("-fspv-debug", debug_info),
-    Switch("-no-warnings", |c| c.messages.hides_warnings = true),
-    Switch("-WX", |c| c.messages.fails_on_warnings = true),
+    Switch("-no-warnings", |c| c.messages.warnings.are_hidden = true),
+    Switch("-WX", |c| c.messages.warnings.are_errors = true),
     Value("-W", super::messages::warning),
     Operands("-fvk-b-shift", |c, args| shift(c, args, ResourceKind::UniformBuffer)),
     Operands("-fvk-s-shift", |c, args| shift(c, args, ResourceKind::Sampler)),
@@ -125,7 +125,7 @@ static FLAGS: &[Flag] = &[
     // There is no banner and no separate validator, and debug information has nowhere to go but the module.
     Switch("-nologo -Vd -Qembed_debug", flags::nothing),
     Switch("-? -help --help", |c| c.answer = Some(flags::usage("USAGE: dxc [options] <inputs>", FLAGS))),
-    Switch("--version", native::version),
+    Switch("--version", flags::version),
 ];
 
 fn defaults(command: &mut Command) {

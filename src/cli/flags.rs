@@ -7,7 +7,7 @@ use std::iter::Peekable;
 
 use nanoshade_ir::options::{DebugInfo, Macro};
 
-use super::{Command, Personality, Result, native, response_files};
+use super::{Command, Personality, Result, VERSION, response_files};
 use crate::conventions;
 
 /// The arguments that are left.
@@ -102,12 +102,16 @@ pub fn usage(synopsis: &str, flags: &[Flag]) -> String {
         };
         format!("  {}{operands}\n", flag.names().collect::<Vec<_>>().join(" | "))
     };
-    let (lines, version) = (flags.iter().map(line).collect::<String>(), native::VERSION.trim_end());
+    let (lines, version) = (flags.iter().map(line).collect::<String>(), VERSION.trim_end());
     format!("{synopsis}\n\nThis is {version}. These options mean what that tool's manual says:\n\n{lines}")
 }
 
 /// The effect of a flag that changes nothing here.
 pub fn nothing(_: &mut Command) {}
+
+pub fn version(command: &mut Command) {
+    command.answer = Some(VERSION.into());
+}
 
 /// Stores a flag's value.
 pub fn set<T>(field: &mut Option<T>, value: impl Into<T>) -> Result {

@@ -5,13 +5,13 @@ use std::path::Path;
 use nanoshade_ir::options::{DebugInfo, Language, Optimization, ResourceKind};
 use rustc_hash::FxHashMap;
 
+use super::bindings::{resource_sets, shift};
 use super::command::{Command, Product};
 use super::encoding::Encoding;
 use super::flags::Flag::{Operands, Switch, Value};
 use super::flags::{self, Flag, set};
-use super::glslang::{self, shift};
 use super::messages::error_count;
-use super::{Personality, Result, native};
+use super::{Personality, Result};
 use crate::{Compilation, Message, Options, Stage, conventions};
 
 pub static PERSONALITY: Personality = Personality {
@@ -83,8 +83,8 @@ static FLAGS: &[Flag] = &[
     Switch("-Os", |c| c.options.optimization = Optimization::Size),
     Switch("-fpreserve-bindings", |c| c.options.keeps_unused_bindings = true),
     Switch("-g", |c| flags::debug_info(c, DebugInfo::Lines, true)),
-    Switch("-w", |c| c.messages.hides_warnings = true),
-    Switch("-Werror", |c| c.messages.fails_on_warnings = true),
+    Switch("-w", |c| c.messages.warnings.are_hidden = true),
+    Switch("-Werror", |c| c.messages.warnings.are_errors = true),
     Switch("-fhlsl-offsets", |c| c.options.hlsl_offsets = true),
     Switch("-finvert-y", |c| (c.options.inverts_y, c.options.hlsl.invert_y) = (true, true)),
     Switch("-fnan-clamp", |c| c.options.nan_clamp = true),
@@ -94,7 +94,7 @@ static FLAGS: &[Flag] = &[
     Switch("-fhlsl-iomap", |c| c.options.hlsl.shifts_by_register_class = true),
     Switch("-fauto-combined-image-sampler", |c| c.options.combines_samplers = true),
     Switch("-fhlsl_functionality1 -fhlsl-functionality1", |c| c.options.hlsl.reflect = true),
-    Operands("-fresource-set-binding", glslang::resource_sets),
+    Operands("-fresource-set-binding", resource_sets),
     Operands("-fsampler-binding-base", |c, args| shift(c, args, ResourceKind::Sampler)),
     Operands("-ftexture-binding-base", |c, args| shift(c, args, ResourceKind::Texture)),
     Operands("-fimage-binding-base", |c, args| shift(c, args, ResourceKind::Image)),
@@ -105,7 +105,7 @@ static FLAGS: &[Flag] = &[
     Operands("-fuav-binding-base", |c, args| shift(c, args, ResourceKind::Uav)),
     Switch("-h --help", |c| c.answer = Some(flags::usage("Usage: glslc [options] file...", FLAGS))),
     Switch("--version", |c| {
-        c.answer = Some(format!("shaderc v{VERSION}\nThis is {}\nTarget: SPIR-V 1.0\n", native::VERSION))
+        c.answer = Some(format!("shaderc v{VERSION}\nThis is {}\nTarget: SPIR-V 1.0\n", super::VERSION))
     }),
 ];
 
@@ -130,7 +130,7 @@ fn prepare(command: &mut Command) -> Result {
     }
     if lists_only {
         depfile.path = command.output.take().or(depfile.path.take());
-        command.messages.hides_warnings = true;
+        command.messages.warnings.are_hidden = true;
     }
     Ok(())
 }
@@ -138,7 +138,7 @@ fn prepare(command: &mut Command) -> Result {
 fn options_for(command: &Command, input: &str) -> Result<Options> {
     let Reading { language, stage, entry_point } =
         command.glslc.by_input.get(input).unwrap_or(&command.glslc.next).clone();
-    let mut options = native::options_by_name(command, input);
+    let mut options = command.options_by_name(input);
     (options.language, options.entry_point) = (language.unwrap_or(options.language), entry_point);
     (options.stage, options.is_stage_forced) = (stage.or(options.stage), stage.is_some());
     conventions::settle_for_glslc(&mut options);

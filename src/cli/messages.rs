@@ -7,15 +7,13 @@ use serde_json::json;
 
 use super::Result;
 use super::command::Command;
+use crate::conventions::Warnings;
 use crate::{Compilation, Message, Severity};
 
 /// What the flags say about messages.
 #[derive(Default)]
 pub struct Messages {
-    pub hides_warnings: bool,
-    pub fails_on_warnings: bool,
-    /// The names of the warnings to hide.
-    pub hidden: Vec<String>,
+    pub warnings: Warnings,
     /// Whether a one-line format gives the column too.
     pub has_columns: bool,
     pub has_absolute_paths: bool,
@@ -41,16 +39,6 @@ impl Messages {
         let absolute = self.has_absolute_paths.then(|| std::path::absolute(file).ok()).flatten();
         absolute.map_or_else(|| file.into(), |path| path.display().to_string())
     }
-
-    /// Those that are to be shown, with the severity that the flags give them.
-    pub fn of<'a>(&self, compilation: &'a Compilation) -> Vec<Message<'a>> {
-        let shown = |message: Message<'a>| match message.severity {
-            Severity::Warning(name) if self.hides_warnings || self.hidden.iter().any(|it| it == name) => None,
-            _ if self.fails_on_warnings => Some(Message { severity: Severity::Error, ..message }),
-            _ => Some(message),
-        };
-        compilation.messages().filter_map(shown).collect()
-    }
 }
 
 /// `--message-format NAME`
@@ -67,8 +55,8 @@ pub fn format(command: &mut Command, name: &str) -> Result {
 /// `-Werror`, or `-Wno-NAME`.
 pub fn warning(command: &mut Command, word: &str) -> Result {
     match word.strip_prefix("no-") {
-        Some(name) => command.messages.hidden.push(name.to_owned()),
-        None if word == "error" => command.messages.fails_on_warnings = true,
+        Some(name) => command.messages.warnings.hidden.push(name.to_owned()),
+        None if word == "error" => command.messages.warnings.are_errors = true,
         None => return Err("expected `-Werror` or `-Wno-NAME`".into()),
     }
     Ok(())

@@ -1,30 +1,26 @@
 //! The command line: nanoshade's own, and those of glslang, glslc and DXC.
 //!
 //! A personality is a table of flags onto one `Command`, with a few functions for what its tool prints.
+//! Arguments go through `flags` into a `Command`; `compile` makes each input's outputs, and `delivery` writes them.
 
 mod batch;
+mod bindings;
 mod command;
-mod completions;
+mod compile;
 mod debugging;
 mod delivery;
 mod depfile;
-mod disassemble;
 mod dxc;
 mod encoding;
 mod flags;
-mod folders;
 mod glslang;
 mod glslc;
-mod links;
-mod listings;
+mod input;
+mod linking;
 mod messages;
 mod native;
 mod output;
-mod query;
 mod response_files;
-mod run;
-mod stages;
-mod tree;
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -37,6 +33,8 @@ use crate::{Compilation, Message, Options, Pipeline};
 
 /// The result of anything that can find fault with the command line or its files.
 type Result<T = ()> = std::result::Result<T, String>;
+
+const VERSION: &str = concat!("nanoshade ", env!("CARGO_PKG_VERSION"), "\n");
 
 /// How one tool behaves.
 struct Personality {

@@ -1,11 +1,15 @@
 //! What the command line and the bindings agree on: how stages, targets and limits are named, and each tool's defaults.
 
+mod bindings;
 mod limits;
+mod warnings;
 
-pub use limits::{CAPABILITIES, LIMITS, limits};
 use nanoshade_ir::hir::{GlslVersion, Profile};
 use nanoshade_ir::options::{Abi, Api, Language, Limit, Macro, Version};
 
+pub use self::bindings::StageBindings;
+pub use self::limits::{CAPABILITIES, LIMITS, limits};
+pub use self::warnings::Warnings;
 use crate::{Options, Stage};
 
 /// What a shader without `#version` is under glslc, and under `glslang -d`.

@@ -5,7 +5,7 @@ use std::ffi::{c_char, c_int, c_uint};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use nanoshade::ir::Level;
-use nanoshade::{Compilation, Compiler, Message, Options, Severity, SourceFile, Stage, conventions};
+use nanoshade::{Compilation, Compiler, Severity, SourceFile, conventions};
 
 use crate::includer::Includer;
 use crate::numbers::{self, PROFILES};
@@ -160,7 +160,8 @@ fn compile(
             );
         }
     }
-    add_bindings(&mut options, settings);
+    let stage = options.stage;
+    settings.bindings.add_to(&mut options, stage);
     let compilation = compiler.compile(file, options);
     match compilation.words().map(|words| words[BOUND]).filter(|&bound| bound > settings.max_id_bound) {
         Some(bound) => {
@@ -170,19 +171,8 @@ fn compile(
     }
 }
 
-fn add_bindings(options: &mut Options, settings: &Settings) {
-    let applies = |meant: Option<Stage>| meant.is_none() || meant == options.stage;
-    options.shifts.extend(settings.shifts.iter().filter(|it| applies(it.0)).map(|it| it.1));
-    options.hlsl.bindings.extend(settings.bindings.iter().filter(|it| applies(it.0)).map(|it| it.1.clone()));
-}
-
 fn outcome(compilation: &Compilation, name: &str, settings: &Settings, wanted: Wanted) -> Outcome {
-    let messages = compilation.messages().filter_map(|message| match message.severity {
-        Severity::Warning(_) if settings.hides_warnings => None,
-        _ if settings.fails_on_warnings => Some(Message { severity: Severity::Error, ..message }),
-        _ => Some(message),
-    });
-    let messages: Vec<_> = messages.collect();
+    let messages = settings.warnings.shown(compilation);
     let errors = messages.iter().filter(|message| message.severity == Severity::Error).count();
     let product = (errors == 0).then(|| match compilation.words() {
         Some(words) if wanted == Wanted::Module => Product::Words(words.into()),

@@ -3,10 +3,11 @@
 
 use std::ffi::{c_char, c_int, c_void};
 
+use nanoshade::conventions::{self, StageBindings, Warnings};
 use nanoshade::options::{
     Bindable, DebugInfo, Language, Limit, Macro, Optimization, Rebinding, RelaxedRules, Shift, Version,
 };
-use nanoshade::{Options, Stage, conventions};
+use nanoshade::{Options, Stage};
 
 use crate::includer::{Callbacks, Release, Resolve};
 use crate::numbers::{self, PROFILES, RESOURCE_KINDS, pick};
@@ -17,12 +18,9 @@ pub struct Settings {
     pub options: Options,
     /// A version of SPIR-V that overrides the one that the API implies.
     pub spirv: Option<Version>,
-    /// Each for one stage or for all.
-    pub shifts: Vec<(Option<Stage>, Shift)>,
-    pub bindings: Vec<(Option<Stage>, Rebinding)>,
+    pub bindings: StageBindings,
     pub callbacks: Callbacks,
-    pub hides_warnings: bool,
-    pub fails_on_warnings: bool,
+    pub warnings: Warnings,
     pub max_id_bound: u32,
     /// The first value that made no sense. A setter cannot fail, so each compile does.
     pub fault: Option<String>,
@@ -35,11 +33,9 @@ impl Default for Settings {
         Settings {
             options,
             spirv: None,
-            shifts: Vec::new(),
-            bindings: Vec::new(),
+            bindings: StageBindings::default(),
             callbacks: Callbacks::default(),
-            hides_warnings: false,
-            fails_on_warnings: false,
+            warnings: Warnings::default(),
             max_id_bound: u32::MAX,
             fault: None,
         }
@@ -49,14 +45,14 @@ impl Default for Settings {
 impl Settings {
     fn shift(&mut self, stage: Option<Stage>, kind: c_int, amount: u32) -> Result<(), String> {
         let kind = pick(&RESOURCE_KINDS, kind, "shaderc_uniform_kind")?;
-        self.shifts.push((stage, Shift { kind, set: None, amount }));
+        self.bindings.shifts.push((stage, Shift { kind, set: None, amount }));
         Ok(())
     }
 
     fn bind(&mut self, stage: Option<Stage>, [name, set, binding]: [String; 3]) -> Result<(), String> {
         let number = |text: &str| text.parse().map_err(|_| format!("`{text}` is not a number"));
         let (set, binding) = (number(&set)?, number(&binding)?);
-        self.bindings.push((stage, Rebinding { resource: Bindable::Named { name }, set, binding }));
+        self.bindings.places.push((stage, Rebinding { resource: Bindable::Named { name }, set, binding }));
         Ok(())
     }
 }
@@ -135,8 +131,8 @@ setters! {
         s, stage: c_int, register: Text, set: Text, binding: Text
     ) => s.bind(Some(numbers::stage(stage)?.0), [register, set, binding].map(|it| unsafe { text::terminated(it) }))?;
 
-    shaderc_compile_options_set_suppress_warnings(s) => s.hides_warnings = true;
-    shaderc_compile_options_set_warnings_as_errors(s) => s.fails_on_warnings = true;
+    shaderc_compile_options_set_suppress_warnings(s) => s.warnings.are_hidden = true;
+    shaderc_compile_options_set_warnings_as_errors(s) => s.warnings.are_errors = true;
     shaderc_compile_options_set_max_id_bound(s, bound: u32) => s.max_id_bound = bound;
     shaderc_compile_options_set_auto_bind_uniforms(s, on: bool) => s.options.auto_bindings = on;
     shaderc_compile_options_set_auto_map_locations(s, on: bool) => s.options.auto_locations = on;

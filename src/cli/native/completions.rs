@@ -1,8 +1,8 @@
 //! `nanoshade completions`. The scripts are made from `--help`, so the two cannot disagree.
 
-use super::native::HELP;
-use super::{Command, Personality, Result, output};
+use super::HELP;
 use crate::Stage;
+use crate::cli::{Command, Personality, Result, output};
 
 /// One name of a flag, with what `--help` says of it.
 struct Entry {
@@ -119,8 +119,8 @@ fn fish(entries: &[Entry], subcommands: &str) -> String {
 #[test]
 fn the_help_has_every_flag() {
     let entries = entries(&Command::default());
-    let flags = super::native::PERSONALITY.flags.iter().chain(super::debugging::FLAGS);
-    for name in flags.flat_map(super::flags::Flag::names).filter(|&name| name != "-W") {
+    let flags = super::PERSONALITY.flags.iter().chain(crate::cli::debugging::FLAGS);
+    for name in flags.flat_map(crate::cli::flags::Flag::names).filter(|&name| name != "-W") {
         assert!(entries.iter().any(|entry| entry.name == name), "{name}");
     }
 }

@@ -1,15 +1,13 @@
-//! Expressions, places and constants.
+//! Expressions.
 
-use nanoshade_ir::spv::Decoration;
-use nanoshade_ir::typed::{Expr, ExprId, ExprKind, Node, PlaceId, PlaceKind, Swizzle};
-use nanoshade_ir::{Const, ConstKind, Op, Scalar, Span, Type, TypeKind};
+use nanoshade_ir::typed::{Expr, ExprId, ExprKind, Node};
+use nanoshade_ir::{Const, Op, Span, Type, TypeKind};
 use rustc_hash::FxHashSet;
 
-use super::types::{Precision, Qualifiers, constructor_name, scalar_name};
+use super::constants::{components_item, index_item};
+use super::precision::Precision;
+use super::types::{constructor_name, scalar_name};
 use super::{Item, Printer, line, words};
-
-/// How many scalars of a constant that is all zeros are spelled out.
-const MAX_ZEROS: usize = 1 << 12;
 
 impl Printer<'_> {
     /// `inherited` is the precision of the expression around it.
@@ -247,152 +245,8 @@ impl Printer<'_> {
             _ => "Construct structure".into(),
         }
     }
-
-    pub fn place(&self, id: PlaceId, span: Span) -> Item {
-        let (module, place) = (self.module, |id| Item::Place(id, span));
-        let (text, children) = match module[id].kind {
-            PlaceKind::Variable { variable } => return self.variable(variable, span),
-            PlaceKind::Copy { value } => return super::expr(value),
-            PlaceKind::This => ("'@this'".into(), Vec::new()),
-            PlaceKind::Member { base, field } => {
-                let is_unnamed = match module[base].kind {
-                    PlaceKind::Variable { variable } => {
-                        matches!(&self.cx.symbols[module[variable].name], "" | "@this")
-                    }
-                    kind => matches!(kind, PlaceKind::This),
-                };
-                let name = &self.cx.symbols[self.cx.types[field.owner].members[field.index as usize].name];
-                let index = index_item(field.index, if is_unnamed { "uint" } else { "int" }, span);
-                (format!("{name}: direct index for structure"), vec![place(base), index])
-            }
-            PlaceKind::Pointee { pointer } => return super::expr(pointer),
-            PlaceKind::Index { base, index } => {
-                let is_known =
-                    module.as_const(index).is_some_and(|index| !self.cx.constants.is_specializable(index));
-                (
-                    if is_known { "direct index" } else { "indirect index" }.into(),
-                    vec![place(base), super::expr(index)],
-                )
-            }
-            PlaceKind::Components { base, components } => {
-                ("vector swizzle".into(), vec![place(base), components_item(components, span)])
-            }
-            PlaceKind::Elements { base, columns, rows } => (
-                "matrix swizzle".into(),
-                vec![place(base), components_item(columns, span), components_item(rows, span)],
-            ),
-            PlaceKind::Bits { base, offset, width } => {
-                (format!("{width} bits from {offset}"), vec![place(base)])
-            }
-            PlaceKind::Texel { image, coordinate } => {
-                ("imageLoad".into(), vec![super::expr(image), super::expr(coordinate)])
-            }
-        };
-        line(
-            span,
-            format!("{text} ({})", self.qualified(module[id].ty, &self.place_qualifiers(id))),
-            children,
-        )
-    }
-
-    fn place_qualifiers(&self, id: PlaceId) -> Qualifiers {
-        let temporary =
-            Qualifiers { storage: "temp", precision: self.place_precision(id), ..Qualifiers::default() };
-        match self.module[id].kind {
-            PlaceKind::Variable { variable } => self.variable_qualifiers(variable),
-            PlaceKind::Member { base, field } => {
-                // A member has the storage of its block, even if that is an element of an array.
-                let root = self.module.root_variable(base).map(|root| self.variable_qualifiers(root).storage);
-                let outer = Qualifiers { storage: root.unwrap_or("buffer"), ..self.place_qualifiers(base) };
-                self.member_qualifiers(field, &outer)
-            }
-            PlaceKind::Index { base, .. }
-                if self.module[base].ty.scalar().is_none() || self.module[base].ty.is_matrix() =>
-            {
-                Qualifiers { storage: "temp", ..self.place_qualifiers(base) }
-            }
-            PlaceKind::Index { base, index } if self.module.as_const(index).is_none() => {
-                let mut qualifiers = Qualifiers { storage: "temp", ..self.place_qualifiers(base) };
-                qualifiers.decorations.remove(Decoration::Smooth);
-                qualifiers
-            }
-            _ => temporary,
-        }
-    }
-
-    pub fn constant(&self, value: Const, span: Span) -> Item {
-        let constants = &self.cx.constants;
-        let ty = self.value_type(
-            "specialization-constant const",
-            constants.ty(value),
-            self.declared_precision(&Default::default()),
-        );
-        let title = match constants.kind(value) {
-            ConstKind::Specialization { name, .. } => format!("'{}' ({ty})", &self.cx.symbols[name]),
-            // Its operands may be shared, or make a chain of any length, so it shows as its default.
-            ConstKind::Operation { op, .. } => {
-                format!("{} ({ty})", words::operator(op).map_or(op.name(), |it| it.0))
-            }
-            _ => "Constant:".into(),
-        };
-        let mut scalars = Vec::new();
-        self.scalars(value, &mut scalars);
-        line(span, title, scalars.into_iter().map(|text| line(span, text, Vec::new())).collect())
-    }
-
-    fn scalars(&self, value: Const, lines: &mut Vec<String>) {
-        let constants = &self.cx.constants;
-        match (constants.kind(value), constants.ty(value).scalar()) {
-            (ConstKind::Scalar(bits), Some(scalar)) => lines.push(scalar_text(scalar, bits)),
-            (ConstKind::Composite(parts), _) => parts.iter().for_each(|&part| self.scalars(part, lines)),
-            (ConstKind::Specialization { default, .. } | ConstKind::Operation { default, .. }, _) => {
-                self.scalars(default, lines)
-            }
-            (ConstKind::Literal(number), _) => lines.push(scalar_text(Scalar::I32, number.into())),
-            (ConstKind::String(text), _) => lines.push(format!("{:?}", &self.cx.symbols[text])),
-            _ => self.zeros(constants.ty(value), lines),
-        }
-    }
-
-    fn zeros(&self, ty: Type, lines: &mut Vec<String>) {
-        lines.extend(ty.scalar().filter(|_| ty.is_scalar()).map(|scalar| scalar_text(scalar, 0)));
-        for part in (0..self.cx.part_count(ty).unwrap_or(0)).filter_map(|index| self.cx.types.part(ty, index))
-        {
-            if lines.len() >= MAX_ZEROS {
-                return;
-            }
-            self.zeros(part, lines);
-        }
-    }
 }
 
 fn is_name(token: &str) -> bool {
     token.starts_with(|letter: char| letter.is_alphabetic() || letter == '_')
-}
-
-fn index_item(index: u32, ty: &str, span: Span) -> Item {
-    line(span, "Constant:", vec![line(span, format!("{index} (const {ty})"), Vec::new())])
-}
-
-fn components_item(components: Swizzle, span: Span) -> Item {
-    line(span, "Sequence", components.iter().map(|&index| index_item(index.into(), "int", span)).collect())
-}
-
-fn scalar_text(scalar: Scalar, bits: u64) -> String {
-    let name = scalar_name(scalar);
-    match scalar {
-        Scalar::Bool => format!("{} (const {name})", bits != 0),
-        _ if scalar.is_signed() => format!("{} (const {name})", scalar.sign_extend(bits)),
-        _ if scalar.is_integer() => format!("{bits} (const {name})"),
-        _ => match scalar.to_f64(bits) {
-            value if value.is_nan() => "1.#IND".into(),
-            value if value.is_infinite() => format!("{:+}.#INF", value.signum()),
-            value if value == 0.0 || (1e-5..=1e12).contains(&value.abs()) => format!("{value:.6}"),
-            value => {
-                let text = format!("{value:.13e}");
-                let (digits, exponent) = text.split_once('e').unwrap_or_default();
-                format!("{digits}e{:+03}", exponent.parse::<i32>().unwrap_or(0))
-            }
-        },
-    }
 }

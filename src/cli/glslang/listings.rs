@@ -2,8 +2,11 @@
 //!
 //! Each compiles the inputs again as far as it needs, so a command that asks for neither pays nothing.
 
-use super::command::Command;
-use super::{Personality, Result, output, query, stages, tree};
+use nanoshade_ir::typed::{ExprKind, FunctionId, Module, Node};
+use rustc_hash::FxHashSet;
+
+use super::{query, tree};
+use crate::cli::{Command, Personality, Result, linking, output};
 use crate::{Compiler, Options};
 
 /// Does what the command asks, and then prints those listings.
@@ -13,7 +16,7 @@ pub fn run(command: &Command, personality: &Personality) -> Result<bool> {
         return Ok(succeeded);
     }
     let (stages, includes) = (command.stages(personality)?, command.includes());
-    let (pipeline, _) = stages::link(command, personality, &stages)?;
+    let (pipeline, _) = linking::link(command, personality, &stages)?;
     let compile = |files: &[&str], last_pass, adjust| {
         let (pipeline, stop_after) = (pipeline.clone(), Some(last_pass));
         let compiler = Compiler { pipeline, includes: &includes, stop_after, ..Compiler::default() };
@@ -47,4 +50,22 @@ pub fn run(command: &Command, personality: &Personality) -> Result<bool> {
         output::to_stdout(&query::print(&linked, command.query)?);
     }
     Ok(succeeded)
+}
+
+/// The functions that the entry point reaches, in the order of their declarations.
+pub fn reached_functions(module: &Module) -> Vec<FunctionId> {
+    let mut pending: Vec<_> = module.initializers.iter().copied().map(Node::Expr).collect();
+    let mut reached: FxHashSet<_> = module.entry_points.iter().map(|entry| entry.function).collect();
+    pending
+        .extend(module.entry_points.iter().filter_map(|entry| module[entry.function].body).map(Node::Stmt));
+    while let Some(node) = pending.pop() {
+        module.children(node, |child| pending.push(child));
+        if let Node::Expr(id) = node
+            && let ExprKind::Call { function, .. } | ExprKind::Function { function } = module[id].kind
+            && reached.insert(function)
+        {
+            pending.extend(module[function].body.map(Node::Stmt));
+        }
+    }
+    module.functions.iter().map(|(id, _)| id).filter(|id| reached.contains(id)).collect()
 }

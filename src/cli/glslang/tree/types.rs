@@ -2,38 +2,17 @@
 
 use std::fmt::Write;
 
-use nanoshade_ir::layout::{Layouts, Rules};
-use nanoshade_ir::options::{Api, Version};
-use nanoshade_ir::spv::{BuiltIn, Decoration, Dim, ImageFormat, StorageClass};
-use nanoshade_ir::typed::{Field, FunctionId, Mode, VariableId};
-use nanoshade_ir::{
-    Contents, Decorations, Image, Op, Packing, Scalar, Shape, Span, Stage, StructId, Type, TypeKind,
-};
+use nanoshade_ir::options::Version;
+use nanoshade_ir::spv::{BuiltIn, Decoration, Dim, ImageFormat};
+use nanoshade_ir::typed::{Field, FunctionId, VariableId};
+use nanoshade_ir::{Image, Op, Packing, Scalar, Shape, StructId, Type, TypeKind};
 
+use super::precision::Precision;
+use super::qualifiers::Qualifiers;
 use super::{Printer, words};
 
 /// How long the text of one type may grow. Nested structs can double it at each level.
 const MAX_LENGTH: usize = 1 << 14;
-
-/// `lowp` is not told from `mediump`, since SPIR-V has one word for both.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Precision {
-    #[default]
-    None,
-    Medium,
-    High,
-}
-
-/// All that is said of something before its type.
-#[derive(Clone, Default)]
-pub struct Qualifiers {
-    pub storage: &'static str,
-    pub precision: Precision,
-    pub decorations: Decorations,
-    /// The rules of the block that it is, or is in.
-    pub rules: Option<Rules>,
-    pub is_push_constant: bool,
-}
 
 pub fn scalar_name(scalar: Scalar) -> String {
     match scalar {
@@ -70,105 +49,6 @@ pub fn constructor_name(scalar: Scalar, shape: Shape) -> String {
 }
 
 impl Printer<'_> {
-    pub fn declared_precision(&self, decorations: &Decorations) -> Precision {
-        let options = &self.cx.options;
-        match self.module.metadata.es
-            || options.targets_spirv && options.api == Api::Vulkan && !options.is_hlsl()
-        {
-            // The desktop's builtins from before compute shaders have none.
-            true if !self.module.metadata.es
-                && decorations
-                    .number(Decoration::BuiltIn)
-                    .is_some_and(|it| it < BuiltIn::NumWorkgroups.0) =>
-            {
-                Precision::None
-            }
-            true if decorations.has(Decoration::RelaxedPrecision) => Precision::Medium,
-            true => Precision::High,
-            false => Precision::None,
-        }
-    }
-
-    fn declared(&self, storage: &'static str, decorations: &Decorations) -> Qualifiers {
-        let precision = self.declared_precision(decorations);
-        Qualifiers { storage, precision, decorations: decorations.clone(), ..Qualifiers::default() }
-    }
-
-    pub fn variable_qualifiers(&self, id: VariableId) -> Qualifiers {
-        let (variable, types, stage) = (&self.module[id], &self.cx.types, self.cx.options.stage);
-        let (name, class) = (&self.cx.symbols[variable.name], variable.class);
-        let mut qualifiers = self.declared(words::storage(class), &variable.decorations);
-        let is_value = class == StorageClass::Function;
-        qualifiers.storage = match self.modes.get(&id) {
-            _ if is_value && qualifiers.decorations.remove(Decoration::NonWritable) => "const (read only)",
-            _ if name == "@this"
-                || matches!(types.kind(variable.ty), TypeKind::Opaque { .. }) && !class.is_resource() =>
-            {
-                "temp"
-            }
-            Some(Mode::In | Mode::Reference) => "in",
-            Some(Mode::Out) => "out",
-            Some(Mode::InOut) => "inout",
-            None => words::OWN_STORAGE.into_iter().find(|&own| own == name).unwrap_or(qualifiers.storage),
-        };
-        let block = types.innermost_struct(variable.ty).map(|id| &types[id]);
-        let is_varying = !self.cx.options.is_hlsl()
-            && matches!(
-                (stage, class),
-                (Some(Stage::Vertex), StorageClass::Output) | (Some(Stage::Fragment), StorageClass::Input)
-            );
-        let stated =
-            [Decoration::Flat, Decoration::NoPerspective, Decoration::PerVertexKHR, Decoration::BuiltIn];
-        if is_varying
-            && !block.is_some_and(|block| block.decorations.has(Decoration::Block))
-            && !stated.iter().any(|&kind| variable.decorations.has(kind))
-        {
-            qualifiers.decorations.add(Decoration::Smooth);
-        }
-        if (stage, class) == (Some(Stage::Geometry), StorageClass::Output)
-            && !variable.decorations.has(Decoration::Stream)
-        {
-            qualifiers.decorations.set_number(Decoration::Stream, 0);
-        }
-        qualifiers.rules = block.and_then(|block| block.packing).map(Rules::new);
-        Qualifiers { is_push_constant: class == StorageClass::PushConstant, ..qualifiers }
-    }
-
-    /// Those of a member, in something that has the qualifiers `outer`. A block hands its own down.
-    pub fn member_qualifiers(&self, Field { owner, index }: Field, outer: &Qualifiers) -> Qualifiers {
-        let (definition, types) = (&self.cx.types[owner], &self.cx.types);
-        let member = &definition.members[index as usize];
-        let plain = if self.cx.options.is_hlsl() { "temp" } else { "global" };
-        let mut qualifiers = self.declared(plain, &member.decorations);
-        let rules = definition.packing.map(Rules::new).or(outer.rules);
-        if definition.decorations.has(Decoration::Block) {
-            qualifiers.storage = outer.storage;
-            qualifiers
-                .decorations
-                .inherit(&outer.decorations, |kind| words::QUALIFIERS.iter().any(|it| it.0 == kind));
-            let placements = rules
-                .filter(|_| self.names_its_packing(definition.span))
-                .and_then(|rules| Layouts::default().members(self.cx, owner, rules).ok());
-            if let Some(placements) = placements {
-                qualifiers.decorations.set_number(Decoration::Offset, placements[index as usize].offset);
-            }
-        } else if types.innermost_struct(member.ty).is_none()
-            && !types.contents(member.ty).contains(Contents::MATRIX)
-        {
-            return qualifiers;
-        }
-        Qualifiers { rules: rules.map(|rules| rules.within(member)), ..qualifiers }
-    }
-
-    /// Whether the qualifiers before the block name at `span` choose a packing. Only then does glslang show offsets.
-    fn names_its_packing(&self, span: Span) -> bool {
-        let Some((file, bytes)) = self.cx.sources.text(span) else { return false };
-        let qualifiers = file.text.get(..bytes.start).and_then(|before| before.rsplit([';', '}']).next());
-        ["std140", "std430", "scalar", "push_constant"]
-            .iter()
-            .any(|word| qualifiers.is_some_and(|it| it.contains(word)))
-    }
-
     pub fn variable_type(&self, id: VariableId) -> String {
         self.qualified(self.module[id].ty, &self.variable_qualifiers(id))
     }

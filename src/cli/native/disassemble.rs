@@ -1,8 +1,8 @@
 //! `nanoshade disassemble`.
 
-use super::command::{Command, read_bytes};
-use super::{Personality, Result, output};
 use crate::Style;
+use crate::cli::input::read_bytes;
+use crate::cli::{Command, Personality, Result, output};
 
 /// Prints the one module that the command names.
 pub fn run(command: &Command, _: &Personality) -> Result<bool> {

@@ -5,9 +5,8 @@ use nanoshade_ir::spv::Decoration;
 use nanoshade_ir::{Context, Program, Scalar, Stage, Type, Variable};
 use serde_json::{Map, Value as Json, json};
 
-use super::command::Command;
-use super::{Result, flags};
 use crate::Compilation;
+use crate::cli::{Command, Result, flags, input};
 
 /// What to run a shader on.
 #[derive(Default)]
@@ -39,8 +38,9 @@ pub fn run(Compilation { cx, program, .. }: &Compilation, dispatch: &Dispatch) -
         return Err("only a compute shader can be run".into());
     }
     let mut given = match &dispatch.buffers {
-        Some(path) => serde_json::from_str(&super::command::read(path)?.text)
-            .map_err(|error| format!("{path}: {error}"))?,
+        Some(path) => {
+            serde_json::from_str(&input::read(path)?.text).map_err(|error| format!("{path}: {error}"))?
+        }
         None => Map::new(),
     };
     let mut buffers = Vec::new();

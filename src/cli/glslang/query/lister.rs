@@ -1,186 +1,48 @@
-//! `glslang -q`: the active uniforms, blocks, inputs and outputs of a program, as OpenGL would name them.
-//!
-//! ```text
-//! Lights.all[1].color: offset 32, type 8b51, size 1, index 0, binding -1, stages 16, topLevelArrayStride 32
-//! ```
-
-mod gl_types;
-mod paths;
-
-use std::fmt::Write;
+//! Finds the rows of one stage.
 
 use nanoshade_ir::layout::{Layouts, Rules};
-use nanoshade_ir::spv::{Decoration, ExecutionMode, StorageClass};
-use nanoshade_ir::typed::{ExprKind, FunctionId, Module, Node, PlaceId, PlaceKind};
-use nanoshade_ir::{Context, Operand, Packing, Program, Sort, Stage, StructId, Symbol, Variable};
-use rustc_hash::{FxHashMap, FxHashSet};
+use nanoshade_ir::spv::{Decoration, StorageClass};
+use nanoshade_ir::typed::{Module, Node, PlaceId, PlaceKind};
+use nanoshade_ir::{Context, Packing, StructId, Symbol, Variable};
 
-use self::paths::{Part, Step, Walker};
-use super::Result;
-use crate::Compilation;
+use super::paths::{Part, Step, Walker};
+use super::{BUFFER_VARIABLES, INPUTS, OUTPUTS, Query, Row, Table, UNIFORMS, gl_types, paths};
+use crate::cli::Result;
+use crate::cli::glslang::listings::reached_functions;
 
-/// glslang's `--reflect-*` flags.
-#[derive(Clone, Copy, Default)]
-pub struct Query {
-    pub is_wanted: bool,
-    pub strict_array_suffix: bool,
-    pub basic_array_suffix: bool,
-    pub intermediate_io: bool,
-    pub separate_buffers: bool,
-    pub all_block_variables: bool,
-    pub unwrap_io_blocks: bool,
+/// Which stage variables to list.
+pub(super) struct Sides {
+    pub inputs: bool,
+    pub outputs: bool,
 }
 
-/// The stages in the order of their bits in a mask.
-const STAGES: [Stage; 14] = {
-    use Stage::*;
-    [
-        Vertex,
-        TessControl,
-        TessEvaluation,
-        Geometry,
-        Fragment,
-        Compute,
-        RayGeneration,
-        Intersection,
-        AnyHit,
-        ClosestHit,
-        Miss,
-        Callable,
-        Task,
-        Mesh,
-    ]
-};
-
-const TITLES: [&str; 6] =
-    ["Uniform", "Uniform block", "Buffer variable", "Buffer block", "Pipeline input", "Pipeline output"];
-const UNIFORMS: usize = 0;
-const BUFFER_VARIABLES: usize = 2;
-const INPUTS: usize = 4;
-const OUTPUTS: usize = 5;
-
-#[derive(Clone, Default)]
-struct Row {
-    name: String,
-    offset: Option<u32>,
-    ty: u32,
-    size: u32,
-    /// That of the block that it is, or is in.
-    index: Option<usize>,
-    binding: Option<u32>,
+/// Adds what a stage uses to the tables. `stages` is its bit.
+pub(super) fn list(
+    cx: &Context,
+    module: &Module,
+    query: Query,
+    tables: &mut [Table; 6],
     stages: u32,
-    member_count: Option<u64>,
-    array_stride: Option<u32>,
-    top_level_stride: Option<u32>,
-}
-
-#[derive(Default)]
-struct Table {
-    rows: Vec<Row>,
-    positions: FxHashMap<String, usize>,
-}
-
-impl Table {
-    /// Adds a row, or merges it into the one of its name. Returns its position.
-    fn add(&mut self, row: Row) -> usize {
-        let position = *self.positions.entry(row.name.clone()).or_insert(self.rows.len());
-        match self.rows.get_mut(position) {
-            Some(known) => (known.size, known.stages) = (known.size.max(row.size), known.stages | row.stages),
-            None => self.rows.push(row),
-        }
-        position
-    }
-}
-
-/// The text for a program whose stages have been compiled as far as the typed tree.
-pub fn print(stages: &[Compilation], query: Query) -> Result<String> {
-    let mut tables: [Table; 6] = Default::default();
-    let bit =
-        |compilation: &Compilation| STAGES.iter().position(|&it| Some(it) == compilation.cx.options.stage);
-    let mut stages: Vec<_> = stages.iter().collect();
-    stages.order_by(|stage| bit(stage));
-    let mut local_size = String::new();
-    for (position, &compilation @ Compilation { cx, program, .. }) in stages.iter().enumerate() {
-        let (Program::Typed(module), Some(bit)) = (program, bit(compilation)) else { continue };
-        let (lists_inputs, lists_outputs) = match query.intermediate_io {
-            true => (position == 0, position + 1 == stages.len()),
-            false => (STAGES[bit] == Stage::Vertex, STAGES[bit] == Stage::Fragment),
-        };
-        let mut lister = Lister {
-            cx,
-            module,
-            query,
-            tables: &mut tables,
-            stages: 1 << bit,
-            layouts: Layouts::default(),
-            budget: paths::MOST_PARTS,
-        };
-        for place in outermost_places(module) {
-            match module.root_variable(place).map(|root| &module[root]) {
-                Some(input) if input.class == StorageClass::Input && lists_inputs => {
-                    lister.stage_variable(input, INPUTS)
-                }
-                Some(output) if output.class == StorageClass::Output && lists_outputs => {
-                    lister.stage_variable(output, OUTPUTS)
-                }
-                Some(root) if root.class.is_resource() || root.class.is_laid_out() => {
-                    lister.uniform(root, place)
-                }
-                _ => {}
+    listed: Sides,
+) -> Result {
+    let mut lister =
+        Lister { cx, module, query, tables, stages, layouts: Layouts::default(), budget: paths::MOST_PARTS };
+    for place in outermost_places(module) {
+        match module.root_variable(place).map(|root| &module[root]) {
+            Some(input) if input.class == StorageClass::Input && listed.inputs => {
+                lister.stage_variable(input, INPUTS)
             }
-        }
-        if lister.budget == 0 {
-            return Err("-q: the uniforms have too many parts to list".into());
-        }
-        let sizes = module.entry_points.iter().filter_map(|entry| entry.modes.get(ExecutionMode::LocalSize));
-        for (axis, size) in "XYZ".chars().zip(sizes.flatten()).filter(|_| STAGES[bit] == Stage::Compute) {
-            if let Operand::Number(size @ 2..) = size {
-                _ = writeln!(local_size, "Local size {axis}: {size}");
+            Some(output) if output.class == StorageClass::Output && listed.outputs => {
+                lister.stage_variable(output, OUTPUTS)
             }
+            Some(root) if root.class.is_resource() || root.class.is_laid_out() => lister.uniform(root, place),
+            _ => {}
         }
     }
-    let mut text = String::new();
-    for (title, table) in TITLES.iter().zip(&tables) {
-        _ = writeln!(text, "{title} reflection:");
-        table.rows.iter().for_each(|row| print_row(&mut text, row));
-        text.push('\n');
+    if lister.budget == 0 {
+        return Err("-q: the uniforms have too many parts to list".into());
     }
-    Ok(if local_size.is_empty() { text } else { text + &local_size + "\n" })
-}
-
-fn print_row(text: &mut String, row: &Row) {
-    let Row { name, ty, size, stages, .. } = row;
-    let [offset, index, binding] =
-        [row.offset, row.index.map(|index| index as u32), row.binding].map(|it| it.map_or(-1, i64::from));
-    _ = write!(
-        text,
-        "{name}: offset {offset}, type {ty:x}, size {size}, index {index}, binding {binding}, stages {stages}"
-    );
-    let strides = [row.array_stride, row.top_level_stride].map(|stride| stride.map(u64::from));
-    for (key, value) in
-        [("numMembers", row.member_count), ("arrayStride", strides[0]), ("topLevelArrayStride", strides[1])]
-    {
-        _ = value.map(|value| write!(text, ", {key} {value}"));
-    }
-    text.push('\n');
-}
-
-/// The functions that the entry point reaches, in the order of their declarations.
-pub fn reached_functions(module: &Module) -> Vec<FunctionId> {
-    let mut pending: Vec<_> = module.initializers.iter().copied().map(Node::Expr).collect();
-    let mut reached: FxHashSet<_> = module.entry_points.iter().map(|entry| entry.function).collect();
-    pending
-        .extend(module.entry_points.iter().filter_map(|entry| module[entry.function].body).map(Node::Stmt));
-    while let Some(node) = pending.pop() {
-        module.children(node, |child| pending.push(child));
-        if let Node::Expr(id) = node
-            && let ExprKind::Call { function, .. } | ExprKind::Function { function } = module[id].kind
-            && reached.insert(function)
-        {
-            pending.extend(module[function].body.map(Node::Stmt));
-        }
-    }
-    module.functions.iter().map(|(id, _)| id).filter(|id| reached.contains(id)).collect()
+    Ok(())
 }
 
 /// The places that code mentions, other than as the base of another.
@@ -196,7 +58,6 @@ fn outermost_places(module: &Module) -> Vec<PlaceId> {
     places
 }
 
-/// Adds what one stage uses to the tables.
 struct Lister<'a> {
     cx: &'a Context,
     module: &'a Module,

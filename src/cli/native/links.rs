@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::{env, fs, io};
 
-use super::{Command, Personality, Result, TOOLS, output};
+use crate::cli::{Command, Personality, Result, TOOLS, output};
 
 /// Makes the links in the one folder that the command names. Another program of such a name is never replaced.
 pub fn run(command: &Command, _: &Personality) -> Result<bool> {

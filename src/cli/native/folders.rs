@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::batch::Batch;
-use super::{Command, Result};
+use crate::cli::batch::Batch;
+use crate::cli::{Command, Result};
 use crate::conventions::{language_of_file, stage_of_file};
 
 /// A test of a file's name.
@@ -54,7 +54,7 @@ fn list(folder: &Path, is_shader: &Filter) -> Result<(Vec<String>, Vec<PathBuf>)
         match &*entry.file_name().to_string_lossy() {
             name if name.starts_with('.') => {}
             _ if entry.file_type().is_ok_and(|kind| kind.is_dir()) => folders.push(entry.path()),
-            name if is_shader(name) => shaders.push(super::flags::text(entry.path().into())?),
+            name if is_shader(name) => shaders.push(crate::cli::flags::text(entry.path().into())?),
             _ => {}
         }
     }

@@ -1,5 +1,11 @@
 //! nanoshade's own command line.
 
+mod completions;
+mod disassemble;
+mod folders;
+mod links;
+pub mod run;
+
 use std::num::NonZero;
 
 use nanoshade_ir::options::{Abi, DebugInfo, Optimization};
@@ -7,7 +13,7 @@ use nanoshade_ir::options::{Abi, DebugInfo, Optimization};
 use super::command::{Command, Product};
 use super::flags::Flag::{Switch, Value};
 use super::flags::{self, Flag, set};
-use super::{Personality, Result, folders, messages};
+use super::{Personality, Result, messages};
 use crate::{Options, Style, conventions};
 
 pub static PERSONALITY: Personality = Personality {
@@ -16,7 +22,7 @@ pub static PERSONALITY: Personality = Personality {
     respell: |_| None,
     prepare,
     options_for: |command, input| {
-        let mut options = options_by_name(command, input);
+        let mut options = command.options_by_name(input);
         conventions::follow_nanoshade(&mut options, input).map(|()| options)
     },
     default_output,
@@ -46,24 +52,18 @@ pub static DISASSEMBLE: Personality = Personality {
         Value("-o --output", |c, path| set(&mut c.output, path)),
         Switch("-h --help", help),
     ],
-    run: super::disassemble::run,
+    run: disassemble::run,
     ..LINKS
 };
 
 /// `nanoshade links`.
-pub static LINKS: Personality = Personality {
-    flags: &[Switch("-h --help", help)],
-    prepare: |_| Ok(()),
-    run: super::links::run,
-    ..PERSONALITY
-};
+pub static LINKS: Personality =
+    Personality { flags: &[Switch("-h --help", help)], prepare: |_| Ok(()), run: links::run, ..PERSONALITY };
 
 /// `nanoshade completions`.
-pub static COMPLETIONS: Personality = Personality { run: super::completions::run, ..LINKS };
+pub static COMPLETIONS: Personality = Personality { run: completions::run, ..LINKS };
 
-pub const VERSION: &str = concat!("nanoshade ", env!("CARGO_PKG_VERSION"), "\n");
-
-pub const HELP: &str = include_str!("help.txt");
+const HELP: &str = include_str!("help.txt");
 
 static FLAGS: &[Flag] = &[
     Value("-o --output", |c, path| set(&mut c.output, path)),
@@ -95,7 +95,7 @@ static FLAGS: &[Flag] = &[
     Switch("--link", |c| (c.links_inputs, c.linking.goals.matches_numbers) = (true, true)),
     Switch("-E", |c| c.product = Product::Preprocessed),
     Switch("-S", |c| c.product = Product::Assembly),
-    Switch("-w", |c| c.messages.hides_warnings = true),
+    Switch("-w", |c| c.messages.warnings.are_hidden = true),
     Value("-W", messages::warning),
     Value("--message-format", messages::format),
     Switch("--relaxed", flags::relax),
@@ -105,10 +105,10 @@ static FLAGS: &[Flag] = &[
     Value("--hlsl-abi", abi),
     Value("--shift", shift),
     Value("--buffers", |c, path| set(&mut running(c)?.dispatch.buffers, path)),
-    Value("--workgroups", |c, counts| super::run::workgroups(running(c)?, counts)),
+    Value("--workgroups", |c, counts| run::workgroups(running(c)?, counts)),
     Value("--steps", |c, count| set(&mut running(c)?.dispatch.steps, flags::number(count)?)),
     Switch("-h --help", help),
-    Switch("-V --version", version),
+    Switch("-V --version", flags::version),
 ];
 
 fn running(command: &mut Command) -> Result<&mut Command> {
@@ -117,10 +117,6 @@ fn running(command: &mut Command) -> Result<&mut Command> {
     } else {
         Err("only `nanoshade run` has this option".into())
     }
-}
-
-pub fn version(command: &mut Command) {
-    command.answer = Some(VERSION.into());
 }
 
 fn help(command: &mut Command) {
@@ -176,12 +172,4 @@ fn abi(command: &mut Command, name: &str) -> Result {
         _ => return Err("the ABI is `dxc` or `glslang`".into()),
     };
     Ok(())
-}
-
-/// The flags' options, with the language and the stage that the input's name implies.
-pub fn options_by_name(command: &Command, input: &str) -> Options {
-    let mut options = command.options.clone();
-    options.stage = options.stage.or_else(|| conventions::stage_of_file(input));
-    options.language = command.language.or(conventions::language_of_file(input)).unwrap_or(options.language);
-    options
 }

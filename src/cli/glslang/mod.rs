@@ -1,18 +1,22 @@
 //! glslang's command line.
 
+mod listings;
+pub mod query;
+mod tree;
+
 use nanoshade_ir::options::{
-    Api, Bindable, DebugInfo, Language, Optimization, Rebinding, ResourceKind, Shift,
+    Api, DebugInfo, Language, MovedBlock, Optimization, ResourceKind, UniformLocation,
 };
-use nanoshade_ir::options::{MovedBlock, UniformLocation};
 use nanoshade_ir::spv::StorageClass;
 use nanoshade_ir::{Pass, Run};
 
+use super::bindings::{resource_sets, shift};
 use super::command::{Command, Product};
 use super::encoding::{self, Encoding};
 use super::flags::Flag::{Operands, Switch, Value};
 use super::flags::{self, Args, Flag, set};
 use super::messages::error_count;
-use super::{Personality, Result, native};
+use super::{Personality, Result};
 use crate::{Compilation, Message, Options, Stage, Style, conventions};
 
 pub static PERSONALITY: Personality = Personality {
@@ -24,7 +28,7 @@ pub static PERSONALITY: Personality = Personality {
     default_output: |_, _, options| format!("{}.spv", options.stage.map_or("unknown", Stage::extension)),
     report,
     complain: |fault| format!("glslang: Error: {fault} (use -h for usage)\n"),
-    run: super::listings::run,
+    run: listings::run,
     failure_status: 2,
 };
 
@@ -99,7 +103,7 @@ static FLAGS: &[Flag] = &[
     Switch("--reflect-all-block-variables", |c| c.query.all_block_variables = true),
     Switch("--reflect-unwrap-io-blocks", |c| c.query.unwrap_io_blocks = true),
     Switch("--spirv-dis", |c| c.listing = Some(Style::Assembly)),
-    Switch("-w --suppress-warnings", |c| c.messages.hides_warnings = true),
+    Switch("-w --suppress-warnings", |c| c.messages.warnings.are_hidden = true),
     Switch("-l", |c| c.links_inputs = true),
     Switch("--validate-io", |c| (c.links_inputs, c.linking.validates_inputs) = (true, true)),
     Switch("--lto", |c| c.linking.goals.demotes_varyings = true),
@@ -153,7 +157,7 @@ static FLAGS: &[Flag] = &[
             c.pipeline.insert_after("check", REFUSE_RESOURCE_ARRAYS).unwrap_or_else(|_| c.pipeline.clone());
     }),
     Switch("-v --version", |c| {
-        c.answer = Some(format!("Glslang Version: 11:{VERSION}\nThis is {}", native::VERSION))
+        c.answer = Some(format!("Glslang Version: 11:{VERSION}\nThis is {}", super::VERSION))
     }),
     Switch("-h --help", help),
     Switch("-c", |c| {
@@ -251,40 +255,8 @@ fn shift_uniform_buffers(command: &mut Command, args: &mut Args) -> Result {
     shift(command, args, ResourceKind::UniformBuffer)
 }
 
-fn optional_stage(args: &mut Args) -> Option<Stage> {
-    args.peek().and_then(|name| nanoshade_frontends::stage_named(name)).inspect(|_| _ = args.next())
-}
-
-/// `[stage] amount`, or `[stage] amount set [amount set]...`
-pub fn shift(command: &mut Command, args: &mut Args, kind: ResourceKind) -> Result {
-    let stage = optional_stage(args);
-    let mut amount = Some(flags::number(&flags::operand(args)?)?);
-    let mut next_number = || args.peek()?.parse::<u32>().ok().inspect(|_| _ = args.next());
-    while let Some(by) = amount {
-        let set = next_number();
-        command.stage_shifts.push((stage, Shift { kind, set, amount: by }));
-        amount = next_number();
-    }
-    Ok(())
-}
-
-/// `[stage] set`, or `[stage] register set binding [register set binding]...`
-pub fn resource_sets(command: &mut Command, args: &mut Args) -> Result {
-    let stage = optional_stage(args);
-    if let Some(set) = args.next_if(|word| word.parse::<u32>().is_ok()) {
-        command.stage_sets.push((stage, flags::number(&set)?));
-    }
-    while let Some(name) =
-        args.next_if(|word| word.chars().all(|letter| letter.is_alphanumeric() || letter == '_'))
-    {
-        let (set, binding) = (flags::number(&flags::operand(args)?)?, flags::number(&flags::operand(args)?)?);
-        command.stage_bindings.push((stage, Rebinding { resource: Bindable::Named { name }, set, binding }));
-    }
-    Ok(())
-}
-
 fn options_for(command: &Command, input: &str) -> Result<Options> {
-    let mut options = native::options_by_name(command, input);
+    let mut options = command.options_by_name(input);
     if options.stage.is_none() {
         return Err(format!("the name {input} does not say which stage it is; give -S"));
     }
