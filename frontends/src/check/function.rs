@@ -24,6 +24,14 @@ impl Overloads {
         &self.sets[set.0 as usize]
     }
 
+    /// Makes the functions of `from` candidates in `set` too, without declaring them there.
+    pub fn adopt(&mut self, set: OverloadSet, from: OverloadSet) {
+        for function in self.sets[from.0 as usize].clone() {
+            let members = &mut self.sets[set.0 as usize];
+            members.extend((!members.contains(&function)).then_some(function));
+        }
+    }
+
     /// The member of `set` whose parameters have exactly these types.
     pub fn exact(&self, set: OverloadSet, types: ParameterTypes) -> Option<FunctionId> {
         self.by_signature.get(&(set, types)).copied()

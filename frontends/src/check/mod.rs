@@ -176,6 +176,11 @@ pub trait Language: Sized {
     /// How good the implicit conversion is between two different types, if there is one.
     fn conversion(c: &Checker<Self>, from: Type, to: Type) -> Option<Rank>;
 
+    /// Whether a `derived` has a part that is a `base`, which can be an `out` argument in its place.
+    fn has_base(_: &Checker<Self>, _derived: Type, _base: Type) -> bool {
+        false
+    }
+
     /// Carries out a conversion that [`Language::conversion`] allows.
     fn convert(c: &mut Checker<Self>, value: ExprId, to: Type) -> ExprId {
         c.b.convert(value, to)

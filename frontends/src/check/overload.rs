@@ -164,6 +164,9 @@ impl<L: Language> Checker<'_, L> {
         match mode {
             _ if argument == parameter || parameter == Type::ERROR => Some(Rank::EXACT),
             Mode::In => self.rank(argument, parameter),
+            Mode::Out | Mode::InOut if L::has_base(self, argument, parameter) => {
+                self.rank(argument, parameter)
+            }
             Mode::Out => self.rank(parameter, argument),
             Mode::InOut => {
                 self.rank(argument, parameter).zip(self.rank(parameter, argument)).map(|(a, b)| a.max(b))

@@ -157,7 +157,8 @@ impl Language for Hlsl {
                 c.constant_buffer(name, qualifiers, members)
             }
             HirStmt::Namespace { name, body } => c.namespace(name, body),
-            HirStmt::Using { path, whole } => c.using(path, whole),
+            HirStmt::Using { path, whole: true } => c.use_namespace(path),
+            HirStmt::Using { path, whole: false } => c.use_name(path),
             HirStmt::Template { parameters, declaration } => c.template(parameters, declaration),
             HirStmt::Directive { directive: Directive::Pragma { text } } => c.pragma(text),
             HirStmt::Directive { .. } => {}
@@ -204,6 +205,10 @@ impl Language for Hlsl {
 
     fn conversion(c: &Checker, from: Type, to: Type) -> Option<Rank> {
         c.implicit_conversion(from, to)
+    }
+
+    fn has_base(c: &Checker, derived: Type, base: Type) -> bool {
+        derived.shape().is_none() && c.path_to_base(derived, base).is_some()
     }
 
     fn convert(c: &mut Checker, value: ExprId, to: Type) -> ExprId {

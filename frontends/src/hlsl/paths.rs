@@ -19,15 +19,21 @@ pub fn is_type(entity: &Entity) -> bool {
 }
 
 impl Checker<'_> {
-    /// All that `name` is bound to, from the innermost scope outwards.
-    fn meanings(&self, name: Symbol) -> impl Iterator<Item = Entity> {
+    /// The innermost thing that `name` is bound to which `fits`.
+    fn find_where(&self, name: Symbol, fits: fn(&Entity) -> bool) -> Option<Entity> {
         let names = &self.lang.names;
-        self.scopes.get_all(name).chain(names.enclosing().flat_map(move |scope| names.members(scope, name)))
+        let in_scope = |scope| match names.members(scope, name).find(fits) {
+            global if scope == ScopeId::GLOBAL && self.scopes.get_all(sym::namespace).next().is_some() => {
+                self.used_in_blocks(name).find(fits).or(global)
+            }
+            found => found,
+        };
+        self.scopes.get_all(name).find(fits).or_else(|| names.outwards(names.current).find_map(in_scope))
     }
 
     /// What the shader has declared `name` to mean here.
     pub fn find(&self, name: Symbol) -> Option<Entity> {
-        self.meanings(name).next()
+        self.find_where(name, |_| true)
     }
 
     /// The last name of `a::b<c>::d`, and the first thing that it is bound to which `fits`. With nothing, the name
@@ -38,7 +44,7 @@ impl Checker<'_> {
         fits: fn(&Entity) -> bool,
     ) -> Option<(Symbol, Option<Entity>)> {
         match self.hir[path].kind {
-            Hir::Name { name } => Some((name, self.meanings(name).find(fits))),
+            Hir::Name { name } => Some((name, self.find_where(name, fits))),
             Hir::Scoped { scope, name } => {
                 let Some((scope, has_builtins)) = self.named_scope(scope) else {
                     return Some((name, Some(Entity::Error)));

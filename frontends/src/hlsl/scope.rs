@@ -13,6 +13,7 @@ use super::types::Spelled;
 use super::types::structs::Field;
 use super::{Checker, Entity};
 use crate::check::Scopes;
+use crate::sym;
 
 /// What only HLSL binds names to.
 #[derive(Clone, Copy)]
@@ -78,6 +79,14 @@ impl Names {
         }
     }
 
+    /// The namespace that the `scope` of a struct is in, if any.
+    pub fn home(&self, scope: ScopeId) -> Option<ScopeId> {
+        let is_namespace = |scope: &ScopeId| {
+            matches!(self.scopes[scope.0 as usize], Scope { class: None, is_instance: false, .. })
+        };
+        self.outwards(scope).find(is_namespace).filter(|&home| home != ScopeId::GLOBAL)
+    }
+
     /// What `scope` itself binds `name` to.
     pub fn own(&self, scope: ScopeId, name: Symbol) -> Option<Entity> {
         self.entities.get(&(scope, name)).map(|&(entity, _)| entity)
@@ -89,9 +98,9 @@ impl Names {
         [scope].into_iter().chain(imports).filter_map(move |scope| self.own(scope, name))
     }
 
-    /// The current scope, and those around it.
-    pub fn enclosing(&self) -> impl Iterator<Item = ScopeId> {
-        std::iter::successors(Some(self.current), |scope| self.scopes[scope.0 as usize].parent)
+    /// `scope`, and those around it.
+    pub fn outwards(&self, scope: ScopeId) -> impl Iterator<Item = ScopeId> {
+        std::iter::successors(Some(scope), |scope| self.scopes[scope.0 as usize].parent)
     }
 
     /// The names of every scope, in no order.
@@ -150,7 +159,12 @@ impl Checker<'_> {
             for (name, entity) in
                 self.scopes.iter().filter(|(_, entity)| !matches!(entity, Entity::Variable(_)))
             {
-                names.insert(parent, name, entity, Span::NONE);
+                match entity {
+                    Entity::Language(HlslEntity::Namespace(used)) if name == sym::namespace => {
+                        names.import(parent, used)
+                    }
+                    _ => names.insert(parent, name, entity, Span::NONE),
+                }
             }
         }
         names.add_scope(parent)
@@ -172,16 +186,40 @@ impl Checker<'_> {
         self.within(scope, |c| c.items(body));
     }
 
-    pub fn using(&mut self, path: hir::ExprId, is_whole: bool) {
-        if is_whole {
-            let scope = self.named_scope(Some(path));
-            if let Some((scope, _)) = scope {
-                self.lang.names.import(self.lang.names.current, scope);
+    /// `using namespace path`. In a block it binds the keyword, so as to end with the block.
+    pub fn use_namespace(&mut self, path: hir::ExprId) {
+        let Some((scope, _)) = self.named_scope(Some(path)) else { return };
+        match self.function {
+            Some(_) => {
+                self.scopes.bind(sym::namespace, Entity::Language(HlslEntity::Namespace(scope)), self.b.span)
             }
-        } else if let Some((name, Some(entity))) = self.path(path)
-            && self.declared_here(name).is_none()
-        {
-            self.bind_name(name, entity, self.b.span);
+            None => self.lang.names.import(self.lang.names.current, scope),
+        }
+    }
+
+    /// What `name` means in the namespaces that the open blocks use.
+    pub fn used_in_blocks(&self, name: Symbol) -> impl Iterator<Item = Entity> {
+        let scope = |entity| {
+            if let Entity::Language(HlslEntity::Namespace(scope)) = entity { Some(scope) } else { None }
+        };
+        self.scopes
+            .get_all(sym::namespace)
+            .filter_map(scope)
+            .flat_map(move |scope| self.lang.names.members(scope, name))
+    }
+
+    /// `using path`. Functions join those that are declared here.
+    pub fn use_name(&mut self, path: hir::ExprId) {
+        match self.path(path) {
+            Some((name, Some(Entity::Functions(from)))) => {
+                let set = self.function_set(name);
+                self.overloads.adopt(set, from);
+                self.lang.templates.adopt(set, from);
+            }
+            Some((name, Some(entity))) if self.declared_here(name).is_none() => {
+                self.bind_name(name, entity, self.b.span)
+            }
+            _ => {}
         }
     }
 }

@@ -84,6 +84,7 @@ impl Checker<'_> {
                 QualifierKind::Applied { name: sym::packoffset, arguments } => {
                     self.pack_offset(&hir[arguments], to)
                 }
+                QualifierKind::Applied { name: sym::template, .. } => {}
                 // Such as the `read(caller)` of a ray's payload, which Vulkan has no use for.
                 QualifierKind::Applied { name, .. } if matches!(self.text(name), "read" | "write") => {}
                 QualifierKind::Applied { name, .. } => _ = self.error_about(name, "takes no arguments here"),

@@ -108,18 +108,19 @@ impl Checker<'_> {
         let is_second = class == StorageClass::PushConstant
             && self.b.cx.options.stage.is_some()
             && self.b.module.globals.iter().any(|&id| self.b.module[id].class == class);
+        self.b.span = declared.qualifiers.class_span;
         self.check(
             !is_second || self.follows_glslang(),
             "a shader can have only one block of push constants",
         );
         if is_misplaced || self.class_scope(element).is_none() {
-            self.b.span = declared.qualifiers.class_span;
             self.error_about(
                 declared.name,
                 "must be a global struct without a binding, to have this attribute",
             );
             return Entity::Error;
         }
+        self.b.span = declared.span;
         declared.spelled = self.buffer_type(name, kind, &[Argument::Type(element.into())]).into();
         if declared.spelled.ty == Type::ERROR { Entity::Error } else { self.uniform(declared) }
     }

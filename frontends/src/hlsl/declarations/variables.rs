@@ -56,6 +56,9 @@ impl Checker<'_> {
             }
             _ if ty == Type::VOID => "cannot be `void`, and a `string` needs a constant initializer",
             _ if self.b.cx.types.contents(ty).contains(Contents::UNSIZED) => "needs a size for its array",
+            _ if declared.qualifiers.decorations.has(Decoration::InputAttachmentIndex) => {
+                "has an `input_attachment_index`, but is no uniform"
+            }
             _ if self.is_incomplete(ty) => "has a type that is not yet defined",
             _ if value.is_some() && declared.is(Words::GROUPSHARED) && !self.follows_glslang() => {
                 let message = "the initializer of a `groupshared` variable has no effect";

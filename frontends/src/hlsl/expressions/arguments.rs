@@ -52,10 +52,16 @@ impl Checker<'_> {
     /// A load of the place that `argument` stands for, once `steps` are done.
     fn out_argument(&mut self, argument: ExprId, parameter: Parameter, steps: &mut Steps) -> ExprId {
         let (argument, ty) = (self.assignment_target(argument, steps), self.b.module[parameter.variable].ty);
-        if ty.shape().is_some() {
+        if ty == Type::ERROR || (ty.shape().is_some() && self.b.ty(argument).shape().is_some()) {
             return argument;
         }
-        let argument = self.base_part(argument, ty).unwrap_or(argument);
+        let Some(argument) = self.base_part(argument, ty) else {
+            return self.fail(format!(
+                "an `out` argument for a `{}` cannot be a `{}`",
+                self.type_name(ty),
+                self.type_of(argument)
+            ));
+        };
         if !self.is_global_resource(argument) || parameter.mode == Mode::Reference {
             return argument;
         }

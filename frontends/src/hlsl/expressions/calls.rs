@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 
 use crate::check::{Callee, Language, OverloadSet};
 use crate::hlsl::paths::is_type;
+use crate::hlsl::scope::ScopeId;
 use crate::hlsl::templates::Argument;
 use crate::hlsl::types::keywords::keyword;
 use crate::hlsl::{Checker, Entity, Hlsl};
@@ -20,6 +21,18 @@ pub struct Call<'a> {
     /// The template arguments that are written out.
     pub explicit: Option<&'a [Argument]>,
     pub arguments: &'a [ExprId],
+}
+
+type Sets = SmallVec<[OverloadSet; 2]>;
+
+fn add_sets(sets: &mut Sets, entities: impl Iterator<Item = Entity>) {
+    for entity in entities {
+        if let Entity::Functions(set) = entity
+            && !sets.contains(&set)
+        {
+            sets.push(set);
+        }
+    }
 }
 
 impl Checker<'_> {
@@ -58,36 +71,38 @@ impl Checker<'_> {
             explicit: explicit.as_ref().and_then(|list| list.as_deref()),
             arguments: &arguments,
         };
-        match (object, entity) {
-            (Some(object), _) => self.method(object, call),
-            (None, Some(Entity::Functions(set))) => {
-                let sets = self.visible_sets(head, name, set);
-                self.call_declared(&sets, None, call)
-            }
-            _ => self.intrinsic(call),
+        if let Some(object) = object {
+            return self.method(object, call);
         }
+        let mut sets = Sets::new();
+        if let Some(Entity::Functions(set)) = entity {
+            sets.push(set);
+        }
+        if let Hir::Name { .. } = self.hir[head].kind {
+            self.add_visible_sets(&mut sets, call);
+        }
+        if sets.is_empty() { self.intrinsic(call) } else { self.call_declared(&sets, None, call) }
     }
 
-    /// The set that a name was found in, and those that `using namespace` has put beside it.
-    fn visible_sets(
-        &mut self,
-        path: hir::ExprId,
-        name: Symbol,
-        found: OverloadSet,
-    ) -> SmallVec<[OverloadSet; 2]> {
-        let mut sets = SmallVec::from_iter([found]);
-        let names = &self.lang.names;
-        let scope = names.enclosing().find(|&scope| names.members(scope, name).next().is_some());
-        if let (Hir::Name { .. }, Some(scope)) = (self.hir[path].kind, scope)
-            && self.lang.names.scope(scope).class.is_none()
-        {
-            let others = self.lang.names.members(scope, name).skip(1);
-            sets.extend(
-                others
-                    .filter_map(|entity| if let Entity::Functions(set) = entity { Some(set) } else { None }),
-            );
+    /// Adds the sets that `using namespace` has put beside the one that a plain name was found in, and those in the namespaces
+    /// of the arguments' structs. A member function hides all of these.
+    fn add_visible_sets(&mut self, sets: &mut Sets, Call { name, arguments, .. }: Call) {
+        if !sets.is_empty() && self.scopes.get_all(name).next().is_none() {
+            let names = &self.lang.names;
+            let scope =
+                names.outwards(names.current).find(|&scope| names.members(scope, name).next().is_some());
+            let scope = scope.unwrap_or(ScopeId::GLOBAL);
+            if self.lang.names.scope(scope).class.is_some() {
+                return;
+            }
+            add_sets(sets, self.lang.names.members(scope, name));
+            add_sets(sets, self.used_in_blocks(name));
         }
-        sets
+        for ty in arguments.iter().map(|&argument| self.b.ty(argument)).filter(|ty| ty.shape().is_none()) {
+            if let Some(home) = self.class_scope(ty).and_then(|scope| self.lang.names.home(scope)) {
+                add_sets(sets, self.lang.names.own(home, name).into_iter());
+            }
+        }
     }
 
     /// Calls the best function of `sets`, or else the intrinsic of the same name.

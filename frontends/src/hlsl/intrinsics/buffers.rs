@@ -63,7 +63,7 @@ impl Checker<'_> {
         })
     }
 
-    pub fn byte_method(&mut self, buffer: ExprId, call: &Call) -> Option<ExprId> {
+    pub fn byte_method(&mut self, buffer: ExprId, kind: BufferKind, call: &Call) -> Option<ExprId> {
         let (&first, rest) = call.arguments.split_first()?;
         if let (sym::GetDimensions, []) = (call.name, rest) {
             let length = self.buffer_length(buffer);
@@ -71,12 +71,13 @@ impl Checker<'_> {
             return Some(self.store_to(first, bytes));
         }
         let address = self.coerce(first, Type::U32);
-        let is_load = rest.is_empty() && LOADS.contains(&call.name);
-        if self.is_error(address) || !(is_load || self.has_writable_words(buffer)) {
-            return Some(self.b.error());
-        }
+        let is_atomic = self.text(call.name).starts_with("Interlocked");
         match *rest {
-            [] if is_load => {
+            _ if self.is_error(address) => Some(address),
+            _ if kind == BufferKind::Bytes && (is_atomic || STORES.contains(&call.name)) => {
+                Some(self.fail("cannot assign to a read-only buffer"))
+            }
+            [] if LOADS.contains(&call.name) => {
                 let ty = self.moved_type(call, LOADS, Type::U32)?;
                 Some(self.b.op(Op::LoadBytes, ty, &[buffer, address]))
             }
@@ -85,7 +86,7 @@ impl Checker<'_> {
                 let value = self.coerce(value, self.moved_type(call, STORES, self.b.ty(value))?);
                 Some(self.b.op(Op::StoreBytes, Type::VOID, &[buffer, address, value]))
             }
-            _ if self.text(call.name).starts_with("Interlocked") => {
+            _ if is_atomic => {
                 Hlsl::functions().signatures.get(call.name).first()?;
                 let index = self.b.with_integer(Op::ShiftRightLogical, address, 2);
                 let arguments: Arguments =
@@ -105,12 +106,6 @@ impl Checker<'_> {
             _ => return None,
         };
         (ty.shape().is_some() || layout::in_byte_buffer(self.b.cx, ty).is_some()).then_some(ty)
-    }
-
-    /// Reports a buffer that is read-only.
-    fn has_writable_words(&mut self, buffer: ExprId) -> bool {
-        let is_writable = matches!(self.as_buffer(self.b.ty(buffer)), Some((BufferKind::WritableBytes, _)));
-        self.check(is_writable, "a `ByteAddressBuffer` can only be loaded from")
     }
 
     fn buffer_length(&mut self, buffer: ExprId) -> ExprId {

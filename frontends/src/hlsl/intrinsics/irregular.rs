@@ -7,6 +7,7 @@ use crate::check::Language;
 use crate::hlsl::expressions::calls::Call;
 use crate::hlsl::templates::Argument;
 use crate::hlsl::types::buffers::BufferKind;
+use crate::hlsl::types::objects::Object;
 use crate::hlsl::{Checker, Hlsl};
 use crate::sym;
 
@@ -50,11 +51,23 @@ impl Checker<'_> {
                     is_base || name == sym::reinterpret_pointer_cast,
                     "a static cast of a pointer must be to a base",
                 );
+                let alignments = self.pointer_alignment(self.b.ty(pointer)).zip(self.pointer_alignment(ty));
+                self.check(
+                    alignments.is_none_or(|(from, to)| to <= from),
+                    "a cast cannot raise the alignment of a pointer",
+                );
                 self.b.convert(pointer, ty)
             }
             (sym::ext_execution_mode | sym::ext_execution_mode_id, _) => self.inline_mode(call),
             _ => self.call_builtin(Hlsl::functions(), name, call.arguments),
         }
+    }
+
+    /// The alignment that the type of a pointer states.
+    fn pointer_alignment(&self, ty: Type) -> Option<u32> {
+        let (_, block) = self.b.cx.types.as_pointer(ty)?;
+        let Object::Buffer { alignment, .. } = self.lang.objects.get(block)? else { return None };
+        alignment
     }
 
     /// What lies at a device address.

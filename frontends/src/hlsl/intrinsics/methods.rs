@@ -21,7 +21,7 @@ impl Checker<'_> {
         let (ty, Call { name, arguments, .. }) = (self.b.ty(object), call);
         let result = match (self.b.cx.types.as_image(ty), self.as_buffer(ty), self.lang.objects.get(ty)) {
             (Some(image), ..) => self.texture_method(object, image, name, arguments),
-            (_, Some((kind, _)), _) if kind.holds_bytes() => self.byte_method(object, &call),
+            (_, Some((kind, _)), _) if kind.holds_bytes() => self.byte_method(object, kind, &call),
             (_, Some((kind, element)), _) if !kind.is_transparent() => {
                 self.buffer_method(object, kind, element, &call)
             }

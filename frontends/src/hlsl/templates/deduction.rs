@@ -17,6 +17,8 @@ pub struct Deduction {
     pub values: Vec<Option<Argument>>,
     /// How many of them were written out, and so are not to be deduced.
     explicit: usize,
+    /// A bit for each that has been met.
+    met: u64,
     /// How much structure has been matched. Of two templates that fit, the more detailed is the better.
     pub detail: u32,
 }
@@ -25,7 +27,7 @@ impl Deduction {
     pub fn new(pattern: Pattern, explicit: &[Argument]) -> Deduction {
         let mut values: Vec<_> = explicit.iter().copied().map(Some).collect();
         values.resize(pattern.parameters.len().max(explicit.len()), None);
-        Deduction { pattern, values, explicit: explicit.len(), detail: 0 }
+        Deduction { pattern, values, explicit: explicit.len(), met: 0, detail: 0 }
     }
 }
 
@@ -97,6 +99,10 @@ impl Checker<'_> {
                         (index < deduction.explicit || self.are_same(known, argument)).then_some(())?
                     }
                 }
+                // `f(T, T)` is more special than `f(T, U)`.
+                let bit = 1 << (index % 64);
+                deduction.detail += u32::from(deduction.met & bit != 0);
+                deduction.met |= bit;
             }
             (Hir::Qualified { ty, .. }, _) => self.deduce(deduction, ty, argument)?,
             (Hir::Index { base, index }, Argument::Type(array)) => {

@@ -35,7 +35,7 @@ impl Checker<'_> {
         let name = match self.hir[path].kind {
             HirExpr::Scoped { scope: Some(owner), .. }
                 if let HirExpr::Generic { base, arguments } = self.hir[owner].kind
-                    && let Some(id) = self.struct_template(base) =>
+                    && let Some(id) = self.named_template(base) =>
             {
                 return self.lang.templates.all[id.0].outlying.insert(0, (pattern, arguments));
             }
@@ -107,7 +107,14 @@ impl Checker<'_> {
             .into_iter()
             .filter_map(|id| self.quietly(|c| c.function_instance(set, id, explicit, arguments, result)))
             .collect();
-        found.order_by(|&(detail, _)| !detail);
+        // The most detailed come first, and of those the ones whose `half` parameters match.
+        let misspelt = |function: FunctionId| {
+            let pairs = self.lang.functions.all[function].spelling.iter().zip(arguments);
+            pairs
+                .filter(|&(&(_, traits), argument)| (traits ^ argument.traits).contains(Traits::NARROW))
+                .count()
+        };
+        found.order_by(|&(detail, function)| !detail << 8 | misspelt(function) as u32);
         let module = &*self.b.module;
         let types =
             |function: FunctionId| module[function].parameters.iter().map(|each| module[each.variable].ty);

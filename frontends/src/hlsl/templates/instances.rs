@@ -91,9 +91,7 @@ impl Checker<'_> {
             let (scope, _) = c.bind_parameters(pattern, List::EMPTY, &deduction.values)?;
             let meant = c.within(scope, |c| c.template_arguments(written))?;
             let is_same = meant.iter().zip(arguments).all(|(&a, &b)| c.are_same(a, b));
-            // Of two that are as detailed, that with fewer parameters is the more special.
-            let fewness = u32::from(u16::MAX) - pattern.parameters.len().min(999) as u32;
-            is_same.then_some((deduction.detail + 2 * fewness, scope, pattern))
+            is_same.then_some((deduction.detail, scope, pattern))
         })
     }
 }

@@ -5,7 +5,7 @@ mod deduction;
 mod functions;
 mod instances;
 
-use nanoshade_ir::hir::{self, ExprKind as HirExpr, StmtKind as HirStmt};
+use nanoshade_ir::hir::{self, ExprKind as HirExpr, QualifierKind, StmtKind as HirStmt};
 use nanoshade_ir::typed::FunctionId;
 use nanoshade_ir::{Const, List, Symbol, Type, limits};
 use rustc_hash::FxHashMap;
@@ -16,6 +16,7 @@ use super::scope::{HlslEntity, ScopeId};
 use super::types::Spelled;
 use super::{Checker, Entity};
 use crate::check::OverloadSet;
+use crate::sym;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Argument {
@@ -66,6 +67,13 @@ pub struct Templates {
 }
 
 impl Templates {
+    /// Gives `set` the templates of `from` too.
+    pub fn adopt(&mut self, set: OverloadSet, from: OverloadSet) {
+        if let Some(templates) = self.of_sets.get(&from).cloned() {
+            self.of_sets.entry(set).or_default().extend(templates);
+        }
+    }
+
     pub fn note_origin(&mut self, ty: Type, head: Head, arguments: &[Argument]) {
         self.origins.entry(ty).or_insert_with(|| (head, arguments.into()));
     }
@@ -81,6 +89,12 @@ impl Checker<'_> {
             }
             HirStmt::Error => return,
             HirStmt::Function { name, .. } => return self.function_template(pattern, name),
+            HirStmt::Variables { qualifiers, .. }
+                if let Some(last) = self.hir[qualifiers].last()
+                    && let QualifierKind::Applied { name: sym::template, arguments } = last.kind =>
+            {
+                self.hir[arguments].first().map(|&instance| self.hir[instance].kind)
+            }
             HirStmt::Variables { declarators, .. } | HirStmt::Typedef { declarators, .. }
                 if declarators.len() == 1 =>
             {
@@ -101,14 +115,14 @@ impl Checker<'_> {
                     self.bind_name(name, Entity::Language(HlslEntity::Template(id)), self.b.span);
                 }
             },
-            Some(HirExpr::Generic { base, arguments }) if let Some(id) = self.struct_template(base) => {
+            Some(HirExpr::Generic { base, arguments }) if let Some(id) = self.named_template(base) => {
                 self.lang.templates.all[id.0].specializations.push((pattern, arguments))
             }
             _ => _ = self.error("a template must declare one struct, function, alias or variable"),
         }
     }
 
-    fn struct_template(&mut self, path: hir::ExprId) -> Option<TemplateId> {
+    fn named_template(&mut self, path: hir::ExprId) -> Option<TemplateId> {
         let (_, Some(Entity::Language(HlslEntity::Template(id)))) = self.template_path(path)? else {
             return None;
         };

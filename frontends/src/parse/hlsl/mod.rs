@@ -189,6 +189,14 @@ impl Parser<'_, Hlsl> {
         while self.eat(TokenKind::Scope) {
             name = self.join_scoped(name)?;
         }
+        if self.is(LESS) && self.grammar.is_template_next && self.grammar.is_template(name.text) {
+            // A declarator has no room for the arguments that a variable template is specialised for.
+            let base = self.name_expr(name);
+            let instance = self.template_arguments(base)?;
+            let arguments = self.module.expr_lists.add([instance]);
+            self.qualify(QualifierKind::Applied { name: sym::template, arguments }, name.span);
+        }
+        self.grammar.declare(name.text);
         self.variables(mark, ty, name)
     }
 

@@ -5,7 +5,7 @@
 //! ```
 
 use nanoshade_ir::options::Version;
-use nanoshade_ir::spv::{BuiltIn, Decoration, Dim, ExecutionMode, StorageClass};
+use nanoshade_ir::spv::{BuiltIn, Capability, Decoration, Dim, ExecutionMode, StorageClass};
 use nanoshade_ir::ssa::{Function, FunctionId, Module, Terminator, Value};
 use nanoshade_ir::{Context, EntryPoint, Op, Pass, Run, Span, Stage};
 
@@ -76,6 +76,13 @@ fn problem(
 ) -> Option<String> {
     let first = || Some(module.type_of(cx, function, *operands.first()?));
     let stages: &[Stage] = match op {
+        Op::Load
+            if entry_point.stage == Stage::Mesh
+                && cx.types.as_pointer(first()?)?.0 == StorageClass::Output =>
+        {
+            let is_allowed = module.metadata.capabilities.contains(&Capability::MeshShadingNV);
+            return (!is_allowed).then(|| "a mesh shader cannot read its outputs".into());
+        }
         Op::Load | Op::Store | Op::AccessChain => {
             let variable = &module[operands[0].as_global()?].variable;
             match variable.class {
@@ -114,7 +121,12 @@ fn problem(
             _ => return None,
         },
         _ if (Op::GroupNonUniformElect..=Op::GroupNonUniformQuadSwap).contains(&op)
-            || op == Op::GroupNonUniformPartitionEXT =>
+            || [
+                Op::GroupNonUniformPartitionEXT,
+                Op::GroupNonUniformQuadAnyKHR,
+                Op::GroupNonUniformQuadAllKHR,
+            ]
+            .contains(&op) =>
         {
             return (cx.options.spirv < Version::new(1, 3))
                 .then(|| "wave operations need a target of Vulkan 1.1 or later".into());

@@ -28,8 +28,13 @@ pub const PASS: Pass = super::pass("map-semantics", "Turns system values into bu
     .changes_meaning()
     .always();
 
-const INTERPOLATION: [Decoration; 4] =
-    [Decoration::Flat, Decoration::NoPerspective, Decoration::Centroid, Decoration::Sample];
+const INTERPOLATION: [Decoration; 5] = [
+    Decoration::Flat,
+    Decoration::Smooth,
+    Decoration::NoPerspective,
+    Decoration::Centroid,
+    Decoration::Sample,
+];
 const PLACEMENT: [Decoration; 4] =
     [Decoration::Location, Decoration::Component, Decoration::Index, Decoration::BuiltIn];
 
@@ -121,10 +126,12 @@ impl Mapper<'_> {
         if let Some(problem) =
             self.semantic_problem(entry, class, semantic, builtin.map(|(builtin, _)| builtin))
         {
-            self.b.cx.error(
-                span,
-                format!("`{}` {problem}", &self.b.cx.symbols[written.unwrap_or(self.b.module[id].name)]),
-            );
+            let variable = &self.b.module[id];
+            let name = variable
+                .builtin()
+                .and_then(BuiltIn::name)
+                .unwrap_or(&self.b.cx.symbols[written.unwrap_or(variable.name)]);
+            self.b.cx.error(span, format!("`{name}` {problem}"));
         }
         if self.b.cx.options.follows_dxc() && written.is_some() {
             let prefix = if class == StorageClass::Input { "in.var." } else { "out.var." };

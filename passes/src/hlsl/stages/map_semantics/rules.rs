@@ -50,9 +50,7 @@ impl Mapper<'_> {
         };
         if !builtin.map_or(has_locations, |builtin| semantics::allows(builtin, stage, class)) {
             return Some("has no meaning on this side of this stage");
-        } else if !self.b.cx.options.follows_dxc()
-            || builtin.is_some() && (class == StorageClass::Input || semantic.name.is_empty())
-        {
+        } else if !self.b.cx.options.follows_dxc() || builtin.is_some() && semantic.name.is_empty() {
             return None;
         } else if semantic.name.is_empty() {
             return Some("passes between stages, and so needs a semantic");
