@@ -57,6 +57,10 @@ impl<'a> Builder<'a> {
     ) {
         for id in ids {
             let expr = self.module[id];
+            // Most of a large shader is uncalled code, which is errors by now.
+            if let ExprKind::Error = expr.kind {
+                continue;
+            }
             self.span = expr.span;
             if let Some(replacement) = rewrite(self, expr) {
                 self.module[id] = self.module[replacement];
