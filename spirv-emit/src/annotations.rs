@@ -2,10 +2,11 @@
 
 use nanoshade_ir::options::{DebugInfo, Version};
 use nanoshade_ir::spv::{BuiltIn, Decoration, StorageClass};
-use nanoshade_ir::{Annotation, Const, ConstKind, Decorations, Flags, Op, Operand, Span, Symbol, Type};
+use nanoshade_ir::{Annotation, Const, ConstKind, Decorations, Flags, Op, Operand, Symbol, Type};
 
 use crate::section::{Words, string};
-use crate::{Emitter, Id, target};
+use crate::target::Feature;
+use crate::{Emitter, Id};
 
 impl Emitter<'_> {
     /// Names `target`: an id, or the id of a struct and the index of a member.
@@ -41,7 +42,7 @@ impl Emitter<'_> {
         }
         // The extension for counter buffers brings the instruction with it.
         if op == Op::DecorateId && *kind != Decoration::CounterBuffer {
-            self.refuse(Span::NONE, target::refuses_ids(&self.cx.options, kind));
+            self.requirements.feature(Feature::DecorationId(*kind));
         }
         match (*kind, &operands[..]) {
             (Decoration::BuiltIn, &[Operand::Number(builtin)]) => self.declare_builtin(BuiltIn(builtin)),

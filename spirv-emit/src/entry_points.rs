@@ -4,11 +4,12 @@ use cranelift_entity::EntitySet;
 use nanoshade_ir::options::{Api, Version};
 use nanoshade_ir::spv::{BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel};
 use nanoshade_ir::ssa::{FunctionId, GlobalId, Module};
-use nanoshade_ir::{Annotation, Const, Context, EntryPoint, Op, Operand, Scalar, Span, Stage, Type};
+use nanoshade_ir::{Annotation, Const, Context, EntryPoint, Op, Operand, Scalar, Stage, Type};
 use smallvec::SmallVec;
 
 use crate::section::{Words, string};
-use crate::{Emitter, Id, target};
+use crate::target::Feature;
+use crate::{Emitter, Id};
 
 /// The outputs that an entry point must say that it writes, each with the mode that does.
 const REPLACED: [(BuiltIn, ExecutionMode); 2] = [
@@ -130,7 +131,7 @@ impl Emitter<'_> {
         self.push_operands(&mut words, operands);
         let has_ids = operands.iter().any(|operand| matches!(operand, Operand::Id(_)));
         if has_ids {
-            self.refuse(Span::NONE, target::refuses_ids(&self.cx.options, &mode));
+            self.requirements.feature(Feature::ModeId(mode));
         }
         self.modes.write(if has_ids { Op::ExecutionModeId } else { Op::ExecutionMode }, &words);
     }

@@ -173,15 +173,13 @@ impl<'a> Emitter<'a> {
         if has_overflowed {
             self.refuse(span, Some(TOO_LARGE.into()));
         }
-        if let Some((at @ Span::NONE, _)) = &mut self.refusal {
-            *at = span;
-        }
-        while let Some(capability) = self.requirements.next_unchecked() {
-            self.refuse(span, target::refuses_capability(&self.cx.options, capability));
+        // What a pass has made may have no line, and leaves the blame to its user.
+        if span != Span::NONE {
+            let refusal = self.requirements.check(&self.cx.options);
+            self.refuse(span, refusal);
         }
     }
 
-    /// Without a `span`, the blame goes to whatever is being written.
     fn refuse(&mut self, span: Span, reason: Option<String>) {
         self.refusal = self.refusal.take().or(reason.map(|reason| (span, reason)));
     }

@@ -4,11 +4,11 @@
 
 use nanoshade_ir::options::Version;
 use nanoshade_ir::spv::{Capability, Requirement};
-use nanoshade_ir::{Context, Metadata, Op, Sort};
+use nanoshade_ir::{Context, Metadata, Op, Options, Sort};
 use smallvec::SmallVec;
 
 use crate::section::Section;
-use crate::target;
+use crate::target::{self, Feature};
 
 /// Each extension that became part of SPIR-V, with the minor version that first has it.
 const INCORPORATED: &[(&str, u8)] = &[
@@ -43,21 +43,21 @@ const LAST_RESORTS: [Capability; 5] = [
 pub(crate) struct Requirements {
     version: Version,
     capabilities: SmallVec<[Capability; 16]>,
-    /// How many of those have been held against the target.
-    checked: usize,
+    /// What has yet to be held against the target, at the line that is being written.
+    unchecked: SmallVec<[Feature; 8]>,
     capability_choices: SmallVec<[&'static [Capability]; 4]>,
     extension_choices: SmallVec<[&'static [&'static str]; 4]>,
 }
 
 impl Requirements {
     pub fn new(version: Version, demanded: &[Capability]) -> Requirements {
-        let (capabilities, capability_choices, extension_choices) = Default::default();
+        let (capabilities, unchecked, capability_choices, extension_choices) = Default::default();
         let mut requirements =
-            Requirements { version, capabilities, checked: 0, capability_choices, extension_choices };
+            Requirements { version, capabilities, unchecked, capability_choices, extension_choices };
         requirements.capability(Capability::Shader);
         demanded.iter().for_each(|&capability| requirements.capability(capability));
         // No line of the source is to blame for these.
-        requirements.checked = requirements.capabilities.len();
+        requirements.unchecked.clear();
         requirements
     }
 
@@ -79,18 +79,25 @@ impl Requirements {
     }
 
     pub fn capability(&mut self, capability: Capability) {
-        push_new(&mut self.capabilities, capability);
+        if !self.capabilities.contains(&capability) {
+            self.capabilities.push(capability);
+            self.feature(Feature::Capability(capability));
+        }
+    }
+
+    /// Notes something that the target may be too old for.
+    pub fn feature(&mut self, feature: Feature) {
+        self.unchecked.push(feature);
     }
 
     #[inline]
     pub fn has_unchecked(&self) -> bool {
-        self.checked < self.capabilities.len()
+        !self.unchecked.is_empty()
     }
 
-    /// A capability that has been added since this last gave none.
-    #[inline]
-    pub fn next_unchecked(&mut self) -> Option<Capability> {
-        self.capabilities.get(self.checked).copied().inspect(|_| self.checked += 1)
+    /// Why the target refuses what has been noted since the last call, if it does.
+    pub fn check(&mut self, options: &Options) -> Option<String> {
+        self.unchecked.drain(..).find_map(|feature| target::refuses(options, feature))
     }
 
     /// Notes that one of these extensions is needed.
@@ -153,8 +160,9 @@ impl Requirements {
         }
         extensions.sort_unstable();
         extensions.iter().for_each(|name| out.write_text(Op::Extension, &[], name));
-        let refusal =
-            self.capabilities.iter().find_map(|&each| target::refuses_capability(&cx.options, each));
+        // The demanded capabilities have not been held against the target yet.
+        self.unchecked.extend(self.capabilities.iter().copied().map(Feature::Capability));
+        let refusal = self.check(&cx.options);
         refusal.or_else(|| extensions.iter().find_map(|name| target::refuses_extension(&cx.options, name)))
     }
 

@@ -1,10 +1,10 @@
 //! What the target's version of SPIR-V is too old for.
 
-use std::fmt::Debug;
+use std::fmt::{Arguments, Debug};
 
 use nanoshade_ir::Options;
 use nanoshade_ir::options::Version;
-use nanoshade_ir::spv::Capability;
+use nanoshade_ir::spv::{Capability, Decoration, ExecutionMode};
 
 /// Each extension that builds on a later SPIR-V than 1.0, with that minor version.
 const OLDEST_FOR: &[(&str, u8)] = &[
@@ -21,26 +21,41 @@ const OLDEST_FOR: &[(&str, u8)] = &[
     ("SPV_QCOM_image_processing2", 4),
 ];
 
-/// Why the target has no such capability, if it has none.
-pub(crate) fn refuses_capability(options: &Options, capability: Capability) -> Option<String> {
-    // Any one of them will do.
-    let mut refusals =
-        capability.requirement().extensions.iter().map(|name| refuses_extension(options, name));
-    refusals.try_fold(None, |_, refusal| refusal.map(Some))?
+/// Something that a module uses, and that not every target has.
+#[derive(Clone, Copy)]
+pub(crate) enum Feature {
+    Capability(Capability),
+    /// With operands that are ids.
+    DecorationId(Decoration),
+    /// Likewise.
+    ModeId(ExecutionMode),
 }
 
+/// Why the target lacks the feature, if it does.
+pub(crate) fn refuses(options: &Options, feature: Feature) -> Option<String> {
+    let with_ids =
+        |kind: &dyn Debug| (options.spirv < Version::new(1, 2)).then(|| needs(format_args!("{kind:?}"), 2));
+    match feature {
+        Feature::Capability(capability) => {
+            // Any one of them will do.
+            let mut refusals =
+                capability.requirement().extensions.iter().map(|name| refuses_extension(options, name));
+            refusals.try_fold(None, |_, refusal| refusal.map(Some))?
+        }
+        Feature::DecorationId(decoration) => with_ids(&decoration),
+        Feature::ModeId(mode) => with_ids(&mode),
+    }
+}
+
+/// Likewise, an extension.
 pub(crate) fn refuses_extension(options: &Options, name: &str) -> Option<String> {
     let too_new = |&&(each, minor): &&(&str, u8)| {
         options.targets_spirv && options.spirv < Version::new(1, minor) && each == name
     };
-    OLDEST_FOR.iter().find(too_new).map(|&(_, minor)| needs(&format!("`{name}`, which this uses,"), minor))
+    OLDEST_FOR.iter().find(too_new).map(|&(_, minor)| needs(format_args!("{name}"), minor))
 }
 
-/// Likewise, for a decoration or an execution mode whose operands are ids.
-pub(crate) fn refuses_ids(options: &Options, kind: &dyn Debug) -> Option<String> {
-    (options.spirv < Version::new(1, 2)).then(|| needs(&format!("`{kind:?}`, which this uses,"), 2))
-}
-
-fn needs(what: &str, minor: u8) -> String {
-    format!("{what} needs SPIR-V 1.{minor}: target Vulkan 1.{} or later", if minor > 3 { 2 } else { 1 })
+fn needs(what: Arguments, minor: u8) -> String {
+    let vulkan = if minor > 3 { 2 } else { 1 };
+    format!("`{what}`, which this uses, needs SPIR-V 1.{minor}: target Vulkan 1.{vulkan} or later")
 }

@@ -1,11 +1,12 @@
 //! Type declarations.
 
 use nanoshade_ir::spv::{Capability, Decoration, FPEncoding, StorageClass};
-use nanoshade_ir::{Const, Contents, Image, Op, Scalar, Shape, Span, StructId, Type, TypeKind};
+use nanoshade_ir::{Const, Contents, Image, Op, Scalar, Shape, StructId, Type, TypeKind};
 use rustc_hash::FxHashMap;
 
 use crate::section::{Words, opcode};
-use crate::{Emitter, Id, slot, target};
+use crate::target::Feature;
+use crate::{Emitter, Id, slot};
 
 /// A set of scalar types.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -256,7 +257,7 @@ impl Emitter<'_> {
         let stride = operands.remove(1);
         let id =
             self.new_type(if operands.len() == 1 { Op::TypeRuntimeArray } else { Op::TypeArray }, &operands);
-        self.refuse(Span::NONE, target::refuses_ids(&self.cx.options, &Decoration::ArrayStrideIdEXT));
+        self.requirements.feature(Feature::DecorationId(Decoration::ArrayStrideIdEXT));
         self.decorations.write(Op::DecorateId, &[id, Decoration::ArrayStrideIdEXT.0, stride]);
         id
     }
