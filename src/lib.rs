@@ -46,6 +46,10 @@ pub use {petgraph, rspirv};
 struct WritingAPass;
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/embedding.md")]
+struct Embedding;
+
+#[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 struct Readme;
 
