@@ -93,7 +93,8 @@ impl Emitter<'_> {
     /// The word that stands for `value` as an operand. Definitions are written before their uses.
     #[inline]
     pub fn value(&mut self, value: Value) -> u32 {
-        if let Some(inst) = value.as_inst() { self.body.values[inst] } else { self.mention(value) }
+        let known = value.as_inst().map(|inst| self.body.values[inst]);
+        known.or_else(|| self.known_constant(value.as_const()?)).unwrap_or_else(|| self.mention(value))
     }
 
     fn mention(&mut self, value: Value) -> u32 {

@@ -62,9 +62,10 @@ impl Emitter<'_> {
     /// Notes that values with these scalars are computed with.
     #[inline]
     pub fn compute_with(&mut self, scalars: Scalars) {
-        if scalars.intersects(BITS_8) || scalars.intersects(BITS_16) {
-            for (small, capability) in ARITHMETIC {
-                self.require_if(scalars.intersects(small), capability);
+        if scalars.intersects(self.types.only_stored) {
+            for (small, capability) in ARITHMETIC.into_iter().filter(|row| scalars.intersects(row.0)) {
+                self.require(capability);
+                self.types.only_stored.remove(small);
             }
         }
     }
@@ -193,8 +194,7 @@ impl Emitter<'_> {
 
     #[inline]
     pub fn infer_for_instruction(&mut self, function: &Function, inst: &Inst, operands: &[Value]) {
-        let seen = self.types.scalars;
-        if seen.intersects(BITS_8) || seen.intersects(BITS_16) {
+        if self.types.scalars.intersects(self.types.only_stored) {
             self.infer_small_arithmetic(function, inst, operands);
         }
         let first_literal = || operands.iter().find_map(|operand| operand.as_literal());

@@ -4,6 +4,7 @@ use nanoshade_ir::spv::{Capability, Decoration, FPEncoding, StorageClass};
 use nanoshade_ir::{Const, Contents, Image, Op, Scalar, Shape, StructId, Type, TypeKind};
 use rustc_hash::FxHashMap;
 
+use crate::inference::{BITS_8, BITS_16};
 use crate::section::{Words, opcode};
 use crate::target::Feature;
 use crate::{Emitter, Id, slot};
@@ -33,6 +34,10 @@ impl Scalars {
         self.0 |= other.0;
     }
 
+    pub fn remove(&mut self, other: Scalars) {
+        self.0 &= !other.0;
+    }
+
     /// The size in bytes of the widest.
     pub fn widest(self) -> u32 {
         let present = Scalar::ALL.iter().filter(|&&scalar| self.intersects(Scalars::of(&[scalar])));
@@ -51,6 +56,8 @@ pub(crate) struct TypeTable {
     declared: Vec<Declared>,
     /// Every scalar type that has been declared.
     pub scalars: Scalars,
+    /// The 8- and 16-bit ones that nothing has computed with so far.
+    pub only_stored: Scalars,
     /// The declarations that several [`Type`]s can share, since SPIR-V records less of a handle than they do.
     shared: FxHashMap<(Op, Words), Id>,
     /// Physical pointers that have only a forward declaration, each with its pointee.
@@ -62,7 +69,8 @@ pub(crate) struct TypeTable {
 impl Default for TypeTable {
     fn default() -> TypeTable {
         let (scalars, shared, forward) = Default::default();
-        TypeTable { declared: Vec::with_capacity(1280), scalars, shared, forward, depth: 0 }
+        let only_stored = Scalars(BITS_8.0 | BITS_16.0);
+        TypeTable { declared: Vec::with_capacity(1280), scalars, only_stored, shared, forward, depth: 0 }
     }
 }
 

@@ -66,6 +66,22 @@ impl Module {
             self.edit(cx, id, &mut edit);
         }
     }
+
+    /// Likewise, but passes quickly over the functions that have no instruction which is `wanted`.
+    pub fn edit_where(
+        &mut self,
+        cx: &mut Context,
+        wanted: impl Fn(&Context, &Function, &Inst) -> bool,
+        mut edit: impl FnMut(&mut Builder),
+    ) {
+        let has_work = |function: &Function| function.insts.values().any(|inst| wanted(cx, function, inst));
+        let have_work: SmallVec<[bool; 16]> = self.functions.values().map(has_work).collect();
+        if have_work.contains(&true) {
+            for id in self.reachable_functions().into_iter().filter(|id| have_work[id.0 as usize]) {
+                self.edit(cx, id, &mut edit);
+            }
+        }
+    }
 }
 
 impl Builder<'_> {

@@ -10,8 +10,8 @@
 
 use la_arena::ArenaMap;
 use nanoshade_ir::spv::Decoration;
-use nanoshade_ir::typed::{ExprId, ExprKind, Module, Node, PlaceId, PlaceKind};
-use nanoshade_ir::{Context, Flags, Forms, Op, Pass, Properties, Run, Scalar};
+use nanoshade_ir::typed::{Expr, ExprId, ExprKind, Module, PlaceId, PlaceKind};
+use nanoshade_ir::{Context, Flags, Forms, Op, Pass, Properties, Run, Scalar, Type};
 
 /// The pass.
 pub const PASS: Pass =
@@ -39,9 +39,8 @@ const ALWAYS_HIGH: [Op; 16] = [
     Op::ImageTexelPointer,
 ];
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Precision {
-    #[default]
     None,
     Relaxed,
     High,
@@ -55,64 +54,63 @@ impl Precision {
 
 struct Propagation<'a> {
     cx: &'a Context,
-    exprs: ArenaMap<ExprId, Precision>,
-    temps: Vec<Precision>,
+    module: &'a Module,
+    known: ArenaMap<ExprId, Precision>,
+    /// The value of each temporary.
+    temps: Vec<Option<ExprId>>,
 }
 
 fn run(cx: &mut Context, module: &mut Module) {
-    let temps = vec![Precision::None; module.temp_count as usize];
-    let mut propagation = Propagation { cx, exprs: ArenaMap::with_capacity(module.exprs.len()), temps };
-    for root in module.roots().collect::<Vec<_>>() {
-        for node in module.walk_bottom_up(root) {
-            let Node::Expr(id) = node else { continue };
-            let scalar = module[id].ty.scalar();
-            let precision =
-                if scalar == Some(Scalar::Bool) { Precision::None } else { propagation.of_expr(module, id) };
-            propagation.exprs.insert(id, precision);
-            let computes = matches!(
-                module[id].kind,
-                ExprKind::Op { .. } | ExprKind::Load { .. } | ExprKind::Swizzle { .. }
-            );
-            if precision == Precision::Relaxed && computes && scalar.is_some_and(|scalar| scalar.bits() == 32)
-            {
-                module[id].flags |= Flags::RelaxedPrecision;
-            }
+    let mut temps = vec![None; module.temp_count as usize];
+    for expr in module.exprs.values() {
+        if let ExprKind::Let { temp, value } = expr.kind {
+            temps[temp.0 as usize] = Some(value);
         }
+    }
+    let mut propagation =
+        Propagation { cx, module, known: ArenaMap::with_capacity(module.exprs.len()), temps };
+    let is_relaxed = |(id, expr): &(ExprId, &Expr)| {
+        !matches!(expr.kind, ExprKind::Error | ExprKind::Const { .. })
+            && propagation.of(*id) == Precision::Relaxed
+            && matches!(expr.kind, ExprKind::Op { .. } | ExprKind::Load { .. } | ExprKind::Swizzle { .. })
+            && expr.ty.scalar().is_some_and(|scalar| scalar.bits() == 32)
+    };
+    for id in module.exprs.iter().filter(is_relaxed).map(|(id, _)| id).collect::<Vec<_>>() {
+        module[id].flags |= Flags::RelaxedPrecision;
     }
 }
 
 impl Propagation<'_> {
-    fn of_expr(&mut self, module: &Module, id: ExprId) -> Precision {
-        let highest = |exprs: &[ExprId]| exprs.iter().map(|&expr| self.exprs[expr]).max().unwrap_or_default();
-        match module[id].kind {
+    /// In the order of the arena, the operands of a chain are known already, so this recurses only a little.
+    #[inline]
+    fn of(&mut self, id: ExprId) -> Precision {
+        self.known.get(id).copied().unwrap_or_else(|| {
+            let precision = self.find(self.module[id]);
+            self.known.insert(id, precision);
+            precision
+        })
+    }
+
+    fn highest(&mut self, exprs: &[ExprId]) -> Precision {
+        exprs.iter().fold(Precision::None, |highest, &expr| highest.max(self.of(expr)))
+    }
+
+    fn find(&mut self, Expr { kind, ty, flags, .. }: Expr) -> Precision {
+        let module = self.module;
+        match kind {
+            _ if ty.scalar() == Some(Scalar::Bool) => Precision::None,
             // The result of a builtin function that is declared so.
-            _ if module[id].flags.contains(Flags::RelaxedPrecision) => Precision::Relaxed,
+            _ if flags.contains(Flags::RelaxedPrecision) => Precision::Relaxed,
             ExprKind::Load { place } | ExprKind::Address { place } | ExprKind::Assign { place, .. } => {
-                self.of_place(module, place)
+                self.of_place(place)
             }
-            ExprKind::Op { op, operands } => {
-                let (operands, ty) = (&module[operands], module[id].ty);
-                let first = operands.first().map(|&first| module[first].ty);
-                let reinterprets = op == Op::Bitcast
-                    && [first, Some(ty)].iter().any(|ty| ty.and_then(|ty| ty.scalar()) == Some(Scalar::F32));
-                let is_shift =
-                    [Op::ShiftLeftLogical, Op::ShiftRightLogical, Op::ShiftRightArithmetic].contains(&op);
-                match first.is_some_and(|ty| self.cx.types.as_image(ty).is_some()) {
-                    _ if reinterprets || ALWAYS_HIGH.contains(&op) || op.is(Properties::WRITES) => {
-                        Precision::High
-                    }
-                    is_image if is_image || is_shift => highest(&operands[..1]),
-                    _ => highest(operands),
-                }
+            ExprKind::Op { op, operands } => self.of_op(op, ty, &module[operands]),
+            ExprKind::Swizzle { base, .. } => self.of(base),
+            ExprKind::Conditional { then, otherwise, .. } => self.highest(&[then, otherwise]),
+            ExprKind::Sequence { steps } => self.highest(&module[steps.skip(steps.len().saturating_sub(1))]),
+            ExprKind::Temp { temp } => {
+                self.temps[temp.0 as usize].map_or(Precision::None, |value| self.of(value))
             }
-            ExprKind::Swizzle { base, .. } => self.exprs[base],
-            ExprKind::Conditional { then, otherwise, .. } => highest(&[then, otherwise]),
-            ExprKind::Sequence { steps } => highest(&module[steps.skip(steps.len().saturating_sub(1))]),
-            ExprKind::Let { temp, value } => {
-                self.temps[temp.0 as usize] = self.exprs[value];
-                Precision::None
-            }
-            ExprKind::Temp { temp } => self.temps[temp.0 as usize],
             ExprKind::Call { function, .. } => {
                 Precision::declared(module[function].decorations.has(Decoration::RelaxedPrecision))
             }
@@ -120,11 +118,24 @@ impl Propagation<'_> {
         }
     }
 
-    fn of_place(&self, module: &Module, place: PlaceId) -> Precision {
-        match (module.decorations_of(self.cx, place).next(), module.root(place)) {
-            (Some(innermost), _) => Precision::declared(innermost.has(Decoration::RelaxedPrecision)),
-            (None, PlaceKind::Copy { value }) => self.exprs[value],
-            _ => Precision::High,
+    fn of_op(&mut self, op: Op, ty: Type, operands: &[ExprId]) -> Precision {
+        let first = operands.first().map_or(Type::VOID, |&first| self.module[first].ty);
+        let reinterprets = op == Op::Bitcast && [first, ty].iter().any(|ty| ty.scalar() == Some(Scalar::F32));
+        let is_shift = matches!(op, Op::ShiftLeftLogical | Op::ShiftRightLogical | Op::ShiftRightArithmetic);
+        if reinterprets || ALWAYS_HIGH.contains(&op) || op.is(Properties::WRITES) {
+            Precision::High
+        } else if is_shift || self.cx.types.as_image(first).is_some() {
+            self.of(operands[0])
+        } else {
+            self.highest(operands)
+        }
+    }
+
+    fn of_place(&mut self, place: PlaceId) -> Precision {
+        match self.module.decorations_of(self.cx, place).next() {
+            Some(innermost) => Precision::declared(innermost.has(Decoration::RelaxedPrecision)),
+            None if let PlaceKind::Copy { value } = self.module.root(place) => self.of(value),
+            None => Precision::High,
         }
     }
 }

@@ -7,7 +7,7 @@
 
 use cranelift_entity::SecondaryMap;
 use nanoshade_ir::spv::{Decoration, MemoryAccess, StorageClass};
-use nanoshade_ir::ssa::{Builder, Edit, InstId, Module, Value};
+use nanoshade_ir::ssa::{Builder, Edit, Inst, InstId, Module, Value};
 use nanoshade_ir::{Const, Context, Op, Pass, Run, TypeKind};
 
 /// The pass.
@@ -25,7 +25,10 @@ fn run(cx: &mut Context, module: &mut Module) {
         matches!(kind, TypeKind::Pointer { class: StorageClass::PhysicalStorageBuffer, .. })
     };
     if cx.types.interned().iter().any(is_reference) {
-        module.edit_all(cx, |b| {
+        let gives_reference = |cx: &Context, _: &_, inst: &Inst| {
+            matches!(cx.types.as_pointer(inst.ty), Some((StorageClass::PhysicalStorageBuffer, _)))
+        };
+        module.edit_where(cx, gives_reference, |b| {
             let mut addresses = Addresses::new();
             b.rewrite(|b, id| {
                 align(b, id, &mut addresses);

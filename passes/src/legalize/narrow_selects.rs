@@ -15,7 +15,7 @@ pub const PASS: Pass =
         .removes(Forms::WideSelect);
 
 fn run(cx: &mut Context, module: &mut Module) {
-    module.rewrite(cx, narrow);
+    module.edit_where(cx, |_, _, inst| inst.op == Op::Select && !inst.ty.is_scalar(), |b| b.rewrite(narrow));
 }
 
 fn narrow(b: &mut Builder, id: InstId) -> Edit {

@@ -11,7 +11,7 @@
 
 use cranelift_entity::EntitySet;
 use nanoshade_ir::spv::StorageClass;
-use nanoshade_ir::ssa::{Builder, Edit, InstId, Module, Operands, Value, Walk};
+use nanoshade_ir::ssa::{Builder, Edit, Inst, InstId, Module, Operands, Value, Walk};
 use nanoshade_ir::{Contents, Context, Flags, Forms, Op, Pass, Run};
 
 /// The pass.
@@ -21,10 +21,8 @@ pub const PASS: Pass =
         .removes(Forms::NonUniformMark);
 
 fn run(cx: &mut Context, module: &mut Module) {
-    module.edit_all(cx, |b| {
-        if b.function.insts.values().all(|inst| inst.op != Op::NonUniform) {
-            return;
-        }
+    let is_mark = |_: &_, _: &_, inst: &Inst| inst.op == Op::NonUniform;
+    module.edit_where(cx, is_mark, |b| {
         let mut varying = EntitySet::new();
         let mut walk = Walk::new(b.function.entry);
         while let Some(block) = walk.next_block(&b.function) {

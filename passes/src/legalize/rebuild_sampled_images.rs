@@ -17,7 +17,7 @@ pub const PASS: Pass =
         .triggered_by(Forms::CombinedImage);
 
 fn run(cx: &mut Context, module: &mut Module) {
-    module.rewrite(cx, rebuild);
+    module.edit_where(cx, |_, _, inst| inst.op == Op::SampledImage, |b| b.rewrite(rebuild));
 }
 
 fn rebuild(b: &mut Builder, id: InstId) -> Edit {

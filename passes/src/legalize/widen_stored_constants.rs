@@ -5,7 +5,7 @@
 //!                          Store p h
 //! ```
 
-use nanoshade_ir::ssa::{Edit, Function, Inst, Module};
+use nanoshade_ir::ssa::{Builder, Edit, Function, Inst, InstId, Module};
 use nanoshade_ir::{Const, Context, Op, Pass, Run, Scalar, Type, fold};
 
 /// The pass.
@@ -16,25 +16,24 @@ pub const PASS: Pass = Pass::new(
 );
 
 fn run(cx: &mut Context, module: &mut Module) {
-    let has_work = |function: &Function| {
-        function.insts.values().any(|inst| stored_constant(cx, function, inst).is_some())
-    };
-    if !module.functions.values().any(has_work) {
-        return;
+    module.edit_where(
+        cx,
+        |cx, function, inst| stored_constant(cx, function, inst).is_some(),
+        |b| b.rewrite(widen),
+    );
+}
+
+fn widen(b: &mut Builder, id: InstId) -> Edit {
+    if let Some((constant, op, wide)) = stored_constant(b.cx, &b.function, &b.function[id])
+        && let Some(widened) = fold::evaluate(b.cx, op, wide, &[constant])
+    {
+        b.function.operands_mut(id)[1] = b.inst(op, b.cx.constants.ty(constant), &[widened.into()]).into();
     }
-    module.rewrite(cx, |b, id| {
-        if let Some((constant, op, wide)) = stored_constant(b.cx, &b.function, &b.function[id])
-            && let Some(widened) = fold::evaluate(b.cx, op, wide, &[constant])
-        {
-            let mut operands = b.operands(id);
-            operands[1] = b.inst(op, b.cx.constants.ty(constant), &[widened.into()]).into();
-            b.function[id].operands = b.list(&operands);
-        }
-        Edit::Keep
-    });
+    Edit::Keep
 }
 
 /// The small scalar or vector that `inst` stores, the op that changes its width, and its 32-bit type.
+#[inline]
 fn stored_constant(cx: &Context, function: &Function, inst: &Inst) -> Option<(Const, Op, Type)> {
     let constant = (inst.op == Op::Store).then(|| function[inst.operands][1])?.as_const()?;
     let ty = cx.constants.ty(constant);
