@@ -4,6 +4,9 @@ use std::cell::RefCell;
 use std::fs;
 use std::io::{self, Read, Seek, Write};
 
+#[cfg(target_os = "linux")]
+use rustix::fs::{CWD, RenameFlags};
+
 use super::Result;
 
 /// Writes a file, or stdout for `-`. A reader sees the old contents or the new, and never a part of them.
@@ -27,12 +30,25 @@ fn write_file(path: &str, bytes: &[u8]) -> io::Result<()> {
         // A device, a pipe or a link is written through, not replaced.
         Ok(old) if !old.is_file() => fs::write(path, bytes),
         Ok(old) if old.len() == bytes.len() as u64 && touch_if_same(path, bytes).unwrap_or(false) => Ok(()),
-        _ => {
+        old => {
             let temporary = format!("{path}.{}.tmp", std::process::id());
-            let result = fs::write(&temporary, bytes).and_then(|()| fs::rename(&temporary, path));
+            let result = fs::write(&temporary, bytes).and_then(|()| match old {
+                Ok(_) => replace(&temporary, path),
+                Err(_) => fs::rename(&temporary, path),
+            });
             result.inspect_err(|_| _ = fs::remove_file(&temporary))
         }
     }
+}
+
+/// Renames `new` over `old`. ext4 would wait for the disk before that, for twice as long as the rest of a command
+/// takes, but not before an exchange, which readers see just as much at once.
+fn replace(new: &str, old: &str) -> io::Result<()> {
+    #[cfg(target_os = "linux")]
+    if rustix::fs::renameat_with(CWD, new, CWD, old, RenameFlags::EXCHANGE).is_ok() {
+        return fs::remove_file(new);
+    }
+    fs::rename(new, old)
 }
 
 /// Replacing a file takes longer than most compiles do. One that is right already need only look new to the build.
