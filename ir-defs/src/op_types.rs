@@ -4,31 +4,6 @@
 
 use crate::{BinaryOp, Context, Op, Properties, Scalar, ScalarKind, Shape, Type};
 
-/// One operator for each family of ops that [`BinaryOp::op`] gives.
-const OPERATORS: [BinaryOp; 18] = {
-    use BinaryOp::*;
-    [
-        Multiply,
-        Divide,
-        Remainder,
-        Add,
-        Subtract,
-        ShiftLeft,
-        ShiftRight,
-        Less,
-        Greater,
-        LessEqual,
-        GreaterEqual,
-        Equal,
-        NotEqual,
-        BitAnd,
-        BitXor,
-        BitOr,
-        And,
-        Or,
-    ]
-};
-
 impl Op {
     /// Checks that it can give a `result` from operands of these types.
     pub fn check_types(self, cx: &Context, result: Type, operands: &[Type]) -> Result<(), &'static str> {
@@ -59,13 +34,8 @@ impl Op {
 
     /// Whether the scalars are right for it, if it is the op of some operator.
     fn fits_operator(self, result: Type, operands: &[Type]) -> bool {
-        use ScalarKind::{Bool, Float, Signed, Unsigned};
-        let mut uses = OPERATORS
-            .iter()
-            .flat_map(|&operator| [Bool, Signed, Unsigned, Float].map(|kind| (operator, kind)));
-        let Some((operator, kind)) = uses.find(|&(operator, kind)| operator.op(kind) == Some(self)) else {
-            return true;
-        };
+        use ScalarKind::{Signed, Unsigned};
+        let Some((operator, kind)) = BinaryOp::giving(self) else { return true };
         let (Some(result), &[left, right]) = (result.scalar(), operands) else { return false };
         let (Some(left), Some(right)) = (left.scalar(), right.scalar()) else { return false };
         // SPIR-V lets integer operands differ in signedness.

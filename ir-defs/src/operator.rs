@@ -48,6 +48,7 @@ ir_enum! {
 }
 
 struct Row {
+    operator: BinaryOp,
     spelling: &'static str,
     precedence: u8,
     /// In the order of [`ScalarKind`].
@@ -57,33 +58,33 @@ struct Row {
 macro_rules! operators {
     (@op _) => { None };
     (@op $op:ident) => { Some(Op::$op) };
-    ($([$spelling:literal $precedence:literal $($op:tt)*])*) => {
-        [$(Row { spelling: $spelling, precedence: $precedence, ops: [$(operators!(@op $op)),*] }),*]
+    ($([$operator:ident $spelling:literal $precedence:literal $($op:tt)*])*) => {
+        [$(Row { operator: BinaryOp::$operator, spelling: $spelling, precedence: $precedence, ops: [$(operators!(@op $op)),*] }),*]
     };
 }
 
 /// In the order of [`BinaryOp`].
 static OPERATORS: [Row; 19] = operators! {
-    //       bool            signed               unsigned          float
-    ["*"  11 _               IMul                 IMul              FMul]
-    ["/"  11 _               SDiv                 UDiv              FDiv]
-    ["%"  11 _               SRem                 UMod              FRem]
-    ["+"  10 _               IAdd                 IAdd              FAdd]
-    ["-"  10 _               ISub                 ISub              FSub]
-    ["<<"  9 _               ShiftLeftLogical     ShiftLeftLogical  _]
-    [">>"  9 _               ShiftRightArithmetic ShiftRightLogical _]
-    ["<"   8 _               SLessThan            ULessThan         FOrdLessThan]
-    [">"   8 _               SGreaterThan         UGreaterThan      FOrdGreaterThan]
-    ["<="  8 _               SLessThanEqual       ULessThanEqual    FOrdLessThanEqual]
-    [">="  8 _               SGreaterThanEqual    UGreaterThanEqual FOrdGreaterThanEqual]
-    ["=="  7 LogicalEqual    IEqual               IEqual            FOrdEqual]
-    ["!="  7 LogicalNotEqual INotEqual            INotEqual         FUnordNotEqual]
-    ["&"   6 _               BitwiseAnd           BitwiseAnd        _]
-    ["^"   5 _               BitwiseXor           BitwiseXor        _]
-    ["|"   4 _               BitwiseOr            BitwiseOr         _]
-    ["&&"  3 LogicalAnd      _                    _                 _]
-    ["^^"  2 LogicalNotEqual _                    _                 _]
-    ["||"  1 LogicalOr       _                    _                 _]
+    //                    bool            signed               unsigned          float
+    [Multiply     "*"  11 _               IMul                 IMul              FMul]
+    [Divide       "/"  11 _               SDiv                 UDiv              FDiv]
+    [Remainder    "%"  11 _               SRem                 UMod              FRem]
+    [Add          "+"  10 _               IAdd                 IAdd              FAdd]
+    [Subtract     "-"  10 _               ISub                 ISub              FSub]
+    [ShiftLeft    "<<"  9 _               ShiftLeftLogical     ShiftLeftLogical  _]
+    [ShiftRight   ">>"  9 _               ShiftRightArithmetic ShiftRightLogical _]
+    [Less         "<"   8 _               SLessThan            ULessThan         FOrdLessThan]
+    [Greater      ">"   8 _               SGreaterThan         UGreaterThan      FOrdGreaterThan]
+    [LessEqual    "<="  8 _               SLessThanEqual       ULessThanEqual    FOrdLessThanEqual]
+    [GreaterEqual ">="  8 _               SGreaterThanEqual    UGreaterThanEqual FOrdGreaterThanEqual]
+    [Equal        "=="  7 LogicalEqual    IEqual               IEqual            FOrdEqual]
+    [NotEqual     "!="  7 LogicalNotEqual INotEqual            INotEqual         FUnordNotEqual]
+    [BitAnd       "&"   6 _               BitwiseAnd           BitwiseAnd        _]
+    [BitXor       "^"   5 _               BitwiseXor           BitwiseXor        _]
+    [BitOr        "|"   4 _               BitwiseOr            BitwiseOr         _]
+    [And          "&&"  3 LogicalAnd      _                    _                 _]
+    [Xor          "^^"  2 LogicalNotEqual _                    _                 _]
+    [Or           "||"  1 LogicalOr       _                    _                 _]
 };
 
 impl BinaryOp {
@@ -103,6 +104,14 @@ impl BinaryOp {
     #[inline]
     pub fn op(self, kind: ScalarKind) -> Option<Op> {
         OPERATORS[self as usize].ops[kind as usize]
+    }
+
+    /// The first operator and kind for which [`BinaryOp::op`] gives `op`.
+    pub fn giving(op: Op) -> Option<(BinaryOp, ScalarKind)> {
+        use ScalarKind::{Bool, Float, Signed, Unsigned};
+        let mut uses =
+            OPERATORS.iter().flat_map(|row| [Bool, Signed, Unsigned, Float].map(|kind| (row.operator, kind)));
+        uses.find(|&(operator, kind)| operator.op(kind) == Some(op))
     }
 
     /// Whether it compares its operands.

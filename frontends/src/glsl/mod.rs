@@ -1,38 +1,21 @@
 //! The rules of GLSL. Section numbers refer to version 4.60 of its specification.
 
-mod attributes;
-mod bindless;
-mod blocks;
-mod builtin_variables;
-mod calls;
-mod constructors;
-mod conversions;
+mod declarations;
 mod directives;
+mod expressions;
 mod features;
-mod functions;
-mod generics;
-mod heaps;
-mod indexing;
-mod initializers;
-mod intrinsics;
-mod linking;
+mod interface;
 pub mod listing;
-mod messages;
-mod operators;
-mod precision;
-mod qualifiers;
-mod references;
-mod slots;
-mod stage;
-mod stage_io;
 mod types;
-mod variables;
 
 use nanoshade_ir::hir::{self, ExprKind as HirExpr, StmtKind as HirStmt};
 use nanoshade_ir::options::Api;
 use nanoshade_ir::typed::{self, Builder, ExprId};
 use nanoshade_ir::{BinaryOp, Context, List, Scalar, Span, Symbol, Type};
 
+use self::declarations::{heaps, linking, qualifiers};
+use self::interface::{builtins, layout, slots};
+use self::types::precision;
 use crate::check::builtin::Functions;
 use crate::check::{self, Entity, Hints, Language, Operation, Rank};
 use crate::gate::{Dialect, Extensions, Targets};
@@ -43,14 +26,13 @@ type Checker<'a> = check::Checker<'a, Glsl>;
 /// What the checker must remember of a GLSL shader.
 #[derive(Default)]
 pub struct Glsl {
-    builtins: builtin_variables::Declared,
+    builtins: builtins::Declared,
     defaults: qualifiers::Defaults,
     earlier: linking::Earlier,
     /// The name of each block, with its storage.
     block_names: Vec<(Symbol, nanoshade_ir::spv::StorageClass)>,
-    layout: stage::Layout,
+    layout: layout::Layout,
     precision: precision::State,
-
     slots: slots::Slots,
     /// Whether an array has been given its size after it was declared, and so perhaps after it was used.
     has_resized: bool,
