@@ -86,8 +86,9 @@ enum Region {
 /// What each address stands for.
 #[derive(Default)]
 pub struct SourceMap {
-    /// Each region with its first address, in order.
-    regions: Vec<(u32, Region)>,
+    regions: Vec<Region>,
+    /// The first address of each, in order. They stand apart so that a search touches little memory.
+    starts: Vec<u32>,
     last_address: u32,
 }
 
@@ -136,23 +137,25 @@ impl SourceMap {
     fn add(&mut self, size: u32, region: Region) -> Option<u32> {
         let start = self.last_address.checked_add(1)?;
         self.last_address = start.checked_add(size)?;
-        self.regions.push((start, region));
+        self.regions.push(region);
+        self.starts.push(start);
         Some(start)
     }
 
     /// Records a `#line`: the line that holds `address` is `line` of the file `name`, or of the same file.
     pub fn renumber(&mut self, address: u32, line: u32, name: Option<Arc<str>>) {
-        let index = self.regions.partition_point(|&(start, _)| start <= address);
-        if let Some((start, Region::File(file))) = self.regions[..index].last_mut() {
+        if let Some((index, offset)) = self.find(address)
+            && let Region::File(file) = &mut self.regions[index]
+        {
             let name = name
                 .unwrap_or_else(|| file.renumberings.last().map_or(&file.name, |last| &last.name).clone());
-            file.renumberings.push(Renumbering { offset: address - *start, line, name });
+            file.renumberings.push(Renumbering { offset, line, name });
         }
     }
 
     /// The files in the order that they were read, the main one first.
     pub fn files(&self) -> impl Iterator<Item = &File> {
-        self.regions.iter().filter_map(|(_, region)| match region {
+        self.regions.iter().filter_map(|region| match region {
             Region::File(file) => Some(&**file),
             _ => None,
         })
@@ -163,9 +166,26 @@ impl SourceMap {
         self.files().next().map_or("", |file| &file.name)
     }
 
+    /// The index of the region that holds `address`, and how far into it that is.
+    fn find(&self, address: u32) -> Option<(usize, u32)> {
+        let index = self.starts.partition_point(|&start| start <= address).checked_sub(1)?;
+        Some((index, address - self.starts[index]))
+    }
+
     fn region(&self, span: Span) -> Option<(u32, &Region)> {
-        let index = self.regions.partition_point(|&(start, _)| start <= span.start);
-        self.regions[..index].last().map(|(start, region)| (span.start - start, region))
+        self.find(span.start).map(|(index, offset)| (offset, &self.regions[index]))
+    }
+
+    /// The [`outermost`](Self::outermost) span, with its region.
+    fn outermost_region(&self, mut span: Span) -> (Span, Option<(u32, &Region)>) {
+        loop {
+            span = match self.region(span) {
+                Some((_, &Region::Scoped(outer, _) | &Region::Expansion(Expansion { call: outer, .. }))) => {
+                    outer
+                }
+                region => return (span, region),
+            };
+        }
     }
 
     /// The macro use that produced the text at `span`, and where in the macro's body that text stands.
@@ -177,17 +197,13 @@ impl SourceMap {
     }
 
     /// `span` itself, or the outermost macro use that produced it.
-    pub fn outermost(&self, mut span: Span) -> Span {
-        while let Some((expansion, _)) = self.expansion(span) {
-            span = expansion.call;
-        }
-        self.unscoped(span)
+    pub fn outermost(&self, span: Span) -> Span {
+        self.outermost_region(span).0
     }
 
     /// The file and the bytes of it that [`outermost`](Self::outermost) covers.
     pub fn text(&self, span: Span) -> Option<(&File, Range<usize>)> {
-        let span = self.outermost(span);
-        let (offset, Region::File(file)) = self.region(span)? else { return None };
+        let (span, Some((offset, Region::File(file)))) = self.outermost_region(span) else { return None };
         let end = offset as usize + span.end.saturating_sub(span.start) as usize;
         Some((file, offset as usize..end.min(file.text.len())))
     }
@@ -203,7 +219,7 @@ impl SourceMap {
 
     /// Where `span` starts.
     pub fn locate(&self, span: Span) -> Option<Location<'_>> {
-        match self.region(self.outermost(span))? {
+        match self.outermost_region(span).1? {
             (offset, Region::File(file)) => Some(file.locate(offset)),
             (_, &Region::Point(ref file, line, column)) => Some(Location { file, line, column }),
             (_, Region::Expansion(_) | Region::Scoped(..)) => None,

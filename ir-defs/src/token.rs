@@ -87,6 +87,7 @@ macro_rules! token_kinds {
 
         impl TokenKind {
             /// How it is written, if it is punctuation.
+            #[inline]
             pub fn spelling(self) -> &'static str {
                 match self {
                     TokenKind::Operator(op) => op.spelling(),
@@ -115,6 +116,7 @@ impl Token {
     }
 
     /// How it is written.
+    #[inline]
     pub fn spelling(self, symbols: &Symbols) -> &str {
         if self.text == Symbol::EMPTY { self.kind.spelling() } else { &symbols[self.text] }
     }
@@ -135,7 +137,8 @@ impl Token {
 impl Tokens {
     /// The preprocessed text, which compiles like the source. Tokens keep to their lines where they can.
     pub fn to_text(&self, cx: &Context) -> String {
-        let mut printer = Printer { cx, text: String::new(), file: None, line: 1 };
+        let mut printer =
+            Printer { cx, text: String::with_capacity(5 * self.tokens.len()), file: None, line: 1 };
         let mut kept_lines = self.kept_lines.iter().peekable();
         let mut previous: Option<Token> = None;
         for (index, &token) in self.tokens.iter().enumerate() {

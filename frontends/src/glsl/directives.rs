@@ -1,7 +1,6 @@
 //! The effects of `#extension` and `#pragma` (3.3).
 
 use nanoshade_ir::hir::{Behavior, Directive};
-
 use nanoshade_ir::options::Version;
 use nanoshade_ir::spv::{Capability, ExecutionMode};
 

@@ -41,7 +41,7 @@ impl Preprocessor<'_> {
     pub(super) fn is_builtin(&self, name: Symbol) -> bool {
         match name {
             sym::__LINE__ | sym::__FILE__ => true,
-            sym::__COUNTER__ | sym::__has_include => self.cx.options.follows_dxc(),
+            sym::__COUNTER__ | sym::__has_include | sym::__has_feature => self.cx.options.follows_dxc(),
             _ => self.builtin_constant(name).is_some(),
         }
     }

@@ -21,14 +21,14 @@ mod version;
 use std::fmt::Write;
 use std::sync::Arc;
 
+use condition::Conditional;
+use define::Macros;
 use nanoshade_ir::hir::Directive;
 use nanoshade_ir::options::Macro as MacroOption;
 use nanoshade_ir::token::{KeptLine, Spacing, Token, TokenKind, Tokens};
 use nanoshade_ir::{Context, Includes, Options, Pass, Run, Source, SourceFile, Span, Symbol, limits};
 use rustc_hash::FxHashMap;
 
-use condition::Conditional;
-use define::Macros;
 pub use directive::stage_named;
 use expand::{Expander, take_plain};
 use include::{OpenFile, Reinclusion};

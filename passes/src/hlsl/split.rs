@@ -75,7 +75,13 @@ pub(super) fn redirect(b: &mut Builder, trees: &ArenaMap<VariableId, Tree>) {
             None => positions.insert(place, position).map_or((), drop),
         }
     }
-    b.rewrite_exprs(|b, expr| access(b, expr, &positions));
+    let is_split = |_: &_, kind: &ExprKind| match *kind {
+        ExprKind::Load { place } | ExprKind::Assign { place, .. } | ExprKind::Address { place } => {
+            positions.contains_idx(place)
+        }
+        _ => false,
+    };
+    b.rewrite_exprs_where(is_split, |b, expr| access(b, expr, &positions));
 }
 
 fn position<'a>(

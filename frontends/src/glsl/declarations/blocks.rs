@@ -3,9 +3,8 @@
 use nanoshade_ir::spv::{Decoration, StorageClass};
 use nanoshade_ir::{Contents, List, Member, Packing, Span, Struct, Symbol, Type, TypeKind, Variable, hir};
 
-use crate::glsl::declarations::qualifiers::{Qualifiers, Setting};
-use crate::glsl::declarations::sites::Sites;
-
+use super::qualifiers::{Qualifiers, Setting};
+use super::sites::Sites;
 use crate::check::Entity;
 use crate::glsl::{Checker, GlslEntity, features};
 use crate::sym;

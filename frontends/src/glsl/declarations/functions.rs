@@ -5,10 +5,9 @@ use nanoshade_ir::spv::{Decoration, StorageClass};
 use nanoshade_ir::typed::{Function, Mode, Parameter, Stmt, StmtKind};
 use nanoshade_ir::{Contents, List, Type, Variable};
 
+use super::qualifiers::{Qualifiers, Setting};
+use super::sites::Sites;
 use crate::glsl::Checker;
-use crate::glsl::declarations::qualifiers::{Qualifiers, Setting};
-use crate::glsl::declarations::sites::Sites;
-
 use crate::sym;
 
 impl Checker<'_> {

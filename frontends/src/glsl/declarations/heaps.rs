@@ -7,9 +7,9 @@ use nanoshade_ir::typed::{ExprId, Node, PlaceKind, VariableId};
 use nanoshade_ir::{Const, Contents, List, Member, Packing, Struct, Symbol, Type, TypeKind, Variable, hir};
 use rustc_hash::FxHashSet;
 
+use super::qualifiers::Qualifiers;
+use super::sites::Sites;
 use crate::check::{Entity, Language};
-use crate::glsl::declarations::qualifiers::Qualifiers;
-use crate::glsl::declarations::sites::Sites;
 use crate::glsl::{Checker, Glsl, GlslEntity};
 
 /// A `resourceheap` or `samplerheap` block.

@@ -4,8 +4,8 @@ use nanoshade_ir::hir::{self, ExprKind as Hir};
 use nanoshade_ir::spv::{Capability, Decoration, ExecutionMode, StorageClass};
 use nanoshade_ir::{ConstKind, List, Symbol, Type};
 
+use super::qualifiers::Qualifiers;
 use crate::check::Instruction;
-use crate::glsl::declarations::qualifiers::Qualifiers;
 use crate::glsl::{Checker, features};
 use crate::sym;
 

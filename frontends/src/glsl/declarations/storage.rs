@@ -1,9 +1,10 @@
 //! Which storage can hold which types (4.3).
 
-use crate::Extension;
-use crate::glsl::{Checker, features};
 use nanoshade_ir::spv::{Decoration, Dim, ImageFormat, StorageClass};
 use nanoshade_ir::{Contents, Image, Op, Symbol, TypeKind, Variable};
+
+use crate::Extension;
+use crate::glsl::{Checker, features};
 
 impl Checker<'_> {
     /// Checks that the storage can hold the type, and picks the class that SPIR-V has for the two.

@@ -5,9 +5,9 @@ use nanoshade_ir::spv::{Decoration, StorageClass};
 use nanoshade_ir::typed::{ExprId, ExprKind, PlaceKind, VariableId};
 use nanoshade_ir::{ConstKind, Forms, List, Span, Symbol, Type, Variable};
 
+use super::qualifiers::{Qualifiers, Setting};
+use super::sites::Sites;
 use crate::check::Entity;
-use crate::glsl::declarations::qualifiers::{Qualifiers, Setting};
-use crate::glsl::declarations::sites::Sites;
 use crate::glsl::{Checker, GlslEntity, features};
 use crate::sym;
 use crate::table::{Table, include_table};

@@ -1,11 +1,12 @@
 //! The builtin functions that no recipe can give, whose rows say `@name`.
 
-use crate::glsl::Checker;
-use crate::glsl::types::generics::Family;
-use crate::sym;
 use nanoshade_ir::spv::{Capability, Decoration, Scope, StorageClass};
 use nanoshade_ir::typed::{ExprId, ExprKind, PlaceKind};
 use nanoshade_ir::{Contents, Flags, Op, Scalar, Symbol, Type, Variable};
+
+use crate::glsl::Checker;
+use crate::glsl::types::generics::Family;
+use crate::sym;
 
 impl Checker<'_> {
     pub fn special_call(&mut self, name: Symbol, arguments: &[ExprId], result: Type) -> ExprId {

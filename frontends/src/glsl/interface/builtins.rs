@@ -5,8 +5,8 @@ use nanoshade_ir::typed::{ExprId, VariableId};
 use nanoshade_ir::{Decorations, Member, Op, Scalar, Shape, Struct, Symbol, Type, Variable};
 use rustc_hash::FxHashMap;
 
+use super::stage_io::MAX_MESH_VIEWS;
 use crate::check::Language;
-use crate::glsl::interface::stage_io::MAX_MESH_VIEWS;
 use crate::glsl::{Checker, Glsl};
 use crate::sym;
 use crate::table::{Table, include_table};

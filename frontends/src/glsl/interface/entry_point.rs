@@ -1,14 +1,15 @@
 //! Makes `main` the entry point, with the execution modes that the shader declares and those that are implied.
 
-use super::layout::{DOMAINS, INTERLOCKS, Layout, ORDERS, OUTPUTS, SPACINGS};
-use crate::check::Entity;
-use crate::glsl::Checker;
-use crate::glsl::declarations::qualifiers::Setting;
-use crate::glsl::interface::stage_io::INPUTS;
-use crate::{Extension, sym};
 use nanoshade_ir::spv::{Capability, Decoration, ExecutionMode as Mode, StorageClass};
 use nanoshade_ir::typed::{Expr, ExprKind};
 use nanoshade_ir::{Annotations, EntryPoint, Op, Operand, Span, Stage};
+
+use super::layout::{DOMAINS, INTERLOCKS, Layout, ORDERS, OUTPUTS, SPACINGS};
+use super::stage_io::INPUTS;
+use crate::check::Entity;
+use crate::glsl::Checker;
+use crate::glsl::declarations::qualifiers::Setting;
+use crate::{Extension, sym};
 
 /// The groups of which a stage must declare a mode, with how the shader would say it.
 const REQUIRED: [(Stage, &[Mode], &str); 8] = [

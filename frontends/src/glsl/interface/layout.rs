@@ -7,10 +7,10 @@ use nanoshade_ir::typed::{ExprId, FunctionId};
 use nanoshade_ir::{Annotations, Const, ConstKind, Operand, Scalar, Stage, Symbol, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::stage_io::INPUTS;
 use crate::Extension;
 use crate::glsl::Checker;
 use crate::glsl::declarations::qualifiers::{Qualifiers, Setting};
-use crate::glsl::interface::stage_io::INPUTS;
 
 #[derive(Default)]
 pub struct Layout {

@@ -1,10 +1,11 @@
 //! Redeclarations of builtin variables and blocks (7.1).
 
+use nanoshade_ir::spv::{Decoration, StorageClass};
+use nanoshade_ir::{Member, Symbol, Variable, hir};
+
 use crate::glsl::declarations::qualifiers::Qualifiers;
 use crate::glsl::{Checker, features};
 use crate::sym;
-use nanoshade_ir::spv::{Decoration, StorageClass};
-use nanoshade_ir::{Member, Symbol, Variable, hir};
 
 impl Checker<'_> {
     /// Takes `declared` as a redeclaration of a builtin (7.1), if there is one of its name.

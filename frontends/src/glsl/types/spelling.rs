@@ -1,10 +1,10 @@
 //! How a message writes a type.
 
-use super::{KEYWORDS, Keyword};
-use crate::check::Language;
-use crate::glsl::Checker;
-use crate::glsl::types::generics::Family;
 use nanoshade_ir::{Image, Op, Symbol, Type, TypeKind};
+
+use super::generics::Family;
+use super::{KEYWORDS, Keyword};
+use crate::glsl::Checker;
 
 impl Checker<'_> {
     pub fn spell_type(&self, ty: Type) -> String {

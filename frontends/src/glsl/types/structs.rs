@@ -1,13 +1,14 @@
 //! Structs, and the members that blocks have too (4.1.8).
 
-use crate::check::Entity;
-use crate::glsl::Checker;
-use crate::glsl::declarations::qualifiers::Qualifiers;
-use crate::glsl::declarations::sites::Sites;
 use nanoshade_ir::hir::{self, ExprKind as Hir, StmtKind};
 use nanoshade_ir::spv::StorageClass;
 use nanoshade_ir::{Contents, List, Member, Span, Struct, Symbol, Type};
 use rustc_hash::FxHashMap;
+
+use crate::check::Entity;
+use crate::glsl::Checker;
+use crate::glsl::declarations::qualifiers::Qualifiers;
+use crate::glsl::declarations::sites::Sites;
 
 impl Checker<'_> {
     pub(super) fn struct_type(&mut self, name: Option<hir::ExprId>, body: hir::StmtId) -> Type {

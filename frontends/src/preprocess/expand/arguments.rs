@@ -1,10 +1,12 @@
 //! The arguments of a macro's call.
 
-use crate::preprocess::Preprocessor;
-use crate::preprocess::define::{Macro, Piece};
+use std::ops::Range;
+
 use nanoshade_ir::limits;
 use nanoshade_ir::token::{Spacing, Token, TokenKind};
-use std::ops::Range;
+
+use crate::preprocess::Preprocessor;
+use crate::preprocess::define::{Macro, Piece};
 
 /// Ranges of the work stack.
 pub struct Argument {

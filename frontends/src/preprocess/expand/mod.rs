@@ -95,6 +95,9 @@ impl Preprocessor<'_> {
                 (None, sym::__has_include) if self.expander.is_in_directive => {
                     return self.has_include(token);
                 }
+                (None, sym::__has_feature) if self.cx.options.follows_dxc() => {
+                    return self.has_feature(token);
+                }
                 (None, sym::_Pragma) if self.cx.options.is_hlsl() => self.pragma_operator(token),
                 (None, name) if sym::may_be_builtin_macro(name) => {
                     return self.expand_builtin(token).unwrap_or(token);

@@ -1,8 +1,9 @@
-//! The operators that look like macros: `defined`, `__has_include` and `_Pragma`.
+//! The operators that look like macros: `defined`, `__has_include`, `__has_feature` and `_Pragma`.
+
+use nanoshade_ir::token::{Token, TokenKind};
 
 use crate::preprocess::Preprocessor;
 use crate::preprocess::lexer::Lexer;
-use nanoshade_ir::token::{Token, TokenKind};
 
 impl Preprocessor<'_> {
     pub(super) fn defined(&mut self, operator: Token) -> Token {
@@ -17,6 +18,15 @@ impl Preprocessor<'_> {
     pub(super) fn has_include(&mut self, operator: Token) -> Token {
         let exists = self.operand_text(operator).is_some_and(|header| self.resolve(&header).is_ok());
         self.truth(exists, operator)
+    }
+
+    /// DXC's documentation names one feature.
+    pub(super) fn has_feature(&mut self, operator: Token) -> Token {
+        let name = self.eat(TokenKind::OpenParen).and_then(|_| self.eat(TokenKind::Name));
+        if name.and_then(|_| self.eat(TokenKind::CloseParen)).is_none() {
+            self.error(operator.span, "`__has_feature` takes one name in parentheses");
+        }
+        self.truth(name.is_some_and(|name| self.spelling(name) == "hlsl_vk_buffer_pointer"), operator)
     }
 
     pub(super) fn pragma_operator(&mut self, operator: Token) {

@@ -1,12 +1,14 @@
 //! Builds a macro's replacement from its definition and its arguments, with `#` and `##`.
 
+use std::ops::Range;
+
+use nanoshade_ir::limits;
+use nanoshade_ir::token::{Token, TokenKind, quote};
+
 use super::arguments::Argument;
 use crate::preprocess::Preprocessor;
 use crate::preprocess::define::{Macro, Piece};
 use crate::preprocess::lexer::Lexer;
-use nanoshade_ir::limits;
-use nanoshade_ir::token::{Token, TokenKind, quote};
-use std::ops::Range;
 
 impl Preprocessor<'_> {
     /// Builds a macro's replacement on top of the work stack, from the arguments at `first`, and returns where it starts.

@@ -15,12 +15,10 @@ impl Lexer {
         while let Some(offset) = memchr2_iter(b'#', b'/', self.rest()).find(|&at| matters(&self.rest()[at..]))
         {
             let lines = &self.rest()[..offset];
-            if let Some(last_break) = lines.iter().rposition(|byte| matches!(byte, b'\n' | b'\r')) {
-                let lines = &lines[..last_break];
-                if !matches!(lines, [.., b'\\'] | [.., b'\\', b'\r']) {
-                    self.at += lines.len();
-                }
-            }
+            let ends_line = |&at: &usize| {
+                matches!(lines[at], b'\n' | b'\r') && !matches!(lines[..at], [.., b'\\'] | [.., b'\\', b'\r'])
+            };
+            self.at += (0..offset).rfind(ends_line).unwrap_or(0);
             self.skip_line(cx);
             self.skip_space::<true>(cx);
             if self.eat(b'#') {

@@ -20,14 +20,11 @@ fn run(cx: &mut Context, module: &mut Module) {
         let Some(ty) = b.module[id].receiver.take() else { continue };
         let variable = b.variable(Variable::new(name, ty, StorageClass::Function, b.module[id].span));
         b.module[id].parameters.insert(0, Parameter { mode: Mode::Reference, variable });
-        let nodes: Vec<_> =
-            b.module[id].body.into_iter().flat_map(|body| b.module.walk(Node::Stmt(body))).collect();
-        for node in nodes {
-            if let Node::Place(place) = node
-                && let PlaceKind::This = b.module[place].kind
-            {
-                b.module[place].kind = PlaceKind::Variable { variable };
-            }
-        }
+        let mut uses = Vec::new();
+        b.module.visit(b.module[id].body.map(Node::Stmt), |node| match node {
+            Node::Place(place) if let PlaceKind::This = b.module[place].kind => uses.push(place),
+            _ => {}
+        });
+        uses.into_iter().for_each(|place| b.module[place].kind = PlaceKind::Variable { variable });
     }
 }
