@@ -27,7 +27,7 @@ pub struct Annotation<K> {
 
 /// A set of annotations with at most one of each kind, in the order that they were first set.
 #[derive(Debug, PartialEq, Eq, Hash)]
-pub struct Annotations<K>(Vec<Annotation<K>>);
+pub struct Annotations<K>(SmallVec<[Annotation<K>; 1]>);
 
 /// What is said of a variable, a struct or a member beyond its type.
 pub type Decorations = Annotations<Decoration>;
@@ -111,13 +111,13 @@ impl<K: Clone> Clone for Annotations<K> {
     /// Most sets are empty.
     #[inline]
     fn clone(&self) -> Self {
-        Annotations(if self.0.is_empty() { Vec::new() } else { self.0.clone() })
+        Annotations(if self.0.is_empty() { SmallVec::new() } else { self.0.clone() })
     }
 }
 
 impl<K> Default for Annotations<K> {
     fn default() -> Self {
-        Annotations(Vec::new())
+        Annotations(SmallVec::new())
     }
 }
 

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::rewrite::Replacements;
 use super::{
-    Block, BlockId, Edge, Function, FunctionId, Inst, InstId, Module, Terminator, Value, Values, forms,
+    Block, BlockId, Edge, Function, FunctionId, Inst, InstId, Insts, Module, Terminator, Value, Values, forms,
 };
 use crate::{Const, Context, Flags, Op, Span, Symbol, Type, fold};
 
@@ -44,7 +44,7 @@ pub struct Builder<'a> {
     pub flags: Flags,
     pub(super) replacements: Replacements,
     /// The storage of a list of instructions that has been rewritten, for the next one to use.
-    pub(super) spare: Vec<InstId>,
+    pub(super) spare: Insts,
 }
 
 impl Module {

@@ -30,6 +30,7 @@ mod walk;
 use std::ops::{Index, IndexMut};
 
 use cranelift_entity::{ListPool, PrimaryMap, entity_impl};
+use smallvec::SmallVec;
 
 pub use self::builder::{Builder, Operands};
 pub use self::graph::Dominance;
@@ -142,13 +143,16 @@ pub struct Inst {
     pub span: Span,
 }
 
+/// Instructions or parameters in order. Most blocks have only a few.
+pub type Insts = SmallVec<[InstId; 8]>;
+
 /// A run of instructions.
 #[derive(Clone, Debug, Default)]
 pub struct Block {
     /// Its parameters, each with the op `Parameter`.
-    pub parameters: Vec<InstId>,
+    pub parameters: Insts,
     /// Its instructions, in order.
-    pub insts: Vec<InstId>,
+    pub insts: Insts,
     /// What happens after them.
     pub terminator: Terminator,
     /// Where the terminator comes from.

@@ -2,7 +2,7 @@
 
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
-use nanoshade_ir::ssa::{Block, BlockId, Function, Inst, InstId, Value, Values};
+use nanoshade_ir::ssa::{Block, BlockId, Function, Inst, InstId, Insts, Value, Values};
 
 /// What the values and the blocks of an original have become. Those that it has not met stand for themselves.
 #[derive(Default)]
@@ -53,7 +53,7 @@ impl Copier {
         }
     }
 
-    fn insts(&mut self, source: &Function, target: &mut Function, originals: &[InstId]) -> Vec<InstId> {
+    fn insts(&mut self, source: &Function, target: &mut Function, originals: &[InstId]) -> Insts {
         let copy = |&id: &InstId| {
             let operands = Values::from_slice(source.operands(id), &mut target.lists);
             let copy = target.insts.push(Inst { operands, ..source[id] });

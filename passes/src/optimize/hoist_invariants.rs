@@ -51,7 +51,7 @@ fn hoist(b: &mut Builder) {
             Event::Block(block) if depth > 0 => {
                 b.function[block].parameters.iter().for_each(|&id| depths[id] = depth as u32);
                 let mut insts = mem::take(&mut b.function[block].insts);
-                insts.retain(|&id| {
+                insts.retain(|&mut id| {
                     let operands = b.function.operands(id).iter().filter_map(|operand| operand.as_inst());
                     let least = operands.map(|operand| depths[operand] as usize).fold(floor, usize::max);
                     let moves = least < depth && is_harmless(b, id);

@@ -62,5 +62,5 @@ pub(super) fn retain(function: &mut Function, blocks: &[BlockId], live: &EntityS
         function[block].terminator = terminator;
     }
     // Only now, since a back edge is matched against the parameters that its loop had.
-    blocks.iter().for_each(|&block| function[block].parameters.retain(|&id| live.contains(id)));
+    blocks.iter().for_each(|&block| function[block].parameters.retain(|&mut id| live.contains(id)));
 }
