@@ -8,8 +8,8 @@ use std::{env, fs};
 
 use tempfile::TempDir;
 
-const VALGRIND: &str =
-    "valgrind -q --error-exitcode=1 --leak-check=full --show-leak-kinds=all --errors-for-leak-kinds=all";
+const VALGRIND: &str = r#"valgrind -q --error-exitcode=1 --num-callers=100 --suppressions="$HERE/tests/valgrind.supp" \
+    --leak-check=full --show-leak-kinds=all --errors-for-leak-kinds=all"#;
 
 /// Builds the libraries as this test was built, and installs them in a new prefix.
 fn install() -> TempDir {
