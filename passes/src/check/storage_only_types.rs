@@ -8,7 +8,7 @@
 
 use nanoshade_ir::spv::StorageClass;
 use nanoshade_ir::typed::{ExprKind, Module};
-use nanoshade_ir::{Context, Op, Pass, Properties, Run, Scalar, Sort, Type, TypeKind};
+use nanoshade_ir::{Context, Op, Pass, Properties, Run, Scalar, Sort, Span, Type, TypeKind};
 
 use super::has_extension;
 
@@ -64,23 +64,33 @@ fn run(cx: &mut Context, module: &mut Module) {
             .source_extensions
             .iter()
             .any(|&name| cx.symbols[name].starts_with("GL_EXT_float_"));
-    for (scalars, complaint) in restricted {
-        check_storage_only(cx, module, scalars, &complaint);
+    // One look at all the families together spares most shaders a look at each.
+    let all: Vec<_> = restricted.iter().flat_map(|(scalars, _)| *scalars).copied().collect();
+    if !all.is_empty() && !misuses(cx, module, &all).is_empty() {
+        for (scalars, complaint) in restricted {
+            misuses(cx, module, scalars).into_iter().for_each(|span| _ = cx.error(span, &complaint));
+        }
     }
     if has_exotic_floats {
         check_exotic_floats(cx, module);
     }
 }
 
+#[inline]
 fn holds(cx: &Context, ty: Type, scalars: &[Scalar]) -> bool {
-    match cx.types.kind(cx.types.innermost(ty)) {
-        TypeKind::Numeric { scalar, .. } => scalars.contains(&scalar),
+    ty.scalar().map_or_else(|| has_part_with(cx, ty, scalars), |scalar| scalars.contains(&scalar))
+}
+
+fn has_part_with(cx: &Context, ty: Type, scalars: &[Scalar]) -> bool {
+    match cx.types.kind(ty) {
+        TypeKind::Array { element, .. } => holds(cx, element, scalars),
         TypeKind::Struct { id } => cx.types[id].members.iter().any(|member| holds(cx, member.ty, scalars)),
         _ => false,
     }
 }
 
-fn check_storage_only(cx: &mut Context, module: &Module, scalars: &[Scalar], complaint: &str) {
+/// Where these `scalars` are used for more than storage.
+fn misuses(cx: &Context, module: &Module, scalars: &[Scalar]) -> Vec<Span> {
     let is_small = |ty| holds(cx, ty, scalars);
     let is_misplaced = |class: StorageClass| !class.is_laid_out() && !class.is_stage_io();
     let variables = module
@@ -102,7 +112,7 @@ fn check_storage_only(cx: &mut Context, module: &Module, scalars: &[Scalar], com
     let mut spans: Vec<_> = variables.chain(functions).chain(exprs.map(|expr| expr.span)).collect();
     spans.order_by(|span| span.start);
     spans.dedup();
-    spans.into_iter().for_each(|span| _ = cx.error(span, complaint));
+    spans
 }
 
 fn check_exotic_floats(cx: &mut Context, module: &Module) {
