@@ -22,7 +22,7 @@ impl Checker<'_> {
     /// `vk::SpirvType<opcode, size, alignment, operands...>`
     pub fn spirv_type(&mut self, opcode: Const, operands: &[Argument]) -> Type {
         let operand = |&argument: &Argument| match argument {
-            Argument::Value(_) => {
+            Argument::Value(_) | Argument::Template(_) => {
                 self.error(
                     "an operand of a type must be a type, a `vk::integral_constant` or a `vk::Literal`",
                 );

@@ -20,10 +20,13 @@ use nanoshade_ir::typed::{self, Builder, ExprId, Steps};
 use nanoshade_ir::{BinaryOp, Context, List, Scalar, Symbol, Type};
 
 use self::declarations::functions::Declarations;
+use self::declarations::static_members::StaticMembers;
+use self::expressions::literals::WideTwins;
 use self::expressions::narrow::Casts;
 use self::intrinsics::globals::ImplicitGlobals;
 use self::scope::{HlslEntity, Names};
 use self::templates::Templates;
+use self::types::bit_fields::Flags;
 use self::types::objects::Objects;
 use self::types::structs::Classes;
 use crate::check::builtin::Functions;
@@ -45,6 +48,9 @@ pub struct Hlsl {
     objects: Objects,
     globals: ImplicitGlobals,
     casts: Casts,
+    wide_twins: WideTwins,
+    flags: Flags,
+    static_members: StaticMembers,
     /// Whether matrices are row-major unless they are declared otherwise, as `#pragma pack_matrix` last said.
     is_row_major: bool,
     /// The variable whose initializer is being checked, which can read it before it has a value.
@@ -157,6 +163,7 @@ impl Language for Hlsl {
                 c.constant_buffer(name, qualifiers, members)
             }
             HirStmt::Namespace { name, body } => c.namespace(name, body),
+            HirStmt::NamespaceAlias { name, path } => c.alias_namespace(name, path),
             HirStmt::Using { path, whole: true } => c.use_namespace(path),
             HirStmt::Using { path, whole: false } => c.use_name(path),
             HirStmt::Template { parameters, declaration } => c.template(parameters, declaration),
@@ -196,6 +203,9 @@ impl Language for Hlsl {
         {
             return Some(this);
         }
+        if entity.is_none() {
+            c.check_unambiguous(None, name);
+        }
         let entity = entity.or_else(|| c.find(name)).or_else(|| {
             let (_, ty) = c.lang.initializing.filter(|&(own, _)| own == name && !c.follows_glslang())?;
             Some(Entity::Constant(c.b.cx.constants.undefined(ty)))
@@ -226,7 +236,11 @@ impl Language for Hlsl {
     ) -> ExprId {
         let mut steps = Steps::new();
         let target = c.assignment_target(target, &mut steps);
-        let result = change(c, target);
+        c.check_not_const_member(target);
+        let result = match c.lang.flags.get(&target) {
+            Some(&bits) => c.modify_flag(bits, change, &mut steps),
+            None => change(c, target),
+        };
         c.b.sequence(steps, result)
     }
 
@@ -248,11 +262,11 @@ impl Language for Hlsl {
     }
 
     fn unary(c: &mut Checker, op: hir::UnaryOp, operand: ExprId) -> ExprId {
-        c.unary_operator(op, operand)
+        c.with_twin([operand], |c, [operand]| c.unary_operator(op, operand))
     }
 
     fn binary(c: &mut Checker, op: BinaryOp, left: ExprId, right: ExprId) -> ExprId {
-        c.binary_operator(op, left, right)
+        c.with_twin([left, right], |c, [left, right]| c.binary_operator(op, left, right))
     }
 
     fn compound(c: &mut Checker, op: BinaryOp, target: Type, right: ExprId) -> Option<Operation> {
@@ -260,11 +274,13 @@ impl Language for Hlsl {
     }
 
     fn conditional(c: &mut Checker, condition: ExprId, then: ExprId, otherwise: ExprId) -> ExprId {
-        c.conditional_operator(condition, then, otherwise)
+        c.with_twin([then, otherwise], |c, [then, otherwise]| {
+            c.conditional_operator(condition, then, otherwise)
+        })
     }
 
     fn member(c: &mut Checker, base: ExprId, name: Symbol) -> ExprId {
-        c.member_of(base, name)
+        c.with_twin([base], |c, [base]| c.member_of(base, name))
     }
 
     fn index(c: &mut Checker, base: ExprId, index: ExprId) -> ExprId {

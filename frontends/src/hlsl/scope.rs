@@ -38,7 +38,7 @@ impl ScopeId {
 
 #[derive(Default)]
 pub struct Scope {
-    parent: Option<ScopeId>,
+    pub parent: Option<ScopeId>,
     /// The bases of a struct, or what `using namespace` has named, with all that those import.
     imports: Vec<ScopeId>,
     /// The struct that the functions declared here are members of.
@@ -51,12 +51,19 @@ pub struct Names {
     scopes: SmallVec<[Scope; 8]>,
     entities: FxHashMap<(ScopeId, Symbol), (Entity, Span)>,
     pub current: ScopeId,
+    /// Whether any scope has two imports, without which no name is ambiguous.
+    has_rivals: bool,
 }
 
 impl Default for Names {
     fn default() -> Names {
         let entities = FxHashMap::with_capacity_and_hasher(48, Default::default());
-        Names { scopes: SmallVec::from_iter([Scope::default()]), entities, current: ScopeId::GLOBAL }
+        Names {
+            scopes: SmallVec::from_iter([Scope::default()]),
+            entities,
+            current: ScopeId::GLOBAL,
+            has_rivals: false,
+        }
     }
 }
 
@@ -74,6 +81,7 @@ impl Names {
     pub fn import(&mut self, into: ScopeId, from: ScopeId) {
         for import in [from].into_iter().chain(self.scope(from).imports.clone()) {
             if import != into && !self.scope(into).imports.contains(&import) {
+                self.has_rivals |= !self.scope(into).imports.is_empty();
                 self.scope(into).imports.push(import);
             }
         }
@@ -96,6 +104,22 @@ impl Names {
     pub fn members(&self, scope: ScopeId, name: Symbol) -> impl Iterator<Item = Entity> {
         let imports = self.scopes[scope.0 as usize].imports.iter().copied();
         [scope].into_iter().chain(imports).filter_map(move |scope| self.own(scope, name))
+    }
+
+    /// Whether two imports of `scope` bind `name` to different values, and neither hides the other.
+    fn is_ambiguous(&self, scope: ScopeId, name: Symbol) -> bool {
+        let imports = |scope: ScopeId| &self.scopes[scope.0 as usize].imports;
+        if imports(scope).len() < 2 || self.own(scope, name).is_some() {
+            return false;
+        }
+        let mut found = imports(scope).iter().filter_map(|&import| Some((import, self.own(import, name)?)));
+        let Some((first, entity)) = found.next() else { return false };
+        found.filter(|(other, _)| !imports(first).contains(other)).any(|(_, rival)| match (entity, rival) {
+            (Entity::Variable(a), Entity::Variable(b)) => a != b,
+            (Entity::Constant(a), Entity::Constant(b)) => a != b,
+            (Entity::Language(HlslEntity::Field(_)), _) | (_, Entity::Language(HlslEntity::Field(_))) => true,
+            _ => false,
+        })
     }
 
     /// `scope`, and those around it.
@@ -186,6 +210,27 @@ impl Checker<'_> {
         self.within(scope, |c| c.items(body));
     }
 
+    /// `namespace name = path`, which may be repeated.
+    pub fn alias_namespace(&mut self, name: Symbol, path: hir::ExprId) {
+        let span = self.b.span;
+        let Some((scope, _)) = self.named_scope(Some(path)) else { return };
+        match self.declared_here(name) {
+            Some(Entity::Language(HlslEntity::Namespace(earlier))) if earlier == scope => {}
+            _ if self.lang.names.scope(scope).class.is_some() => _ = self.error("expected a namespace"),
+            _ => self.bind_name(name, Entity::Language(HlslEntity::Namespace(scope)), span),
+        }
+    }
+
+    /// Reports a `name` that has two meanings in the scope of a struct, or else in the innermost that has it.
+    pub fn check_unambiguous(&mut self, class: Option<ScopeId>, name: Symbol) {
+        let names = &self.lang.names;
+        let innermost =
+            || names.outwards(names.current).find(|&scope| names.members(scope, name).next().is_some());
+        if names.has_rivals && class.or_else(innermost).is_some_and(|scope| names.is_ambiguous(scope, name)) {
+            self.error_about(name, "is ambiguous").help("say which is meant, with `::`");
+        }
+    }
+
     /// `using namespace path`. In a block it binds the keyword, so as to end with the block.
     pub fn use_namespace(&mut self, path: hir::ExprId) {
         let Some((scope, _)) = self.named_scope(Some(path)) else { return };
@@ -218,6 +263,9 @@ impl Checker<'_> {
             }
             Some((name, Some(entity))) if self.declared_here(name).is_none() => {
                 self.bind_name(name, entity, self.b.span)
+            }
+            Some((name, None)) if matches!(self.hir[path].kind, hir::ExprKind::Name { .. }) => {
+                self.undeclared(name, "is not declared")
             }
             _ => {}
         }

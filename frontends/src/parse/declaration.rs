@@ -162,7 +162,7 @@ impl<G: Grammar> Parser<'_, G> {
                 self.semicolon();
                 return Ok(self.finish_declarators(start));
             }
-            name = self.name()?;
+            name = if G::IS_HLSL && self.is(TokenKind::Colon) { self.optional_name() } else { self.name()? };
         }
     }
 
@@ -199,8 +199,11 @@ impl<G: Grammar> Parser<'_, G> {
             }
             if p.is(TokenKind::CloseParen) { Ok(List::EMPTY) } else { p.parameters(Self::parameter) }
         })?;
+        let result = if G::IS_HLSL { self.array_of(result)? } else { result };
         if G::IS_HLSL && self.token.text == sym::r#const {
-            self.word_qualifier();
+            // As a word, it would qualify the result.
+            let span = self.bump().span;
+            self.qualify(QualifierKind::Applied { name: sym::r#const, arguments: List::EMPTY }, span);
         }
         self.attributes()?;
         G::trailing_qualifiers(self)?;

@@ -222,6 +222,8 @@ ir_enum! {
         Typedef { qualifiers: List<Qualifier>, ty: ExprId, declarators: List<Declarator> },
         /// `namespace name { body }`
         Namespace { name: Symbol, body: List<StmtId> },
+        /// `namespace name = path;`
+        NamespaceAlias { name: Symbol, path: ExprId },
         /// `using path;`, or `using namespace path;` if `whole`.
         Using { path: ExprId, whole: bool },
         /// `template <parameters> declaration`. The type of a type parameter is the name `typename`.

@@ -103,6 +103,7 @@ static FLAGS: &[Flag] = &[
     Switch("--auto-bindings", |c| c.options.auto_bindings = true),
     Switch("--auto-locations", |c| c.options.auto_locations = true),
     Value("--hlsl-abi", abi),
+    Switch("--hlsl-16bit-types", |c| c.options.hlsl.native_16bit_types = true),
     Value("--shift", shift),
     Value("--buffers", |c, path| set(&mut running(c)?.dispatch.buffers, path)),
     Value("--workgroups", |c, counts| run::workgroups(running(c)?, counts)),

@@ -16,6 +16,7 @@ use crate::hlsl::templates::Origin;
 use crate::hlsl::types::Traits;
 use crate::hlsl::types::objects::Object;
 use crate::hlsl::{Checker, Entity};
+use crate::sym;
 
 /// What tells apart overloads whose parameters have the same types here, such as `f(half)` and `f(float)`.
 type Spelling = SmallVec<[(Mode, Traits); 4]>;
@@ -32,8 +33,9 @@ pub struct Declaration {
     pub twins: Vec<(OverloadSet, FunctionId)>,
     pub attributes: Option<Box<FunctionAttributes>>,
     pub words: Words,
-    pub is_const: bool,
     pub has_body: bool,
+    /// Whether that body follows `template <>`, and so overrides any that a template gives.
+    pub is_specialized: bool,
     /// A body that has yet to be checked, and the scope that it stands in.
     pub(super) body: Option<(ScopeId, hir::StmtId)>,
     /// Where it is first called, and from which function.
@@ -41,6 +43,16 @@ pub struct Declaration {
     /// Whether its body waited for that call, as that of a template does.
     pub(super) is_on_demand: bool,
     pub origin: Option<Box<Origin>>,
+}
+
+impl Declaration {
+    pub fn is_const(&self) -> bool {
+        self.words.contains(Words::CONST_THIS)
+    }
+
+    fn is_spelt_like(&self, other: &Declaration) -> bool {
+        self.spelling == other.spelling && self.is_const() == other.is_const()
+    }
 }
 
 #[derive(Default)]
@@ -65,7 +77,7 @@ impl Declarations {
 
 impl Checker<'_> {
     pub fn function(&mut self, stmt: hir::StmtId) {
-        let HirStmt::Function { name, body, .. } = self.hir[stmt].kind else { return };
+        let HirStmt::Function { name, result, body, .. } = self.hir[stmt].kind else { return };
         if self.function.is_some() {
             if self.check(body.is_none(), "a function cannot be defined in another") {
                 self.within(ScopeId::GLOBAL, |c| c.function(stmt));
@@ -73,7 +85,13 @@ impl Checker<'_> {
             return;
         }
         match self.hir[name].kind {
-            HirExpr::Name { name } => {
+            HirExpr::Name { mut name } => {
+                if name == sym::operator {
+                    let ty = self.resolve_type(result).ty;
+                    name = self.conversion_name(ty);
+                    let is_member = self.lang.names.scope(self.lang.names.current).class.is_some();
+                    self.check(is_member, "a conversion must be a member of a struct");
+                }
                 let set = self.function_set(name);
                 self.declare_in(set, name, stmt);
             }
@@ -88,10 +106,30 @@ impl Checker<'_> {
 
     /// Defines the function `name` of `owner`, with the names of `scope` in sight.
     pub fn define_outside(&mut self, owner: ScopeId, scope: ScopeId, name: Symbol, stmt: hir::StmtId) {
-        match self.lang.names.own(owner, name) {
-            Some(Entity::Functions(set)) => _ = self.within(scope, |c| c.declare_in(set, name, stmt)),
-            _ => _ = self.error_about(name, "is not declared in this scope"),
+        let Some(Entity::Functions(set)) = self.lang.names.own(owner, name) else {
+            self.error_about(name, "is not declared in this scope");
+            return;
+        };
+        let Some((function, declaration)) = self.within(scope, |c| c.signature(name, stmt)) else { return };
+        self.b.span = function.span;
+        match self.earlier_declaration(set, &function, &declaration) {
+            Some(id) if self.lang.functions.all[id].is_specialized => {}
+            Some(_) => _ = self.add_function(set, function, declaration),
+            None => _ = self.error_about(name, "is not declared with these parameters in this scope"),
         }
+    }
+
+    /// The function of `set` that this declares again.
+    pub fn earlier_declaration(
+        &self,
+        set: OverloadSet,
+        function: &Function,
+        new: &Declaration,
+    ) -> Option<FunctionId> {
+        let types = function.parameters.iter().map(|each| self.b.module[each.variable].ty).collect();
+        let (first, all) = (self.overloads.exact(set, types)?, &self.lang.functions.all);
+        let twins = all[first].twins.iter().map(|&(_, twin)| twin);
+        [first].into_iter().chain(twins).find(|&id| all[id].is_spelt_like(new))
     }
 
     /// The set that functions of this name join when they are declared here.
@@ -118,12 +156,16 @@ impl Checker<'_> {
         result.decorate(&mut function.decorations);
         function.receiver =
             self.lang.names.scope(scope).class.filter(|_| !qualifiers.words.contains(Words::STATIC));
+        self.b.span = span;
+        self.check(
+            function.receiver.is_some() || !qualifiers.words.contains(Words::CONST_THIS),
+            "only a member function that is not `static` can be `const`",
+        );
         let mut declaration = Declaration {
             scope,
             parameters,
             attributes: qualifiers.function,
             words: qualifiers.words,
-            is_const: qualifiers.traits.contains(Traits::CONST),
             has_body: body.is_some(),
             body: body.map(|body| (scope, body)),
             ..Declaration::default()
@@ -158,6 +200,7 @@ impl Checker<'_> {
         let (qualifiers, base) = (self.qualifiers(parameter.qualifiers), self.resolve_type(parameter.ty));
         let declared = self.declarator(qualifiers, base, &parameter.declarator);
         let (ty, traits, words) = (declared.spelled.ty, declared.spelled.traits, declared.qualifiers.words);
+        self.check(declared.qualifiers.width.is_none(), "a parameter cannot be a bit-field");
         let is_stream = matches!(self.lang.objects.get(ty), Some(Object::Stream(..)));
         let mode = match (declared.is(Words::IN), declared.is(Words::OUT)) {
             _ if self.is_query(ty) || declared.is(Words::REFERENCE | Words::GROUPSHARED) => Mode::Reference,
@@ -188,10 +231,7 @@ impl Checker<'_> {
     pub fn add_function(&mut self, mut set: OverloadSet, function: Function, new: Declaration) -> FunctionId {
         let types = function.parameters.iter().map(|each| self.b.module[each.variable].ty).collect();
         let all = &self.lang.functions.all;
-        let is_alike = |id: FunctionId| {
-            all[id].spelling == new.spelling
-                && (all[id].is_const == new.is_const || function.receiver.is_none())
-        };
+        let is_alike = |id: FunctionId| all[id].is_spelt_like(&new);
         let rival = self.overloads.exact(set, types).filter(|&first| !is_alike(first));
         let twin = rival.and_then(|first| all[first].twins.iter().copied().find(|&(_, twin)| is_alike(twin)));
         if rival.is_some() {
@@ -209,6 +249,7 @@ impl Checker<'_> {
             functions.all.insert(id, new);
             return id;
         };
+        let repeats_default = new.required.max(known.required) < new.parameters.len();
         if new.required < known.required {
             (known.required, known.parameters) = (new.required, new.parameters);
         }
@@ -218,6 +259,8 @@ impl Checker<'_> {
         functions.waiting_instances.extend((new.has_body && known.first_call.is_some()).then_some(id));
         if is_redefined {
             self.error_about(name, "already has a body");
+        } else if repeats_default && !self.follows_glslang() {
+            self.error_about(name, "already has its default arguments");
         }
         id
     }

@@ -6,6 +6,7 @@ mod constant_buffers;
 pub mod functions;
 pub mod qualifiers;
 mod registers;
+pub mod static_members;
 mod uniforms;
 mod variables;
 
@@ -59,6 +60,14 @@ impl Checker<'_> {
         let spelled = if is_auto { Type::VOID.into() } else { self.resolve_type(ty) };
         for declarator in &self.hir[declarators] {
             let declared = self.declarator(qualifiers.clone(), spelled, declarator);
+            if declared.qualifiers.width.is_some() || declared.name == Symbol::EMPTY {
+                let is_member =
+                    self.function.is_none() && self.lang.names.scope(self.lang.names.current).class.is_some();
+                self.check(
+                    is_member && !declared.is(Words::STATIC),
+                    "a bit-field must be a member of a struct, and not a `static` one",
+                );
+            }
             declare(self, declared);
         }
     }

@@ -25,6 +25,8 @@ bitflags::bitflags! {
         const REFERENCE = 1 << 7;
         const LITERAL = 1 << 8;
         const COMBINED = 1 << 9;
+        /// The `const` that follows the parameters of a member function.
+        const CONST_THIS = 1 << 10;
     }
 }
 
@@ -40,6 +42,8 @@ pub struct Qualifiers {
     pub packing: Option<Packing>,
     /// The width of a bit-field.
     pub width: Option<u32>,
+    /// The name of a variable, where that is more than one word.
+    pub path: Option<hir::ExprId>,
     pub hints: Hints,
     pub function: Option<Box<FunctionAttributes>>,
 }
@@ -84,7 +88,10 @@ impl Checker<'_> {
                 QualifierKind::Applied { name: sym::packoffset, arguments } => {
                     self.pack_offset(&hir[arguments], to)
                 }
-                QualifierKind::Applied { name: sym::template, .. } => {}
+                QualifierKind::Applied { name: sym::template, arguments } => {
+                    to.path = hir[arguments].first().copied()
+                }
+                QualifierKind::Applied { name: sym::r#const, .. } => to.words |= Words::CONST_THIS,
                 // Such as the `read(caller)` of a ray's payload, which Vulkan has no use for.
                 QualifierKind::Applied { name, .. } if matches!(self.text(name), "read" | "write") => {}
                 QualifierKind::Applied { name, .. } => _ = self.error_about(name, "takes no arguments here"),

@@ -12,9 +12,11 @@ use crate::hlsl::{Checker, Entity};
 impl Checker<'_> {
     pub fn variable(&mut self, declared: Declared) {
         let (name, span) = (declared.name, declared.span);
-        self.check(declared.qualifiers.width.is_none(), "only a member of a struct can be a bit-field");
-        if self.function.is_none() && self.text(name).contains("::") {
-            return self.define_static_member(declared);
+        if let Some(path) = declared.qualifiers.path
+            && let hir::ExprKind::Scoped { scope, name: last } = self.hir[path].kind
+            && last == name
+        {
+            return self.static_member_outside(scope, declared);
         }
         self.check(!declared.is(Words::INOUT), "only a parameter can be `in` or `out`");
         let entity = match declared.qualifiers.class {
@@ -116,41 +118,13 @@ impl Checker<'_> {
     }
 
     /// Sets a `static` before the entry point or, in a function, when control first gets there.
-    fn initialize_once(&mut self, variable: VariableId, value: ExprId) {
+    pub(super) fn initialize_once(&mut self, variable: VariableId, value: ExprId) {
         let place = self.b.whole(variable);
         let assignment = match self.function {
             Some(_) => self.b.expr(ExprKind::Initialize { place, value }, Type::VOID),
             None => self.b.assign(place, value),
         };
         self.emit(assignment);
-    }
-
-    /// `type Struct::name = value;`
-    fn define_static_member(&mut self, declared: Declared) {
-        let text = self.text(declared.name).to_owned();
-        let (path, name) = text.rsplit_once("::").unwrap_or_default();
-        let (scope, name) = (self.joined_scope(path), self.intern(name));
-        let Some(scope) = scope.filter(|&scope| self.lang.names.own(scope, name).is_some()) else {
-            self.error_about(declared.name, "is not declared in its struct");
-            return;
-        };
-        let earlier = self.lang.names.own(scope, name);
-        self.within(scope, |c| match (earlier, declared.initializer) {
-            (Some(Entity::Variable(variable)), Some(value)) if !declared.is_const() => {
-                let value = c.initializer(value, c.b.module[variable].ty);
-                c.initialize_once(variable, value);
-            }
-            (_, Some(_)) => {
-                let (span, entity) = (declared.span, c.own_variable(declared));
-                c.lang.names.insert(scope, name, entity, span);
-                // The member functions so far have used the variable.
-                if let (Some(Entity::Variable(variable)), Some(value)) = (earlier, c.value_of(entity)) {
-                    let value = c.coerce(value, c.b.module[variable].ty);
-                    c.initialize_once(variable, value);
-                }
-            }
-            (_, None) => {}
-        });
     }
 
     fn specialization_constant(&mut self, declared: &Declared, id: u32, default: Option<Const>) -> Entity {

@@ -52,7 +52,10 @@ impl Checker<'_> {
     /// A load of the place that `argument` stands for, once `steps` are done.
     fn out_argument(&mut self, argument: ExprId, parameter: Parameter, steps: &mut Steps) -> ExprId {
         let (argument, ty) = (self.assignment_target(argument, steps), self.b.module[parameter.variable].ty);
-        if ty == Type::ERROR || (ty.shape().is_some() && self.b.ty(argument).shape().is_some()) {
+        self.check_not_const_member(argument);
+        if let Some(&bits) = self.lang.flags.get(&argument).filter(|_| ty == Type::BOOL) {
+            return bits;
+        } else if ty == Type::ERROR || (ty.shape().is_some() && self.b.ty(argument).shape().is_some()) {
             return argument;
         }
         let Some(argument) = self.base_part(argument, ty) else {
@@ -68,6 +71,29 @@ impl Checker<'_> {
         // A global resource cannot change, so there is nothing to copy back to.
         let copy = self.b.local(Symbol::EMPTY, ty, Some(argument), steps);
         self.b.load(copy)
+    }
+
+    /// Whether the function that is being checked is a `const` member.
+    pub(super) fn is_in_const_function(&self) -> bool {
+        self.function.is_some_and(|function| self.lang.functions.all[function].is_const())
+    }
+
+    fn is_part_of_const_this(&self, value: ExprId) -> bool {
+        let is_in_this = |place| matches!(self.b.module.root(place), PlaceKind::This);
+        self.is_in_const_function() && self.b.module.as_load(value).is_some_and(is_in_this)
+    }
+
+    pub(super) fn is_const_object(&self, object: ExprId) -> bool {
+        match self.b.module.as_load(object) {
+            Some(place) => !self.is_writable(place) || self.is_part_of_const_this(object),
+            None => self.are_constant(&[object]),
+        }
+    }
+
+    /// Reports a `target` that a `const` member function must leave alone.
+    pub fn check_not_const_member(&mut self, target: ExprId) {
+        let target = self.lang.flags.get(&target).copied().unwrap_or(target);
+        self.check(!self.is_part_of_const_this(target), "a `const` member function cannot change its object");
     }
 
     fn is_global_resource(&self, value: ExprId) -> bool {
@@ -97,6 +123,8 @@ impl Checker<'_> {
             .module
             .as_load(object)
             .filter(|&place| self.b.ty(object) == class && self.is_writable(place));
+        let place = place
+            .filter(|_| !self.is_part_of_const_this(object) || self.lang.functions.all[function].is_const());
         let place = place.unwrap_or_else(|| {
             let value = self.struct_from_block(object, class);
             self.b.place(PlaceKind::Copy { value })

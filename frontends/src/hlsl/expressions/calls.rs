@@ -35,6 +35,12 @@ fn add_sets(sets: &mut Sets, entities: impl Iterator<Item = Entity>) {
     }
 }
 
+fn own_set(entity: Option<Entity>) -> Sets {
+    let mut sets = Sets::new();
+    add_sets(&mut sets, entity.into_iter());
+    sets
+}
+
 impl Checker<'_> {
     pub fn call_expr(&mut self, callee: hir::ExprId, arguments: List<hir::ExprId>) -> ExprId {
         let span = self.b.span;
@@ -47,6 +53,10 @@ impl Checker<'_> {
             (Hir::Member { base, name }, _) => (Some(self.expr(base)), name, None),
             (_, Some((sym::sizeof, None))) => return self.size_of(self.hir[arguments][0]),
             (_, Some((name, entity @ Some(Entity::Functions(_))))) => (None, name, entity),
+            (_, Some((_, Some(Entity::Error)))) => {
+                self.arguments(arguments);
+                return self.b.error();
+            }
             (_, Some((name, None))) if keyword(name).is_none() => (None, name, None),
             (_, path)
                 if path.map_or_else(
@@ -74,35 +84,34 @@ impl Checker<'_> {
         if let Some(object) = object {
             return self.method(object, call);
         }
-        let mut sets = Sets::new();
-        if let Some(Entity::Functions(set)) = entity {
-            sets.push(set);
-        }
-        if let Hir::Name { .. } = self.hir[head].kind {
-            self.add_visible_sets(&mut sets, call);
-        }
+        let sets = match self.hir[head].kind {
+            Hir::Name { .. } => self.visible_sets(entity, call),
+            _ => own_set(entity),
+        };
         if sets.is_empty() { self.intrinsic(call) } else { self.call_declared(&sets, None, call) }
     }
 
-    /// Adds the sets that `using namespace` has put beside the one that a plain name was found in, and those in the namespaces
-    /// of the arguments' structs. A member function hides all of these.
-    fn add_visible_sets(&mut self, sets: &mut Sets, Call { name, arguments, .. }: Call) {
+    /// The set that a plain name was `found` in, those that `using namespace` has put beside it, and those in the
+    /// namespaces of the arguments' structs. A member function hides all the others.
+    pub(super) fn visible_sets(&mut self, found: Option<Entity>, Call { name, arguments, .. }: Call) -> Sets {
+        let mut sets = own_set(found);
         if !sets.is_empty() && self.scopes.get_all(name).next().is_none() {
             let names = &self.lang.names;
             let scope =
                 names.outwards(names.current).find(|&scope| names.members(scope, name).next().is_some());
             let scope = scope.unwrap_or(ScopeId::GLOBAL);
             if self.lang.names.scope(scope).class.is_some() {
-                return;
+                return sets;
             }
-            add_sets(sets, self.lang.names.members(scope, name));
-            add_sets(sets, self.used_in_blocks(name));
+            add_sets(&mut sets, self.lang.names.members(scope, name));
+            add_sets(&mut sets, self.used_in_blocks(name));
         }
         for ty in arguments.iter().map(|&argument| self.b.ty(argument)).filter(|ty| ty.shape().is_none()) {
             if let Some(home) = self.class_scope(ty).and_then(|scope| self.lang.names.home(scope)) {
-                add_sets(sets, self.lang.names.own(home, name).into_iter());
+                add_sets(&mut sets, self.lang.names.own(home, name).into_iter());
             }
         }
+        sets
     }
 
     /// Calls the best function of `sets`, or else the intrinsic of the same name.
@@ -133,7 +142,7 @@ impl Checker<'_> {
                 }
             }
         };
-        let function = self.best_twin(function, call.arguments);
+        let function = self.best_twin(function, object, call.arguments);
         self.call_resolved(function, object, call.arguments)
     }
 

@@ -1,8 +1,9 @@
 //! Constructors and casts.
 
 use nanoshade_ir::typed::{ExprId, Steps};
-use nanoshade_ir::{Contents, Scalar, Shape, Type};
+use nanoshade_ir::{Contents, Scalar, Shape, Symbol, Type};
 
+use super::calls::Call;
 use super::conversions::shape_rank;
 use crate::hlsl::Checker;
 use crate::hlsl::types::Spelled;
@@ -73,7 +74,11 @@ impl Checker<'_> {
         let is_address = |c: &Self, ty| c.as_buffer(ty).is_some_and(|(kind, _)| kind == BufferKind::Pointer);
         let result = match (from.shape(), ty.shape()) {
             _ if ty == Type::ERROR => self.b.error(),
-            _ if from == ty => value,
+            _ if from == ty => {
+                self.lang.wide_twins.remove(&value);
+                value
+            }
+            (None, _) if let Some(call) = self.call_conversion(value, ty) => call,
             _ if ty == Type::VOID => {
                 let value = self.settled(value);
                 self.b.effects(Steps::from_slice(&[value]))
@@ -97,6 +102,18 @@ impl Checker<'_> {
             _ => self.flat_cast(value, ty),
         };
         self.note_cast(result, to)
+    }
+
+    /// The name of the member function that converts to `ty`.
+    pub fn conversion_name(&mut self, ty: Type) -> Symbol {
+        self.intern(&format!("operator {}", self.type_name(ty)))
+    }
+
+    /// Calls the `operator ty()` of a struct, if it has one.
+    fn call_conversion(&mut self, object: ExprId, ty: Type) -> Option<ExprId> {
+        let (scope, name) = (self.class_scope(self.b.ty(object))?, self.conversion_name(ty));
+        self.lang.names.members(scope, name).next()?;
+        Some(self.method(object, Call { name, explicit: None, arguments: &[] }))
     }
 
     fn bad_cast(&mut self, from: Type, to: Type) -> ExprId {

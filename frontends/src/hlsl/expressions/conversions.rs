@@ -1,10 +1,9 @@
-//! Literals, implicit conversions and their ranks ([Conv], [Overload.ICS]).
-//!
-//! A literal without a suffix has no type of its own until it meets one, and is then always a constant.
+//! Implicit conversions and their ranks ([Conv], [Overload.ICS]).
 
-use nanoshade_ir::typed::{ExprId, ExprKind, Steps};
+use nanoshade_ir::typed::{ExprId, Steps};
 use nanoshade_ir::{Contents, Scalar, ScalarKind, Shape, Type};
 
+use super::literals::{is_literal, settled_scalar};
 use crate::check::Rank;
 use crate::hlsl::Checker;
 use crate::hlsl::types::objects::Object;
@@ -19,19 +18,6 @@ const TO_FLOAT: u16 = 140;
 const FROM_FLOAT: u16 = 600;
 const RESHAPING: u16 = 2000;
 const TRUNCATION: u16 = 8000;
-
-pub fn is_literal(ty: Type) -> bool {
-    matches!(ty.scalar(), Some(Scalar::LiteralInt | Scalar::LiteralFloat))
-}
-
-/// The scalar that a literal has if nothing gives it another.
-pub fn settled_scalar(scalar: Scalar) -> Scalar {
-    match scalar {
-        Scalar::LiteralInt => Scalar::I32,
-        Scalar::LiteralFloat => Scalar::F32,
-        _ => scalar,
-    }
-}
 
 /// The scalar that two operands meet in ([Expr.Conv]).
 pub fn common_scalar(a: Scalar, b: Scalar) -> Scalar {
@@ -83,48 +69,6 @@ pub fn shape_rank(from: Shape, to: Shape) -> Option<u16> {
 }
 
 impl Checker<'_> {
-    pub fn integer_literal(&mut self, value: u64, suffix: Option<Scalar>) -> ExprId {
-        let scalar = match suffix {
-            Some(Scalar::U32) if value > u32::MAX.into() => Scalar::U64,
-            Some(Scalar::LiteralInt) if self.is_version(2029) => Scalar::I64,
-            Some(scalar) => scalar,
-            None if value > i64::MAX as u64 => Scalar::U64,
-            None => Scalar::LiteralInt,
-        };
-        let literal = self.scalar(scalar, value);
-        if self.is_version(2029) { self.settled(literal) } else { literal }
-    }
-
-    pub fn float_literal(&mut self, value: f64, suffix: Option<Scalar>) -> ExprId {
-        let plain = if self.is_version(2029) { Scalar::F32 } else { Scalar::LiteralFloat };
-        self.b.number(Type::of(self.narrow_scalar(suffix.unwrap_or(plain))), value)
-    }
-
-    /// `value`, with the first of the usual types that holds it if it is a literal.
-    pub fn settled(&mut self, value: ExprId) -> ExprId {
-        let (ty, constants) = (self.b.ty(value), &self.b.cx.constants);
-        let Some(scalar) = ty.scalar().filter(|_| is_literal(ty)) else { return value };
-        let scalar = match self.b.module.as_const(value).and_then(|constant| constants.integer(constant)) {
-            Some(number) if i32::try_from(number).is_ok() => Scalar::I32,
-            Some(number) if u32::try_from(number).is_ok() => Scalar::U32,
-            Some(_) => Scalar::I64,
-            None => settled_scalar(scalar),
-        };
-        self.convert_numbers(value, ty.with_scalar(scalar))
-    }
-
-    /// A literal that ends a sequence is converted where it stands, so that it stays a constant.
-    pub fn convert_numbers(&mut self, value: ExprId, ty: Type) -> ExprId {
-        if let ExprKind::Sequence { steps } = self.b.module[value].kind
-            && is_literal(self.b.ty(value))
-            && let Some((&last, earlier)) = self.b.module[steps].split_last()
-        {
-            let (earlier, last) = (Steps::from_slice(earlier), self.convert_numbers(last, ty));
-            return self.b.sequence(earlier, last);
-        }
-        self.b.convert(value, ty)
-    }
-
     pub fn implicit_conversion(&self, from: Type, to: Type) -> Option<Rank> {
         if let (Some((from, from_shape)), Some((to, to_shape))) = (from.as_numeric(), to.as_numeric()) {
             return Some(Rank(scalar_rank(from, to) + shape_rank(from_shape, to_shape)?));

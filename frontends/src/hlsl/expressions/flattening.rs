@@ -4,16 +4,18 @@ use nanoshade_ir::typed::{ExprId, Steps};
 use nanoshade_ir::{Contents, Member, Type};
 
 use crate::hlsl::Checker;
-use crate::hlsl::types::structs::Bits;
+use crate::hlsl::types::bit_fields::Bits;
 
 impl Checker<'_> {
     pub(super) fn bit_fields(&self, ty: Type) -> &[(u32, Bits)] {
         if ty.shape().is_some() { &[] } else { self.class(ty).map_or(&[], |class| &class.bit_fields) }
     }
 
-    /// The bit-fields that share member `index` of `ty`.
-    fn bits_in(&self, ty: Type, index: u32) -> Vec<Bits> {
-        self.bit_fields(ty).iter().filter(|&&(member, _)| member == index).map(|&(_, bits)| bits).collect()
+    /// The named bit-fields in member `index` of `ty`, unless that is an ordinary member.
+    fn bits_in(&self, ty: Type, index: u32) -> Option<Vec<Bits>> {
+        let mut fields = self.bit_fields(ty).iter().filter(|&&(member, _)| member == index).peekable();
+        fields.peek()?;
+        Some(fields.map(|&(_, bits)| bits).filter(|bits| bits.is_named).collect())
     }
 
     /// How many scalars, bit-fields and resources a `ty` holds, unless that is unknown or too many.
@@ -26,7 +28,9 @@ impl Checker<'_> {
             return Some(u64::from(self.b.cx.part_count(ty)?) * self.flat_count(element)?);
         } else if let Some(id) = types.as_struct(ty) {
             let count = |(index, member): (usize, &Member)| {
-                Some(self.flat_count(member.ty)?.max(self.bits_in(ty, index as u32).len() as u64))
+                self.bits_in(ty, index as u32)
+                    .map(|fields| fields.len() as u64)
+                    .or_else(|| self.flat_count(member.ty))
             };
             leaves = types[id].members.iter().enumerate().map(count).sum::<Option<u64>>()?;
         }
@@ -41,14 +45,14 @@ impl Checker<'_> {
         };
         let whole = self.b.share(value, steps);
         for index in 0..count {
-            let fields = self.bits_in(ty, index);
-            for &bits in &fields {
-                let word = self.b.part(whole, index);
-                leaves.push(self.b.bits(word, bits.offset, bits.width));
-            }
-            if fields.is_empty() {
+            let Some(fields) = self.bits_in(ty, index) else {
                 let part = self.b.part(whole, index);
                 self.flatten(part, steps, leaves);
+                continue;
+            };
+            for bits in fields {
+                let word = self.b.part(whole, index);
+                leaves.push(self.bit_field(word, bits));
             }
         }
     }
@@ -75,13 +79,13 @@ impl Checker<'_> {
         for index in 0..count {
             let (part, fields) =
                 (self.b.cx.types.part(ty, index).unwrap_or(Type::ERROR), self.bits_in(ty, index));
-            let first =
-                if fields.is_empty() { self.assemble(part, leaves) } else { self.b.number(part, 0.0) };
-            parts.push(fields.into_iter().fold(first, |word, bits| {
-                let value = self.assemble(part, leaves);
+            let first = if fields.is_none() { self.assemble(part, leaves) } else { self.b.number(part, 0.0) };
+            parts.push(fields.into_iter().flatten().fold(first, |word, bits| {
+                let value = self.assemble(if bits.is_bool { Type::BOOL } else { part }, leaves);
                 if self.is_error(value) {
                     value
                 } else {
+                    let value = self.b.convert(value, part);
                     self.b.with_bits(word, bits.offset, bits.width, value)
                 }
             }));

@@ -5,7 +5,7 @@ use nanoshade_ir::typed::{ExprId, PlaceKind, Swizzle};
 use nanoshade_ir::{Image, Scalar, Shape, Symbol, Type};
 
 use super::calls::Call;
-use super::conversions::is_literal;
+use super::literals::is_literal;
 use crate::check::Language;
 use crate::hlsl::scope::HlslEntity;
 use crate::hlsl::types::buffers::BufferKind;
@@ -41,6 +41,7 @@ impl Checker<'_> {
     /// What `name`, which may be written `Base::name`, means in a struct.
     pub fn class_member(&mut self, ty: Type, name: Symbol) -> Option<Entity> {
         let scope = self.class_scope(ty)?;
+        self.check_unambiguous(Some(scope), name);
         let found = self.lang.names.members(scope, name).next();
         found.or_else(|| {
             let text = self.text(name).to_owned();
@@ -72,7 +73,11 @@ impl Checker<'_> {
         let base = self.opened(base);
         match self.class_member(self.b.ty(base), name) {
             Some(Entity::Language(HlslEntity::Field(field))) => self.field(Some(base), name, field),
-            Some(entity) => self.named_value(name, Some(entity)),
+            Some(entity) => {
+                let is_idle = self.b.module.as_load(base).is_some() || self.are_constant(&[base]);
+                let value = self.named_value(name, Some(entity));
+                self.b.sequence((!is_idle).then_some(base).into_iter().collect(), value)
+            }
             None => self.member(base, name, &[]),
         }
     }
@@ -117,7 +122,7 @@ impl Checker<'_> {
             ));
         };
         let member = self.b.part(object, index);
-        bits.map_or(member, |bits| self.b.bits(member, bits.offset, bits.width))
+        bits.map_or(member, |bits| self.bit_field(member, bits))
     }
 
     pub fn subscript(&mut self, base: ExprId, index: ExprId) -> ExprId {

@@ -3,9 +3,10 @@
 mod arguments;
 pub mod calls;
 mod casts;
-pub mod conversions;
+mod conversions;
 mod flattening;
 mod initializers;
+pub mod literals;
 mod members;
 pub mod narrow;
 mod operators;

@@ -52,19 +52,21 @@ impl Checker<'_> {
         }
     }
 
-    /// Of overloads that differ only in how their types are written, that which is most like the arguments.
-    pub fn best_twin(&self, first: FunctionId, arguments: &[ExprId]) -> FunctionId {
+    /// Of overloads that differ only in how their types are written or in `const`, that which is most like the call.
+    pub fn best_twin(&self, first: FunctionId, object: Option<ExprId>, arguments: &[ExprId]) -> FunctionId {
         let all = &self.lang.functions.all;
         if all[first].twins.is_empty() {
             return first;
         }
+        let is_const = object.map_or(self.is_in_const_function(), |object| self.is_const_object(object));
         let differences = |&function: &FunctionId| {
             let pairs = all[function].spelling.iter().zip(arguments);
-            pairs
+            let misspelt = pairs
                 .filter(|&(&(_, traits), &argument)| {
                     traits.contains(Traits::NARROW) != self.is_narrow(argument)
                 })
-                .count()
+                .count();
+            (misspelt, all[function].is_const() != is_const)
         };
         [first]
             .into_iter()

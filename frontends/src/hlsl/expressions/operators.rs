@@ -5,9 +5,10 @@ use nanoshade_ir::typed::{ExprId, ExprKind, Steps};
 use nanoshade_ir::{BinaryOp, Contents, Op, Scalar, ScalarKind, Shape, Type};
 
 use super::calls::Call;
-use super::conversions::{common_scalar, is_literal, shape_rank};
+use super::conversions::{common_scalar, shape_rank};
+use super::literals::is_literal;
 use crate::check::{Language, Operation};
-use crate::hlsl::{Checker, Entity, Hlsl};
+use crate::hlsl::{Checker, Hlsl};
 
 /// The shape that two operands meet in: a scalar is splatted, and otherwise the larger is truncated.
 fn common_shape(left: Shape, right: Shape) -> Option<Shape> {
@@ -38,8 +39,9 @@ impl Checker<'_> {
         {
             return Some(self.method(operands[0], Call { name, explicit: None, arguments: &operands[1..] }));
         }
-        let Entity::Functions(set) = self.find(name)? else { return None };
-        Some(self.call_declared(&[set], None, Call { name, explicit: None, arguments: operands }))
+        let call = Call { name, explicit: None, arguments: operands };
+        let sets = self.visible_sets(self.find(name), call);
+        (!sets.is_empty()).then(|| self.call_declared(&sets, None, call))
     }
 
     pub fn unary_operator(&mut self, operator: UnaryOp, operand: ExprId) -> ExprId {
@@ -158,9 +160,12 @@ impl Checker<'_> {
         mut then: ExprId,
         mut otherwise: ExprId,
     ) -> ExprId {
+        // A specialization constant picks too late for the result to be a literal.
+        let is_known =
+            self.b.module.as_const(condition).and_then(|it| self.b.cx.constants.bits(it)).is_some();
         if is_literal(self.b.ty(then))
             && is_literal(self.b.ty(otherwise))
-            && !self.are_constant(&[condition, then, otherwise])
+            && !(is_known && self.are_constant(&[then, otherwise]))
         {
             (then, otherwise) = (self.settled(then), self.settled(otherwise));
         }

@@ -35,6 +35,10 @@ impl Checker<'_> {
             [target, ..] if self.text(name).starts_with("Interlocked") && self.is_part_of_texel(target) => {
                 self.fail("an atomic operation needs a whole texel of one component")
             }
+            [condition, then, otherwise] if self.text(name) == "select" => self
+                .with_twin([then, otherwise], |c, [then, otherwise]| {
+                    c.call_builtin(Hlsl::functions(), name, &[condition, then, otherwise])
+                }),
             _ => self.call_builtin(Hlsl::functions(), name, arguments),
         }
     }

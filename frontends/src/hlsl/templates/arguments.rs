@@ -3,7 +3,7 @@
 use nanoshade_ir::hir::{self, ExprKind as HirExpr};
 use nanoshade_ir::{List, Span, Type};
 
-use super::{Argument, Arguments, Pattern};
+use super::{Argument, Arguments, Pattern, TemplateId, template_of};
 use crate::hlsl::scope::{HlslEntity, ScopeId};
 use crate::hlsl::types::{Spelled, Traits};
 use crate::hlsl::{Checker, Entity};
@@ -22,6 +22,8 @@ impl Checker<'_> {
         let is_type = self.names_type(argument);
         if self.b.cx.diagnostics.error_count() > errors {
             return None;
+        } else if is_type && let Some(id) = self.bare_template(argument) {
+            return Some(Argument::Template(id));
         } else if is_type {
             let spelled = self.resolve_type(argument);
             return (spelled.ty != Type::ERROR)
@@ -35,6 +37,12 @@ impl Checker<'_> {
             "a template argument must be a type or a constant",
         );
         constant.map(Argument::Value)
+    }
+
+    /// The template that an argument names, without giving it arguments.
+    fn bare_template(&mut self, argument: hir::ExprId) -> Option<TemplateId> {
+        matches!(self.hir[argument].kind, HirExpr::Name { .. } | HirExpr::Scoped { .. }).then_some(())?;
+        template_of(self.path(argument)?.1?)
     }
 
     /// A scope in which the parameters have these values or else their `defaults`, and all of the values.
@@ -70,12 +78,16 @@ impl Checker<'_> {
         argument: Option<Argument>,
         span: Span,
     ) -> Option<Argument> {
-        let is_type = matches!(self.hir[parameter.ty].kind, HirExpr::Name { name: sym::typename });
+        let is = |word| matches!(self.hir[parameter.ty].kind, HirExpr::Name { name } if name == word);
+        let (is_type, is_template) = (is(sym::typename), is(sym::template));
         let (argument, entity) = match argument {
             Some(Argument::Type(spelled)) if is_type => {
                 (Argument::Type(spelled), Entity::Language(HlslEntity::Alias(spelled)))
             }
-            Some(Argument::Value(value)) if !is_type => {
+            Some(Argument::Template(id)) if is_template => {
+                (Argument::Template(id), Entity::Language(HlslEntity::Template(id)))
+            }
+            Some(Argument::Value(value)) if !is_type && !is_template => {
                 let (ty, value) = (self.resolve_type(parameter.ty).ty, self.b.constant(value));
                 let value = self.coerce(value, ty);
                 let value = self.b.module.as_const(value)?;
@@ -83,7 +95,13 @@ impl Checker<'_> {
             }
             _ => {
                 self.b.span = span;
-                let what = if is_type { "needs a type" } else { "needs a constant" };
+                let what = if is_type {
+                    "needs a type"
+                } else if is_template {
+                    "needs a template"
+                } else {
+                    "needs a constant"
+                };
                 self.error_about(parameter.declarator.name, &format!("is a template parameter that {what}"));
                 return None;
             }

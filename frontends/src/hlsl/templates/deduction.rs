@@ -3,13 +3,12 @@
 use nanoshade_ir::hir::{self, ExprKind as Hir};
 use nanoshade_ir::{Shape, Symbol, Type};
 
-use super::{Argument, Arguments, Head, Pattern};
-use crate::hlsl::expressions::conversions::{is_literal, settled_scalar};
-use crate::hlsl::scope::HlslEntity;
+use super::{Argument, Arguments, Head, Pattern, template_of};
+use crate::hlsl::Checker;
+use crate::hlsl::expressions::literals::{is_literal, settled_scalar};
 use crate::hlsl::types::keywords::{Keyword, keyword};
 use crate::hlsl::types::textures::texel_type;
 use crate::hlsl::types::{Spelled, Traits};
-use crate::hlsl::{Checker, Entity};
 
 pub struct Deduction {
     pattern: Pattern,
@@ -41,6 +40,7 @@ impl Checker<'_> {
             (Argument::Value(a), Argument::Value(b)) => {
                 a == b || constants.bits(a).is_some_and(|bits| Some(bits) == constants.bits(b))
             }
+            (Argument::Template(a), Argument::Template(b)) => a == b,
             _ => false,
         }
     }
@@ -110,19 +110,36 @@ impl Checker<'_> {
                 self.deduce(deduction, base, Argument::Type(Spelled { ty, ..array }))?;
             }
             (Hir::Generic { base, arguments }, Argument::Type(instance)) => {
-                let head = match self.within(deduction.pattern.scope, |c| c.template_path(base))? {
-                    (_, Some(Entity::Language(HlslEntity::Template(id)))) => Head::Declared(id),
-                    (name, _) => Head::Builtin(name),
-                };
+                let head = self.deduce_head(deduction, base, instance.ty)?;
                 deduction.detail += 1;
                 for (&written, argument) in self.hir[arguments].iter().zip(self.arguments_of(head, instance))
                 {
                     self.deduce(deduction, written, argument)?;
                 }
             }
+            // `float3` is more special than any `vector<T, 3>`.
+            (_, Argument::Type(_)) => deduction.detail += 16,
             _ => deduction.detail += 2,
         }
         Some(())
+    }
+
+    /// The template that `written` stands for. If it is a parameter, that is the one which gave `instance`.
+    fn deduce_head(
+        &mut self,
+        deduction: &mut Deduction,
+        written: hir::ExprId,
+        instance: Type,
+    ) -> Option<Head> {
+        if let Hir::Name { name } = self.hir[written].kind
+            && self.parameter_named(deduction.pattern, name).is_some()
+        {
+            let (Head::Declared(id), _) = *self.lang.templates.origins.get(&instance)? else { return None };
+            return self.deduce(deduction, written, Argument::Template(id)).map(|()| Head::Declared(id));
+        }
+        deduction.detail += 1;
+        let (name, entity) = self.within(deduction.pattern.scope, |c| c.template_path(written))?;
+        Some(entity.and_then(template_of).map_or(Head::Builtin(name), Head::Declared))
     }
 
     fn parameter_named(&self, pattern: Pattern, name: Symbol) -> Option<usize> {

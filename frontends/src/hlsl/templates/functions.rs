@@ -3,17 +3,19 @@
 //! A prototype and a definition are kept as two templates. They are found to be one for each set of arguments, by giving
 //! the same signature from patterns that are equally detailed.
 
-use nanoshade_ir::hir::{self, ExprKind as HirExpr, StmtKind as HirStmt};
+use nanoshade_ir::hir::{self, StmtKind as HirStmt};
 use nanoshade_ir::typed::{Function, FunctionId, Parameter};
 use nanoshade_ir::{List, Sort, Symbol, Type};
 use smallvec::SmallVec;
 
 use super::deduction::Deduction;
-use super::{Argument, Arguments, Head, Pattern, Template, TemplateId};
+use super::outlines::Outline;
+use super::{Argument, Arguments, Path, Pattern, Template, TemplateId};
 use crate::check::OverloadSet;
 use crate::hlsl::Checker;
 use crate::hlsl::declarations::functions::Declaration;
 use crate::hlsl::expressions::calls::Call;
+use crate::hlsl::scope::ScopeId;
 use crate::hlsl::types::{Spelled, Traits};
 
 /// What a function is an instance of.
@@ -27,33 +29,61 @@ pub struct Origin {
 }
 
 impl Checker<'_> {
-    pub(super) fn function_template(&mut self, mut pattern: Pattern, path: hir::ExprId) {
-        let (path, explicit) = match self.hir[path].kind {
-            HirExpr::Generic { base, arguments } => (base, arguments),
-            _ => (path, List::EMPTY),
-        };
-        let name = match self.hir[path].kind {
-            HirExpr::Scoped { scope: Some(owner), .. }
-                if let HirExpr::Generic { base, arguments } = self.hir[owner].kind
-                    && let Some(id) = self.named_template(base) =>
-            {
-                return self.lang.templates.all[id.0].outlying.insert(0, (pattern, arguments));
-            }
-            HirExpr::Scoped { scope, name } => {
-                let Some((scope, _)) = self.named_scope(scope) else { return };
-                pattern.scope = scope;
-                name
-            }
-            HirExpr::Name { name } => name,
-            _ => return,
-        };
-        let set = self.within(pattern.scope, |c| c.function_set(name));
-        if pattern.parameters.is_empty() {
-            self.within(pattern.scope, |c| c.specialize_function(set, name, explicit, pattern.declaration));
+    pub(super) fn function_template(&mut self, pattern: Pattern, owner: ScopeId, path: Path) {
+        let name = path.name;
+        if path.owner.is_some() && self.lang.names.members(owner, name).next().is_none() {
+            self.error_about(name, "is not declared in this scope");
             return;
+        }
+        let set = self.within(owner, |c| c.function_set(name));
+        if pattern.parameters.is_empty() {
+            self.specialize_function(set, name, path.arguments.unwrap_or(List::EMPTY), pattern.declaration);
+            return;
+        } else if path.arguments.is_some() {
+            self.error("a function template cannot be partly specialized");
+            return;
+        }
+        if let Some(earlier) = self.same_definition(set, pattern) {
+            let earlier = self.hir[self.lang.templates.all[earlier.0].primary.declaration].span;
+            return self.redefinition(name, self.b.span, earlier);
         }
         let id = self.add_template(name, pattern);
         self.lang.templates.of_sets.entry(set).or_default().push(id);
+    }
+
+    /// The template of `set` that has a body for what `pattern` also defines.
+    fn same_definition(&self, set: OverloadSet, pattern: Pattern) -> Option<TemplateId> {
+        let (hir, templates) = (self.hir, &self.lang.templates);
+        let has_body = |pattern: Pattern| {
+            matches!(hir[pattern.declaration].kind, HirStmt::Function { body: Some(_), .. })
+        };
+        let others = templates.of_sets.get(&set).filter(|_| has_body(pattern))?;
+        let (outline, home) = (Outline::of_function(hir, pattern), self.lang.names.home(pattern.scope));
+        others.iter().copied().find(|id| {
+            let other = templates.all[id.0].primary;
+            has_body(other)
+                && self.lang.names.home(other.scope) == home
+                && Outline::of_function(hir, other) == outline
+        })
+    }
+
+    /// Makes way for a member template that is defined anew for one instance of its struct.
+    pub(super) fn drop_definition(&mut self, set: OverloadSet, pattern: Pattern) {
+        let earlier = self.same_definition(set, pattern);
+        self.lang.templates.of_sets.entry(set).or_default().retain(|&id| Some(id) != earlier);
+    }
+
+    /// Gives an instance the body of an explicit specialisation.
+    pub(super) fn override_body(&mut self, id: FunctionId, function: Function, declaration: Declaration) {
+        let known = &mut self.lang.functions.all[id];
+        if known.is_specialized && known.has_body {
+            if declaration.has_body {
+                self.error_about(function.name, "already has a body");
+            }
+            return;
+        }
+        known.is_specialized = true;
+        self.replace_definition(id, function, declaration);
     }
 
     /// `template <> result name<explicit>(parameters) { ... }`
@@ -70,7 +100,7 @@ impl Checker<'_> {
         let mut instances = SmallVec::new();
         self.deduce_instances(set, &explicit, &wanted, Some(function.result), &mut instances);
         match instances.into_iter().find(|&id| self.take_same_types(&self.b.module[id], &function)) {
-            Some(id) => self.replace_definition(id, function, declaration),
+            Some(id) => self.override_body(id, function, declaration),
             None => _ = self.error_about(name, "has no template that this could be a specialization of"),
         }
         Some(())
@@ -186,7 +216,7 @@ impl Checker<'_> {
             let own = self.new_overload_set();
             return self.add_function(own, function, declaration);
         };
-        if declaration.has_body && !all[earlier].has_body {
+        if declaration.has_body && !all[earlier].has_body && !all[earlier].is_specialized {
             self.replace_definition(earlier, function, declaration);
         }
         earlier
@@ -206,32 +236,10 @@ impl Checker<'_> {
 
     /// Looks for the body of an instance among the definitions that have followed its first call.
     pub fn find_definition(&mut self, function: FunctionId) {
-        match self.lang.functions.all[function].origin.as_deref().cloned() {
-            Some(Origin { set, arguments, parameters, .. }) => {
-                self.deduce_instances(set, &arguments, &parameters, None, &mut SmallVec::new())
-            }
-            None => _ = self.define_outlying_members(function),
+        if let Some(Origin { set, arguments, parameters, .. }) =
+            self.lang.functions.all[function].origin.as_deref().cloned()
+        {
+            self.deduce_instances(set, &arguments, &parameters, None, &mut SmallVec::new());
         }
-    }
-
-    /// Likewise for a member function of an instance, among those that stand outside its template.
-    fn define_outlying_members(&mut self, function: FunctionId) -> Option<()> {
-        let owner = self.lang.functions.all[function].scope;
-        let class = self.lang.names.scope(owner).class?;
-        let (Head::Declared(id), arguments) = self.lang.templates.origins.get(&class)?.clone() else {
-            return None;
-        };
-        for (pattern, written) in self.lang.templates.all[id.0].outlying.clone() {
-            if let HirStmt::Function { name, .. } = self.hir[pattern.declaration].kind
-                && let HirExpr::Scoped { name, .. } = self.hir[name].kind
-                && name == self.b.module[function].name
-                && !self.lang.functions.all[function].has_body
-                && let Some((_, scope, _)) =
-                    self.match_pattern(Pattern { scope: owner, ..pattern }, written, &arguments)
-            {
-                self.define_outside(owner, scope, name, pattern.declaration);
-            }
-        }
-        Some(())
     }
 }

@@ -4,6 +4,8 @@ mod arguments;
 mod deduction;
 mod functions;
 mod instances;
+mod members;
+mod outlines;
 
 use nanoshade_ir::hir::{self, ExprKind as HirExpr, QualifierKind, StmtKind as HirStmt};
 use nanoshade_ir::typed::FunctionId;
@@ -12,6 +14,8 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 pub use self::functions::Origin;
+use self::instances::Instance;
+use self::members::Outlying;
 use super::scope::{HlslEntity, ScopeId};
 use super::types::Spelled;
 use super::{Checker, Entity};
@@ -22,6 +26,7 @@ use crate::sym;
 pub enum Argument {
     Type(Spelled),
     Value(Const),
+    Template(TemplateId),
 }
 
 pub type Arguments = SmallVec<[Argument; 3]>;
@@ -51,8 +56,31 @@ struct Template {
     defaults: List<hir::Parameter>,
     /// Each with the arguments that it is for.
     specializations: Vec<(Pattern, List<hir::ExprId>)>,
-    /// The definitions of member functions that stand outside it, each with the arguments of its struct.
-    outlying: Vec<(Pattern, List<hir::ExprId>)>,
+    /// The definitions of members that stand outside it.
+    outlying: Vec<Outlying>,
+    /// The structs that it has given.
+    instances: Vec<Instance>,
+}
+
+/// `owner::name<arguments>`, as a template declares it.
+#[derive(Clone, Copy)]
+struct Path {
+    owner: Option<hir::ExprId>,
+    name: Symbol,
+    arguments: Option<List<hir::ExprId>>,
+}
+
+impl Path {
+    fn split(hir: &hir::Module, path: hir::ExprId) -> Option<Path> {
+        match hir[path].kind {
+            HirExpr::Name { name } => Some(Path { owner: None, name, arguments: None }),
+            HirExpr::Scoped { scope, name } => Some(Path { owner: scope, name, arguments: None }),
+            HirExpr::Generic { base, arguments } => {
+                Some(Path { arguments: Some(arguments), ..Path::split(hir, base)? })
+            }
+            _ => None,
+        }
+    }
 }
 
 #[derive(Default)]
@@ -79,54 +107,91 @@ impl Templates {
     }
 }
 
+fn template_of(entity: Entity) -> Option<TemplateId> {
+    if let Entity::Language(HlslEntity::Template(id)) = entity { Some(id) } else { None }
+}
+
 impl Checker<'_> {
     pub fn template(&mut self, parameters: List<hir::Parameter>, declaration: hir::StmtId) {
         let pattern = Pattern { parameters, declaration, scope: self.lang.names.current };
         self.b.span = self.hir[declaration].span;
-        let path = match self.hir[declaration].kind {
-            _ if !self.check(self.function.is_none(), "a template cannot be declared in a function") => {
-                return;
+        if !self.check(self.function.is_none(), "a template cannot be declared in a function") {
+            return;
+        }
+        let Some(path) = self.declared_path(declaration) else { return };
+        if path.owner.is_none() {
+            self.declare_template(pattern, pattern.scope, path);
+        } else if self.add_outlying(pattern, path).is_none()
+            && let Some((scope, _)) = self.named_scope(path.owner)
+        {
+            self.within(scope, |c| {
+                if !parameters.is_empty() || c.specialize_member(scope, path, declaration).is_none() {
+                    c.declare_template(Pattern { scope, ..pattern }, scope, path);
+                }
+            });
+        }
+    }
+
+    /// What a template's `declaration` declares. Reports it if that is not one thing.
+    fn declared_path(&mut self, declaration: hir::StmtId) -> Option<Path> {
+        let hir = self.hir;
+        let path = match hir[declaration].kind {
+            HirStmt::Error => return None,
+            HirStmt::Template { declaration, .. } => return self.declared_path(declaration),
+            HirStmt::Function { name, .. } => {
+                Path::split(hir, name).filter(|path| path.name != sym::operator)
             }
-            HirStmt::Error => return,
-            HirStmt::Function { name, .. } => return self.function_template(pattern, name),
             HirStmt::Variables { qualifiers, .. }
-                if let Some(last) = self.hir[qualifiers].last()
+                if let Some(last) = hir[qualifiers].last()
                     && let QualifierKind::Applied { name: sym::template, arguments } = last.kind =>
             {
-                self.hir[arguments].first().map(|&instance| self.hir[instance].kind)
+                hir[arguments].first().and_then(|&path| Path::split(hir, path))
             }
             HirStmt::Variables { declarators, .. } | HirStmt::Typedef { declarators, .. }
                 if declarators.len() == 1 =>
             {
-                Some(HirExpr::Name { name: self.hir[declarators][0].name })
+                Some(Path { owner: None, name: hir[declarators][0].name, arguments: None })
             }
-            _ => self.as_struct_definition(declaration).and_then(|(name, ..)| Some(self.hir[name?].kind)),
+            _ => self.as_struct_definition(declaration).and_then(|(name, ..)| Path::split(hir, name?)),
         };
-        match path {
-            Some(HirExpr::Name { name }) => match self.declared_here(name) {
-                Some(Entity::Language(HlslEntity::Template(id)))
-                    if let Some((.., None)) =
-                        self.as_struct_definition(self.lang.templates.all[id.0].primary.declaration) =>
-                {
-                    self.lang.templates.all[id.0].primary = pattern
+        self.check(path.is_some(), "a template must declare one struct, function, alias or variable");
+        path
+    }
+
+    /// Declares or specialises the template that `path` names in `owner`.
+    fn declare_template(&mut self, pattern: Pattern, owner: ScopeId, path: Path) {
+        let (name, span) = (path.name, self.b.span);
+        let declared = self.lang.names.members(owner, name).find_map(template_of);
+        match (self.hir[pattern.declaration].kind, path.arguments) {
+            (HirStmt::Template { .. }, _) => {
+                _ = self.error("there are too many lists of template parameters")
+            }
+            (HirStmt::Function { .. }, _) => self.function_template(pattern, owner, path),
+            (_, Some(arguments)) => match declared {
+                Some(id) => self.add_specialization(id, pattern, arguments),
+                None => _ = self.error_about(name, "has no template that this could be a specialization of"),
+            },
+            (_, None) => match self.lang.names.own(owner, name).and_then(template_of) {
+                Some(_) if self.is_forward(pattern) => {}
+                Some(id) if self.is_forward(self.lang.templates.all[id.0].primary) => {
+                    self.lang.templates.all[id.0].primary = pattern;
+                    self.complete_instances(id);
                 }
                 _ => {
-                    let id = self.add_template(name, pattern);
-                    self.bind_name(name, Entity::Language(HlslEntity::Template(id)), self.b.span);
+                    let entity = Entity::Language(HlslEntity::Template(self.add_template(name, pattern)));
+                    self.within(owner, |c| c.bind_name(name, entity, span));
                 }
             },
-            Some(HirExpr::Generic { base, arguments }) if let Some(id) = self.named_template(base) => {
-                self.lang.templates.all[id.0].specializations.push((pattern, arguments))
-            }
-            _ => _ = self.error("a template must declare one struct, function, alias or variable"),
         }
     }
 
+    /// Whether a pattern declares a struct without defining it.
+    fn is_forward(&self, pattern: Pattern) -> bool {
+        matches!(self.as_struct_definition(pattern.declaration), Some((.., None)))
+    }
+
     fn named_template(&mut self, path: hir::ExprId) -> Option<TemplateId> {
-        let (_, Some(Entity::Language(HlslEntity::Template(id)))) = self.template_path(path)? else {
-            return None;
-        };
-        Some(id)
+        template_of(self.template_path(path)?.1?)
     }
 
     fn as_struct_definition(
@@ -140,7 +205,8 @@ impl Checker<'_> {
 
     fn add_template(&mut self, name: Symbol, primary: Pattern) -> TemplateId {
         let (all, defaults) = (&mut self.lang.templates.all, primary.parameters);
-        all.push(Template { name, primary, defaults, specializations: Vec::new(), outlying: Vec::new() });
+        let (specializations, outlying, instances) = Default::default();
+        all.push(Template { name, primary, defaults, specializations, outlying, instances });
         TemplateId(all.len() - 1)
     }
 

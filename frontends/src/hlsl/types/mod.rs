@@ -1,5 +1,6 @@
 //! Types as they are written.
 
+pub mod bit_fields;
 pub mod buffers;
 mod enums;
 pub mod keywords;

@@ -1,14 +1,14 @@
 //! Structs.
 //!
-//! Each base of a struct is a member without a name, ahead of the others. Bit-fields that follow one another share
-//! a member as far as they fit.
+//! Each base of a struct is a member without a name, ahead of the others.
 
 use nanoshade_ir::hir::{self, ExprKind as HirExpr, StmtKind as HirStmt};
 use nanoshade_ir::spv::{Decoration, StorageClass};
 use nanoshade_ir::typed::ExprId;
-use nanoshade_ir::{Contents, List, Member, Scalar, Struct, Symbol, Type, TypeKind, Variable, limits};
+use nanoshade_ir::{Contents, List, Member, Struct, Symbol, Type, TypeKind, Variable, limits};
 use rustc_hash::FxHashMap;
 
+use super::bit_fields::Bits;
 use super::objects::Object;
 use crate::check::Language;
 use crate::hlsl::declarations::Declared;
@@ -22,14 +22,6 @@ pub struct Field {
     pub owner: Type,
     pub index: u32,
     pub bits: Option<Bits>,
-}
-
-/// Where a bit-field lies in its member.
-#[derive(Clone, Copy)]
-pub struct Bits {
-    pub scalar: Scalar,
-    pub offset: u8,
-    pub width: u8,
 }
 
 #[derive(Default)]
@@ -169,8 +161,14 @@ impl Checker<'_> {
         }
     }
 
-    fn data_member(&mut self, owner: Type, class: &mut Class, members: &mut Vec<Member>, declared: Declared) {
-        let (name, span, width) = (declared.name, declared.span, declared.qualifiers.width);
+    fn data_member(
+        &mut self,
+        owner: Type,
+        class: &mut Class,
+        members: &mut Vec<Member>,
+        mut declared: Declared,
+    ) {
+        let (name, span) = (declared.name, declared.span);
         if declared.is(Words::STATIC) || declared.spelled.ty == Type::ERROR {
             let entity = self.own_variable(declared);
             return self.bind_name(name, entity, span);
@@ -185,29 +183,17 @@ impl Checker<'_> {
             !is_global_only || self.follows_glslang(),
             "only a global can have a binding or a storage class",
         );
-        let member = self.member_from(declared);
-        let mut bits = width.and_then(|width| self.bit_field(member.ty, width));
-        let last = class.bit_fields.last().filter(|&&(index, _)| index as usize + 1 == members.len());
-        match (&mut bits, last) {
-            (Some(bits), Some((_, last)))
-                if last.scalar == bits.scalar
-                    && u32::from(last.offset + last.width + bits.width) <= bits.scalar.bits() =>
-            {
-                bits.offset = last.offset + last.width
+        let (width, member) = (self.take_width(&mut declared), self.member_from(declared));
+        let bits = match width {
+            Some(width) => self.add_bit_field(&mut class.bit_fields, members, member, width),
+            None => {
+                self.check(name != Symbol::EMPTY, "only a bit-field can be without a name");
+                members.push(member);
+                None
             }
-            _ => members.push(member),
-        }
-        let index = members.len() as u32 - 1;
-        class.bit_fields.extend(bits.map(|bits| (index, bits)));
+        };
+        let index = members.len().saturating_sub(1) as u32;
         self.bind_name(name, Entity::Language(HlslEntity::Field(Field { owner, index, bits })), span);
-    }
-
-    fn bit_field(&mut self, ty: Type, width: u32) -> Option<Bits> {
-        let scalar = ty
-            .scalar()
-            .filter(|scalar| ty.is_scalar() && scalar.is_integer() && (1..=scalar.bits()).contains(&width));
-        self.check(scalar.is_some(), "a bit-field must be an integer, and have from one to all of its bits");
-        Some(Bits { scalar: scalar?, offset: 0, width: width as u8 })
     }
 
     /// A member of a struct or a buffer.

@@ -167,11 +167,16 @@ impl Parser<'_, Hlsl> {
         match self.token.text {
             sym::cbuffer | sym::tbuffer => return self.buffer(mark),
             sym::typedef => return self.typedef(mark),
+            sym::operator => return self.conversion_function(mark),
             _ => {}
         }
         let ty = Hlsl::ty(self)?;
         while is_qualifier(self.token.text) && self.peek(1).kind == TokenKind::Name {
             self.word_qualifier();
+        }
+        if self.is(TokenKind::Colon) {
+            let nothing = self.optional_name();
+            return self.variables(mark, ty, nothing);
         }
         // A name that is more than one word: `operator+`, `Type::member` or `function<arguments>`.
         let Some(end) =
@@ -185,19 +190,33 @@ impl Parser<'_, Hlsl> {
             let name = self.path(true)?;
             return self.function(mark, ty, name);
         }
-        let mut name = self.name()?;
-        while self.eat(TokenKind::Scope) {
-            name = self.join_scoped(name)?;
-        }
-        if self.is(LESS) && self.grammar.is_template_next && self.grammar.is_template(name.text) {
-            // A declarator has no room for the arguments that a variable template is specialised for.
-            let base = self.name_expr(name);
-            let instance = self.template_arguments(base)?;
-            let arguments = self.module.expr_lists.add([instance]);
-            self.qualify(QualifierKind::Applied { name: sym::template, arguments }, name.span);
-        }
+        let name = if self.peek(1).kind == LESS && !self.grammar.is_template(self.token.text) {
+            self.name()?
+        } else {
+            self.variable_path()?
+        };
         self.grammar.declare(name.text);
         self.variables(mark, ty, name)
+    }
+
+    /// `Type::member` or `variable<arguments>`. A declarator has room for only the last name, which is returned, so
+    /// the whole path becomes a qualifier.
+    fn variable_path(&mut self) -> Parsed<Token> {
+        let (first, path) = (self.token, self.path(true)?);
+        let arguments = self.module.expr_lists.add([path]);
+        self.qualify(QualifierKind::Applied { name: sym::template, arguments }, first.span);
+        let last = if let ExprKind::Generic { base, .. } = self.module[path].kind { base } else { path };
+        Ok(match self.module[last].kind {
+            ExprKind::Scoped { name, .. } => Token { text: name, span: self.module[last].span, ..first },
+            _ => first,
+        })
+    }
+
+    /// `operator type() { ... }`, as a function with that result whose name is the keyword.
+    fn conversion_function(&mut self, mark: Mark) -> Parsed<StmtId> {
+        let keyword = self.bump();
+        let (name, result) = (self.name_expr(keyword), self.qualified_type()?);
+        self.function(mark, result, name)
     }
 
     /// Where HIR has room for only a symbol, `scope::name` is one.
@@ -255,6 +274,11 @@ impl Parser<'_, Hlsl> {
     fn namespace(&mut self) -> Parsed<StmtKind> {
         self.bump();
         let name = self.optional_name();
+        if name.text != Symbol::EMPTY && self.eat(TokenKind::Assign) {
+            let path = self.path(true)?;
+            self.semicolon();
+            return Ok(StmtKind::NamespaceAlias { name: name.text, path });
+        }
         let body = if self.is(TokenKind::Scope) {
             let inner = self.nested(Self::namespace)?;
             let inner = self.stmt(inner, name.span);
@@ -265,16 +289,22 @@ impl Parser<'_, Hlsl> {
         Ok(StmtKind::Namespace { name: name.text, body })
     }
 
-    fn template(&mut self) -> Parsed<StmtKind> {
+    /// `template <parameters>`
+    fn template_head(&mut self) -> Parsed<List<Parameter>> {
         self.bump();
         self.expect(LESS)?;
-        let outer_parameters = self.grammar.parameters.len();
-        self.is_in_angles = true;
+        let was_in_angles = std::mem::replace(&mut self.is_in_angles, true);
         let parameters =
             if self.is(GREATER) { Ok(List::EMPTY) } else { self.parameters(Self::template_parameter) };
-        self.is_in_angles = false;
+        self.is_in_angles = was_in_angles;
         let parameters = parameters?;
         self.close_angles()?;
+        Ok(parameters)
+    }
+
+    fn template(&mut self) -> Parsed<StmtKind> {
+        let outer_parameters = self.grammar.parameters.len();
+        let parameters = self.template_head()?;
         self.grammar.is_template_next = true;
         let declaration = self.nested(Self::item);
         // A type parameter is a type only in its template.
@@ -285,7 +315,15 @@ impl Parser<'_, Hlsl> {
     fn template_parameter(&mut self) -> Parsed<Parameter> {
         let is_type = matches!(self.token.text, sym::typename | sym::class)
             && !matches!(self.peek(2).kind, TokenKind::Scope | LESS);
-        let ty = if is_type {
+        let is_template = self.token.text == sym::template;
+        let ty = if is_template {
+            let keyword = self.token;
+            self.nested(Self::template_head)?;
+            if !self.eat_word(sym::class) && !self.eat_word(sym::typename) {
+                return Err(self.expected("`class`"));
+            }
+            self.name_expr(keyword)
+        } else if is_type {
             let keyword = self.bump();
             self.name_expr(Token { text: sym::typename, ..keyword })
         } else {
@@ -294,6 +332,8 @@ impl Parser<'_, Hlsl> {
         let name = self.optional_name();
         if is_type {
             self.grammar.parameters.push(name.text);
+        } else if is_template {
+            self.grammar.templates.insert(name.text);
         }
         let default = self.eat(TokenKind::Assign).then(|| self.template_argument()).transpose()?;
         Ok(Parameter { qualifiers: List::EMPTY, ty, declarator: plain(name, default), span: name.span })

@@ -148,7 +148,12 @@ impl Parser<'_, Hlsl> {
         use TokenKind::*;
         let length = match (self.token.kind, self.peek(1).kind) {
             (OpenParen, CloseParen) | (OpenBracket, CloseBracket) => 2,
-            (Operator(_) | Compound(_) | Assign | Not | Tilde | Increment | Decrement | Comma, _) => 1,
+            (Operator(_) | Not | Tilde, _) => 1,
+            (kind @ (Compound(_) | Assign | Increment | Decrement | Comma), _) => {
+                return Err(
+                    self.error(self.token.span, format!("`{}` cannot be overloaded", kind.spelling()))
+                );
+            }
             _ => return Err(self.expected("an operator")),
         };
         let text: String =
