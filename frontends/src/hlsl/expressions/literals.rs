@@ -85,20 +85,28 @@ impl Checker<'_> {
         build: impl Fn(&mut Self, [ExprId; N]) -> ExprId,
     ) -> ExprId {
         let result = build(self, operands);
-        // A second build would repeat any error.
-        if !operands.iter().all(|&value| self.is_made_of_literals(value))
-            || self.b.cx.diagnostics.error_count() > 0
-        {
-            return result;
+        if operands.iter().all(|&value| self.is_made_of_literals(value)) {
+            self.add_twin(result, operands, build);
         }
+        result
+    }
+
+    #[cold]
+    fn add_twin<const N: usize>(
+        &mut self,
+        result: ExprId,
+        operands: [ExprId; N],
+        build: impl Fn(&mut Self, [ExprId; N]) -> ExprId,
+    ) {
         let wide = match self.b.ty(result).scalar() {
+            // A second build would repeat any error.
+            _ if self.b.cx.diagnostics.error_count() > 0 => return,
             Some(Scalar::F32) => Scalar::F64,
             Some(Scalar::I32 | Scalar::U32) => Scalar::I64,
-            _ => return result,
+            _ => return,
         };
         let operands = operands.map(|value| self.convert_numbers(value, self.b.ty(value).with_scalar(wide)));
         let twin = build(self, operands);
         self.lang.wide_twins.insert(result, twin);
-        result
     }
 }
