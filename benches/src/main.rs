@@ -1,6 +1,7 @@
 //! Times nanoshade beside other compilers, on any folder of shaders or any build's commands.
 
 mod commands;
+mod folder;
 mod includes;
 mod naga;
 mod shaderc;
@@ -32,14 +33,15 @@ Times warm compiles in one process, beside naga. A file's extension gives its st
   --shaderc LIBRARY     also time this libshaderc_shared
   --through LIBRARY     call nanoshade through its own libshaderc_shared, not from Rust
   --loop COUNT          only run nanoshade that many times on each shader, for a profiler
-  --commands NANOSHADE GLSLANG   compare those commands' CPU time and peak memory instead";
+  --commands NANOSHADE GLSLANG   compare those commands' CPU time and peak memory instead
+  --threads NANOSHADE   time that command on the whole folder instead, on one core and on two";
 
 /// How many of the least favourable shaders are listed.
 const WORST: usize = 3;
 
 fn main() -> Result {
     let (mut folder, mut manifest, mut loops, mut commands) = (None, None, None, None);
-    let (mut shaderc, mut through) = (None, None);
+    let (mut shaderc, mut through, mut threaded) = (None, None, None);
     let (mut language, mut task) = (Language::Glsl, Task::Compile);
     let mut args = lexopt::Parser::from_env();
     while let Some(arg) = args.next()? {
@@ -54,11 +56,15 @@ fn main() -> Result {
             Long("through") => through = Some(Shaderc::load(&args.value()?)?),
             Long("loop") => loops = Some(args.value()?.parse::<u32>()?),
             Long("commands") => commands = Some((args.value()?, args.value()?)),
+            Long("threads") => threaded = Some(args.value()?),
             Value(path) => folder = Some(PathBuf::from(path)),
             _ => exit_with_usage(),
         }
     }
     let folder = folder.unwrap_or_else(|| exit_with_usage());
+    if let Some(nanoshade) = threaded {
+        return folder::compare(&nanoshade, &folder);
+    }
     let mut shaders = match manifest {
         Some(manifest) => shaders::in_manifest(&manifest, &folder)?,
         None => shaders::in_folder(&folder, language)?,

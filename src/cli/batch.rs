@@ -3,8 +3,9 @@
 use std::io::IsTerminal;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::thread;
 use std::time::{Duration, Instant};
+
+use rayon_core::{ThreadPool, ThreadPoolBuilder};
 
 use super::output::{self, Transcript};
 
@@ -18,14 +19,20 @@ const TIME_BETWEEN_DRAWS: Duration = Duration::from_millis(50);
 
 /// How to get through some jobs.
 #[derive(Clone, Copy)]
-pub struct Batch {
-    /// Counting the caller's.
-    pub threads: usize,
+pub struct Batch<'a> {
+    /// The threads besides the caller's, if it has any help.
+    pub workers: Option<&'a ThreadPool>,
     /// Whether a terminal gets a progress bar.
     pub shows_progress: bool,
 }
 
-impl Batch {
+/// So many threads besides the caller's. They serve one batch after another, since a short one may be over before a
+/// new thread gets a core. If they cannot start, the caller does their share.
+pub fn start_workers(count: usize) -> Option<ThreadPool> {
+    (count > 0).then(|| ThreadPoolBuilder::new().num_threads(count).stack_size(STACK_SIZE).build().ok())?
+}
+
+impl Batch<'_> {
     /// The result of `work` for each job.
     pub fn map<J: Sync, R: Send>(self, jobs: &[J], work: impl Fn(&J) -> R + Sync) -> Vec<R> {
         if jobs.len() < 2 {
@@ -42,10 +49,11 @@ impl Batch {
             && std::env::var_os("TERM").is_none_or(|terminal| terminal != "dumb");
         let transcripts = (0..count).map(|_| None).collect();
         let printer = Mutex::new(Printer { transcripts, has_bar, ..Printer::default() });
-        let next = AtomicUsize::new(0);
+        let (next, threads) =
+            (AtomicUsize::new(0), 1 + self.workers.map_or(0, ThreadPool::current_num_threads));
         // Neighbours share a folder and its lock, so a thread claims a run of them. Runs shrink towards the end.
         let claim = || {
-            let end = |start: usize| start + ((count - start) / self.threads / 4).clamp(1, LONGEST_RUN);
+            let end = |start: usize| start + ((count - start) / threads / 4).clamp(1, LONGEST_RUN);
             let advance = |start| (start < count).then(|| end(start));
             next.fetch_update(Ordering::Relaxed, Ordering::Relaxed, advance)
                 .ok()
@@ -57,13 +65,13 @@ impl Batch {
                 printer.lock().unwrap().finish(index, transcript);
             }
         };
-        thread::scope(|scope| {
-            for _ in 1..self.threads.min(count) {
-                // If a thread cannot start, the others do its share.
-                _ = thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, take_jobs);
-            }
-            take_jobs();
-        });
+        match self.workers {
+            Some(workers) => workers.in_place_scope(|scope| {
+                (1..threads.min(count)).for_each(|_| scope.spawn(|_| take_jobs()));
+                take_jobs();
+            }),
+            None => take_jobs(),
+        }
         printer.into_inner().unwrap().erase_bar();
     }
 }

@@ -2,10 +2,12 @@
 
 use std::num::NonZero;
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
 use nanoshade_ir::options::{Language, Version};
+use rayon_core::ThreadPool;
 
-use super::batch::Batch;
+use super::batch::{self, Batch};
 use super::debugging::Debugging;
 use super::delivery::Delivery;
 use super::depfile::Depfile;
@@ -59,6 +61,7 @@ pub struct Command {
     pub links_inputs: bool,
     /// How many inputs to compile at once, if not one for each core.
     pub jobs: Option<NonZero<usize>>,
+    pub workers: OnceLock<Option<ThreadPool>>,
     pub shows_progress: bool,
     pub linking: Linking,
     pub messages: Messages,
@@ -93,8 +96,9 @@ impl Command {
         let stages = self.stages(personality)?;
         let (pipeline, mismatches) = linking::link(self, personality, &stages)?;
         // The aids time passes, and write one page for all inputs.
-        let threads = if stages.len() == 1 || self.debugging.is_wanted() { 1 } else { self.cores() };
-        let batch = Batch { threads, shows_progress: self.shows_progress };
+        let workers =
+            if stages.len() == 1 || self.debugging.is_wanted() { None } else { self.workers(stages.len()) };
+        let batch = Batch { workers, shows_progress: self.shows_progress };
         Delivery { batch, makes_folders: self.out_dir.is_some() }.run(
             &stages,
             |files| self.make(personality, &pipeline, files),
@@ -102,9 +106,11 @@ impl Command {
         )
     }
 
-    /// How many threads to use when there is work for several.
-    pub fn cores(&self) -> usize {
-        self.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZero::get)
+    /// The threads that help with work that could keep up to `most` busy. The first call starts them.
+    pub fn workers(&self, most: usize) -> Option<&ThreadPool> {
+        let cores =
+            || self.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZero::get);
+        self.workers.get_or_init(|| batch::start_workers(cores().min(most).saturating_sub(1))).as_ref()
     }
 
     pub(super) fn includes(&self) -> FileIncludes {

@@ -35,12 +35,12 @@ impl Output {
 }
 
 /// How to write them.
-pub struct Delivery {
-    pub batch: Batch,
+pub struct Delivery<'a> {
+    pub batch: Batch<'a>,
     pub makes_folders: bool,
 }
 
-impl Delivery {
+impl Delivery<'_> {
     /// Has `make` give the outputs of each job, and writes them if every job does and `approve` agrees.
     pub fn run<J: Sync>(
         &self,

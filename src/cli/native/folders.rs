@@ -21,7 +21,8 @@ pub fn expand(command: &mut Command) -> Result {
             command.inputs.push(input);
             continue;
         }
-        let shaders = walk(&input, &is_shader, Batch { threads: command.cores(), shows_progress: false })?;
+        let shaders =
+            walk(&input, &is_shader, Batch { workers: command.workers(usize::MAX), shows_progress: false })?;
         if shaders.is_empty() {
             return Err(format!("no file under {input} has a name such as a.frag or a.comp.hlsl"));
         }
