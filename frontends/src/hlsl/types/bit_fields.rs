@@ -4,7 +4,7 @@
 
 use nanoshade_ir::spv::Decoration;
 use nanoshade_ir::typed::{ExprId, Steps};
-use nanoshade_ir::{Member, Operand, Scalar, Symbol, Type};
+use nanoshade_ir::{Member, Scalar, Symbol, Type};
 use rustc_hash::FxHashMap;
 
 use crate::hlsl::declarations::Declared;
@@ -33,19 +33,22 @@ fn word_of(ty: Type) -> Option<Scalar> {
 }
 
 impl Checker<'_> {
-    /// The width of a member that is a bit-field. `: NAME` parses as a semantic, but is a width if it could be one.
-    pub(super) fn take_width(&mut self, declared: &mut Declared) -> Option<u32> {
-        declared.qualifiers.width.or_else(|| {
-            let word = word_of(declared.spelled.ty).filter(|_| self.is_version(2021))?;
-            let decorations = &mut declared.qualifiers.decorations;
-            let &[Operand::Text(name)] = decorations.get(Decoration::Semantic)? else { return None };
-            let Entity::Constant(width) = self.find(name)? else { return None };
-            let width = u32::try_from(self.b.cx.constants.integer(width)?).ok()?;
-            (width <= word.bits()).then(|| {
-                decorations.remove(Decoration::Semantic);
-                width
-            })
-        })
+    /// `: NAME` is a semantic, which would silently change the layout where a bit-field's width was meant.
+    pub(super) fn warn_of_named_width(&mut self, declared: &Declared) {
+        if let Some(name) = declared.qualifiers.decorations.text(Decoration::Semantic)
+            && word_of(declared.spelled.ty).is_some()
+            && let Some(Entity::Constant(_)) = self.find(name)
+        {
+            let name = self.text(name).to_owned();
+            self.b
+                .cx
+                .warning(
+                    "constant-as-semantic",
+                    self.b.span,
+                    format!("`{name}` is a semantic here, not the constant"),
+                )
+                .help(format!("for a bit-field's width, write `({name})`"));
+        }
     }
 
     /// Puts a bit-field in the last of `members`, or else in a new one. `fields` are those so far, with their members.

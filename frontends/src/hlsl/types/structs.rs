@@ -166,7 +166,7 @@ impl Checker<'_> {
         owner: Type,
         class: &mut Class,
         members: &mut Vec<Member>,
-        mut declared: Declared,
+        declared: Declared,
     ) {
         let (name, span) = (declared.name, declared.span);
         if declared.is(Words::STATIC) || declared.spelled.ty == Type::ERROR {
@@ -183,7 +183,8 @@ impl Checker<'_> {
             !is_global_only || self.follows_glslang(),
             "only a global can have a binding or a storage class",
         );
-        let (width, member) = (self.take_width(&mut declared), self.member_from(declared));
+        self.warn_of_named_width(&declared);
+        let (width, member) = (declared.qualifiers.width, self.member_from(declared));
         let bits = match width {
             Some(width) => self.add_bit_field(&mut class.bit_fields, members, member, width),
             None => {
