@@ -161,13 +161,7 @@ impl Checker<'_> {
         }
     }
 
-    fn data_member(
-        &mut self,
-        owner: Type,
-        class: &mut Class,
-        members: &mut Vec<Member>,
-        declared: Declared,
-    ) {
+    fn data_member(&mut self, owner: Type, class: &mut Class, members: &mut Vec<Member>, declared: Declared) {
         let (name, span) = (declared.name, declared.span);
         if declared.is(Words::STATIC) || declared.spelled.ty == Type::ERROR {
             let entity = self.own_variable(declared);
