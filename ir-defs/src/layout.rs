@@ -108,13 +108,15 @@ pub fn of(cx: &Context, ty: Type, rules: Rules) -> Result<Layout, Error> {
 /// It must hold only numbers, and not too many.
 pub fn in_byte_buffer(cx: &Context, ty: Type) -> Option<Vec<(Scalar, u32)>> {
     let mut scalars = Vec::with_capacity(cx.leaf_count(ty)? as usize);
-    add_scalars(cx, ty, 0, &mut Layouts::default(), &mut scalars).map(|()| scalars)
+    let by_rows = cx.options.hlsl.row_major_byte_buffers;
+    add_scalars(cx, ty, 0, by_rows, &mut Layouts::default(), &mut scalars).map(|()| scalars)
 }
 
 fn add_scalars(
     cx: &Context,
     ty: Type,
     start: u32,
+    by_rows: bool,
     layouts: &mut Layouts,
     scalars: &mut Vec<(Scalar, u32)>,
 ) -> Option<()> {
@@ -123,9 +125,7 @@ fn add_scalars(
         TypeKind::Numeric { scalar, shape } => {
             for index in 0..shape.count() {
                 let position = match shape {
-                    Shape::Matrix { columns, rows } if !cx.options.hlsl.row_major_byte_buffers => {
-                        index % rows * columns + index / rows
-                    }
+                    Shape::Matrix { columns, rows } if !by_rows => index % rows * columns + index / rows,
                     _ => index,
                 };
                 scalars.push((scalar, start + u32::from(position) * scalar.bits() / 8));
@@ -134,12 +134,14 @@ fn add_scalars(
         TypeKind::Array { element, .. } => {
             let stride = layouts.of(cx, ty, rules).ok()?.array_stride?;
             for index in 0..cx.part_count(ty)? {
-                add_scalars(cx, element, start + index * stride, layouts, scalars)?;
+                add_scalars(cx, element, start + index * stride, by_rows, layouts, scalars)?;
             }
         }
         TypeKind::Struct { id } => {
             for (member, placement) in cx.types[id].members.iter().zip(layouts.members(cx, id, rules).ok()?) {
-                add_scalars(cx, member.ty, start + placement.offset, layouts, scalars)?;
+                // HLSL's `row_major` is SPIR-V's `ColMajor`.
+                let by_rows = by_rows || member.decorations.has(Decoration::ColMajor);
+                add_scalars(cx, member.ty, start + placement.offset, by_rows, layouts, scalars)?;
             }
         }
         _ => return None,
